@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(raido VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+include(cmake/Layers.cmake)
+include(GNUInstallDirs)
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+raido_embed(embedded_files prelude runtime)
+
+# Each layer may include only those listed before it.
+raido_layer(support ${embedded_files})
+target_link_libraries(raido_support PUBLIC fmt::fmt Threads::Threads xxhash z md edit)
+foreach(layer ir syntax check lower interpret optimise autodiff parallel codegen driver tools)
+  raido_layer(${layer})
+endforeach()
+
+file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(raido ${commands})
+raido_use_layers(raido)
+target_compile_definitions(raido PRIVATE RAIDO_VERSION="${PROJECT_VERSION}")
+install(TARGETS raido)
+
+include(CTest)
+if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  add_subdirectory(tests)
+endif()

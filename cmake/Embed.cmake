@@ -1,0 +1,10 @@
+# Script: writes OUTPUT, a C++ file that defines raido::embedded_files() to hold FILES.
+set(text "#include \"support/embedded.h\"\n\n")
+string(APPEND text "const std::vector<raido::EmbeddedFile>& raido::embedded_files() {\n")
+string(APPEND text "  static const std::vector<EmbeddedFile> files = {\n")
+foreach(file ${FILES})
+  file(READ ${file} content)
+  string(APPEND text "{\"${file}\", R\"embedded(${content})embedded\"},\n")
+endforeach()
+string(APPEND text "  };\n  return files;\n}\n")
+file(WRITE ${OUTPUT} "${text}")

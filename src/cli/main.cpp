@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "cli/command.h"
+#include "support/error.h"
+#include "support/stack.h"
+
+namespace raido::cli {
+namespace {
+
+std::map<std::string_view, const Command*>& commands() {
+  static std::map<std::string_view, const Command*> table;
+  return table;
+}
+
+void print_commands(std::FILE* stream) {
+  fmt::print(stream, "Usage: raido COMMAND [options] [files]\n\nCommands:\n");
+  for (const auto& [name, command] : commands()) {
+    fmt::print(stream, "  {:<14} {}\n", name, command->summary);
+  }
+}
+
+int dispatch(int argc, char** argv) {
+  if (argc < 2) {
+    print_commands(stderr);
+    return 2;
+  }
+  const std::string_view name = argv[1];
+  if (name == "-h" || name == "--help") {
+    print_commands(stdout);
+    return 0;
+  }
+  if (name == "-V" || name == "--version") {
+    fmt::print("{}", version_text());
+    return 0;
+  }
+  const auto found = commands().find(name);
+  if (found == commands().end()) {
+    throw UserError(fmt::format("there is no command `{}`; see `raido --help`", name));
+  }
+  return found->second->main(argc - 1, argv + 1);
+}
+
+int run(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv);
+  } catch (const CompileError& error) {
+    fmt::print(stderr, "{}", error.what());
+    return 2;
+  } catch (const UserError& error) {
+    fmt::print(stderr, "raido: {}\n", error.what());
+    return 2;
+  } catch (const RunError& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "raido: out of memory\n");
+    return 1;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "raido: internal compiler error: {}\n", error.what());
+    return 3;
+  }
+}
+
+}  // namespace
+
+Command::Command(std::string_view name, std::string_view summary, Main main)
+    : name(name), summary(summary), main(main) {
+  commands()[name] = this;
+}
+
+std::string_view version_text() {
+  return "Raido " RAIDO_VERSION ", a compiler for Futhark 0.27.1\n";
+}
+
+}  // namespace raido::cli
+
+int main(int argc, char** argv) {
+  int status = 0;
+  raido::run_on_large_stack([&] { status = raido::cli::run(argc, argv); });
+  return status;
+}

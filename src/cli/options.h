@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace raido::cli {
+
+struct Option {
+  char letter;           ///< 0 where there is only a long form.
+  const char* name;      ///< Null where there is only a short form.
+  const char* argument;  ///< How help names the argument; null for a flag.
+  std::string_view help;
+  std::function<void(const std::string& argument)> apply;
+};
+
+/// An option without an argument that sets `target`.
+Option flag(char letter, const char* name, std::string_view help, bool& target);
+
+/// An option whose argument is stored in `target`.
+Option text(char letter, const char* name, const char* argument, std::string_view help,
+            std::string& target);
+
+/// Applies the options, which may be abbreviated, and returns the other arguments. Answers
+/// `--help` and `--version` and exits. `usage` is what follows the command's name in the help.
+std::vector<std::string> parse_options(int argc, char** argv, std::string_view usage,
+                                       std::vector<Option> options);
+
+/// The one program among `arguments`; throws a UserError if there is not exactly one.
+std::string only_program(const std::vector<std::string>& arguments);
+
+}  // namespace raido::cli

@@ -1,0 +1,47 @@
+#include "support/source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace raido {
+
+SourceFile::SourceFile(std::string path, std::string text)
+    : path_(std::move(path)), text_(std::move(text)), line_starts_{0} {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text_.starts_with(byte_order_mark)) {
+    text_.erase(0, byte_order_mark.size());
+  }
+  for (std::uint32_t offset = 0; offset < text_.size(); ++offset) {
+    if (text_[offset] == '\n') {
+      line_starts_.push_back(offset + 1);
+    }
+  }
+}
+
+Position SourceFile::position(std::uint32_t offset) const {
+  const auto next = std::upper_bound(line_starts_.begin(), line_starts_.end(), offset);
+  const std::string_view before = text().substr(next[-1], offset - next[-1]);
+  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  return {static_cast<int>(next - line_starts_.begin()),
+          static_cast<int>(std::count_if(before.begin(), before.end(), starts_character)) + 1};
+}
+
+std::string_view SourceFile::line(int number) const {
+  const std::string_view rest = text().substr(line_starts_[number - 1]);
+  return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
+std::string_view Span::text() const {
+  return file != nullptr ? file->text().substr(begin, end - begin) : std::string_view();
+}
+
+std::string Span::describe() const {
+  if (file == nullptr) {
+    return "<generated>";
+  }
+  const Position start = file->position(begin);
+  return fmt::format("{}:{}:{}", file->path(), start.line, start.column);
+}
+
+}  // namespace raido

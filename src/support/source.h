@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace raido {
+
+/// A place in a file, counted from 1. Columns count characters, not bytes.
+struct Position {
+  int line = 1;
+  int column = 1;
+};
+
+class SourceFile {
+ public:
+  /// Drops a leading byte-order mark.
+  SourceFile(std::string path, std::string text);
+
+  const std::string& path() const { return path_; }
+  std::string_view text() const { return text_; }
+  Position position(std::uint32_t offset) const;
+  /// The text of a line, without its ending.
+  std::string_view line(int number) const;
+
+ private:
+  std::string path_;
+  std::string text_;
+  std::vector<std::uint32_t> line_starts_;
+};
+
+/// A range of bytes in a file. Code that the compiler invents has no file.
+struct Span {
+  const SourceFile* file = nullptr;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  bool operator==(const Span&) const = default;
+  std::string_view text() const;
+  /// From the start of this span to the end of `last`.
+  Span to(Span last) const { return {file, begin, last.end}; }
+  /// `file:line:column`
+  std::string describe() const;
+};
+
+}  // namespace raido

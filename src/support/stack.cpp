@@ -1,0 +1,61 @@
+#include "support/stack.h"
+
+#include <pthread.h>
+
+#include <cstdint>
+#include <exception>
+#include <new>
+
+namespace raido {
+namespace {
+
+// Only the pages that are touched cost memory.
+constexpr std::size_t stack_size = std::size_t{512} << 20;
+constexpr std::size_t reserve = std::size_t{16} << 20;
+
+thread_local std::uintptr_t stack_limit = 0;
+
+std::uintptr_t stack_position() {
+  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+}
+
+struct Job {
+  const std::function<void()>& work;
+  std::exception_ptr failure;
+};
+
+void* run_job(void* argument) {
+  auto& job = *static_cast<Job*>(argument);
+  stack_limit = stack_position() - (stack_size - reserve);
+  try {
+    job.work();
+  } catch (...) {
+    job.failure = std::current_exception();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void run_on_large_stack(const std::function<void()>& work) {
+  Job job{work, nullptr};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_size);
+  pthread_t thread;
+  const int status = pthread_create(&thread, &attributes, run_job, &job);
+  pthread_attr_destroy(&attributes);
+  if (status != 0) {
+    throw std::bad_alloc();
+  }
+  pthread_join(thread, nullptr);
+  if (job.failure) {
+    std::rethrow_exception(job.failure);
+  }
+}
+
+bool stack_is_nearly_full() {
+  return stack_position() < stack_limit;
+}
+
+}  // namespace raido
