@@ -8,7 +8,7 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -fno-semantic-interposition)
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 
 function(raido_use_layers target)
