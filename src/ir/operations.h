@@ -1,0 +1,299 @@
+#pragma once
+
+// The operations of the core IR. Sizes, counts and indices are `i64`. No operation checks its
+// operands: an `Assert` does, and the statement that relies on it lists its certificate.
+
+#include <string>
+#include <vector>
+
+#include "ir/value.h"
+#include "support/source.h"
+
+namespace raido::ir {
+
+// clang-format off
+#define RAIDO_OPERATIONS(X) \
+  X(Primitive) X(Assert) X(Alias) X(Opaque) X(Trace) X(Tuning) \
+  X(ArrayLiteral) X(Scratch) X(Copy) X(Concat) X(Index) X(Slice) X(Reshape) X(Rearrange) \
+  X(Update) X(Accumulate) X(If) X(Loop) X(Call) X(Soac) X(Prefix) X(Differentiate)
+// clang-format on
+
+enum class Kind : std::uint8_t {
+#define RAIDO_ENUMERATOR(name) name,
+  RAIDO_OPERATIONS(RAIDO_ENUMERATOR)
+#undef RAIDO_ENUMERATOR
+};
+
+/// Statements in the order they run, and the operands they give.
+struct Body {
+  std::vector<const Statement*> statements;
+  Operands results;
+};
+
+/// May use any variable in scope, and consumes nothing bound outside its body.
+struct Lambda {
+  Operands parameters;
+  Body body;
+};
+
+/// An associative operator on k values: 2k parameters, the left operands first.
+struct Combiner {
+  Lambda lambda;
+  Operands neutral;
+  bool commutative = false;
+
+  bool empty() const { return lambda.parameters.empty(); }
+};
+
+/// Text with values printed in it. Integers have no suffix in an `Assert`.
+struct Message {
+  struct Part {
+    std::string text;
+    Operand value = nullptr;  ///< Printed after the text, if there is one.
+  };
+  std::vector<Part> parts;
+
+  Message& operator<<(std::string_view text) {
+    parts.push_back({std::string(text)});
+    return *this;
+  }
+  Message& operator<<(Operand value) {
+    parts.push_back({"", value});
+    return *this;
+  }
+};
+
+/// A scalar operation.
+struct Primitive {
+  static constexpr Kind kind = Kind::Primitive;
+  Op op;
+  Operands operands;
+};
+
+/// Stops the program unless `condition` holds. Gives a certificate, of type `unit`.
+struct Assert {
+  static constexpr Kind kind = Kind::Assert;
+  Operand condition;
+  Message message;
+  std::vector<Span> backtrace;  ///< The check's own place, then the calls that led to it.
+};
+
+/// The same value, under the statement's certificates and with the result's type for its shape.
+struct Alias {
+  static constexpr Kind kind = Kind::Alias;
+  Operand value;
+};
+
+/// The same value, which the optimiser does not look through.
+struct Opaque {
+  static constexpr Kind kind = Kind::Opaque;
+  Operand value;
+};
+
+/// Prints a line whose values may be arrays. Gives a certificate.
+struct Trace {
+  static constexpr Kind kind = Kind::Trace;
+  Message message;
+};
+
+/// The tuning parameter `name` if the user has set it, else `otherwise`.
+struct Tuning {
+  static constexpr Kind kind = Kind::Tuning;
+  Name name;
+  Operand otherwise;
+};
+
+/// A fresh array of these rows.
+struct ArrayLiteral {
+  static constexpr Kind kind = Kind::ArrayLiteral;
+  Operands rows;
+};
+
+/// A fresh array of the result's type, with unspecified contents.
+struct Scratch {
+  static constexpr Kind kind = Kind::Scratch;
+};
+
+/// A fresh, row-major copy.
+struct Copy {
+  static constexpr Kind kind = Kind::Copy;
+  Operand array;
+  bool manifest = false;  ///< The program wants the layout, not only the ownership.
+};
+
+/// A fresh array of the rows of each array in turn.
+struct Concat {
+  static constexpr Kind kind = Kind::Concat;
+  Operands arrays;
+};
+
+/// An element, or with fewer indices than dimensions, a view of a row.
+struct Index {
+  static constexpr Kind kind = Kind::Index;
+  Operand array;
+  Operands indices;
+};
+
+/// Picks from one dimension either a single position or `count` of them, `stride` apart.
+struct Subscript {
+  Operand start;
+  Operand count = nullptr;
+  Operand stride = nullptr;
+
+  bool is_range() const { return count != nullptr; }
+};
+
+/// A view. The last subscript is a range; dimensions after it are taken whole.
+struct Slice {
+  static constexpr Kind kind = Kind::Slice;
+  Operand array;
+  std::vector<Subscript> subscripts;
+};
+
+/// The same elements in row-major order, in the result's shape. May share memory with `array`.
+struct Reshape {
+  static constexpr Kind kind = Kind::Reshape;
+  Operand array;
+};
+
+/// A view whose dimension `d` is dimension `permutation[d]` of `array`.
+struct Rearrange {
+  static constexpr Kind kind = Kind::Rearrange;
+  Operand array;
+  std::vector<int> permutation;
+};
+
+/// Consumes `array` and gives it back with the subscripted part overwritten. `value` does not
+/// share memory with `array`, though the statement that made it may have read `array`.
+struct Update {
+  static constexpr Kind kind = Kind::Update;
+  Operand array;
+  std::vector<Subscript> subscripts;
+  Operand value;
+};
+
+/// Consumes `arrays` and gives them back with the elements or rows at `indices` overwritten by
+/// `values`, or if there is a `combine`, by `combine(old..., values...)`. Does nothing if an index
+/// is out of range. It is the only way to write to an accumulator of an enclosing `Soac`.
+struct Accumulate {
+  static constexpr Kind kind = Kind::Accumulate;
+  Operands arrays;
+  Operands indices;
+  Operands values;
+  Lambda combine;
+  bool in_range = false;  ///< The indices are known to be in range.
+
+  bool overwrites() const { return combine.parameters.empty(); }
+};
+
+/// A size that differs between the branches is a result, ahead of the arrays whose types use it.
+struct If {
+  static constexpr Kind kind = Kind::If;
+  Operand condition;
+  Body then_body;
+  Body else_body;
+};
+
+/// Runs `body` for each `index` from 0 below `bound` (of any one integer type) or, where there is
+/// no index, while `condition` gives true. A size that changes is a parameter, ahead of the arrays
+/// whose types use it. Consumes the initial value of each parameter that the body consumes, and
+/// nothing else from outside.
+struct Loop {
+  static constexpr Kind kind = Kind::Loop;
+  Operands parameters;
+  Operands initial;
+  Operand index = nullptr;
+  Operand bound = nullptr;
+  Body condition;
+  Body body;
+};
+
+struct Call {
+  static constexpr Kind kind = Kind::Call;
+  Name function;
+  Operands arguments;
+};
+
+/// What a `Soac` does with some of its body's results. In terms of `count`, k:
+enum class OutputKind : std::uint8_t {
+  /// One value (k = 1) gives one array, with a row from each iteration.
+  Collect,
+  /// k values give k results, folded with `combiner`.
+  Reduce,
+  /// A `bool` and k values give a size and k arrays: the values of the iterations that said true.
+  Filter,
+  /// k arrays with one outer size, which may vary, give a size and their k concatenations.
+  Concatenate,
+  /// k accumulators, as the body leaves them, give k arrays. In the body the `parameters` stand
+  /// for the consumed `initial` arrays. They are never read, only passed through `Accumulate`,
+  /// `If`, `Loop` and inner `Soac`s. All updates overwrite, or else all combine with `combiner`,
+  /// which applies after `depth` indices.
+  Accumulate,
+};
+
+struct Output {
+  OutputKind kind = OutputKind::Collect;
+  int count = 1;
+  Combiner combiner;
+  Operands parameters;
+  Operands initial;
+  int depth = 0;
+
+  int value_count() const { return count + (kind == OutputKind::Filter ? 1 : 0); }
+  int result_count() const {
+    return count + (kind == OutputKind::Filter || kind == OutputKind::Concatenate ? 1 : 0);
+  }
+};
+
+enum class Schedule : std::uint8_t {
+  Undecided,
+  /// May be shared among threads.
+  Parallel,
+  /// One thread runs it, as a loop that is free to use vector lanes.
+  Sequential,
+};
+
+/// The one array combinator. Runs `body` for each `index` from 0 below `width`, in any order; the
+/// `outputs` take the body's results in turn. It has no input arrays: the body indexes whatever
+/// it needs. So `iota`, `replicate`, `map`, `reduce`, `scan`, `filter`, `scatter`, `hist` and
+/// `flatmap` are all this. Results are fresh. The body consumes nothing from outside.
+struct Soac {
+  static constexpr Kind kind = Kind::Soac;
+  Operand width;
+  Operand index;
+  Body body;
+  std::vector<Output> outputs;
+  Schedule schedule = Schedule::Undecided;
+};
+
+/// The fold of `values` over all iterations up to and including this one. Stands directly in the
+/// body of the `Soac` that binds `index`, which is then called a stream. One prefix may depend on
+/// another. Array results are fresh.
+struct Prefix {
+  static constexpr Kind kind = Kind::Prefix;
+  Operand index;
+  Operands values;
+  Combiner combiner;
+};
+
+enum class Derivative : std::uint8_t {
+  /// `seeds` are tangents of the arguments; gives the function's results, then their tangents.
+  Forward,
+  /// `seeds` are adjoints of the results; gives the results, then the arguments' adjoints.
+  Reverse,
+  /// Gives the results. In reverse mode, `adjoint` takes them and their adjoints, and gives the
+  /// arguments' adjoints.
+  Custom,
+};
+
+/// Applies `function` to `arguments`. Removed before the interpreter or a back end sees it.
+struct Differentiate {
+  static constexpr Kind kind = Kind::Differentiate;
+  Derivative mode;
+  Lambda function;
+  Operands arguments;
+  Operands seeds;
+  Lambda adjoint;
+};
+
+}  // namespace raido::ir

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "ir/traverse.h"
+
+namespace raido::ir {
+
+using FunctionTable = std::map<Name, const Function*>;
+
+/// The array that this statement's result is a view of, or null if it is not a view.
+Operand viewed_array(const Statement& statement);
+
+/// Which arrays may share memory, and which are consumed.
+///
+/// Each array has *roots*: the parameters and fresh results whose memory it may be. An update
+/// ends the life of its operand's roots, and its result is a new root. The answers for a variable
+/// are complete once its statement has been analysed, so a pass may analyse as it emits.
+class Ownership {
+ public:
+  explicit Ownership(const FunctionTable& functions) : functions_(functions) {}
+
+  /// Analyses the statements at every depth.
+  void analyse(const Body& body);
+  /// Analyses one statement whose nested bodies have been analysed already.
+  void analyse_shallow(const Statement& statement);
+
+  /// Empty for a scalar.
+  Operands roots(Operand array) const;
+  bool may_alias(Operand first, Operand second) const;
+  /// The operands that the statement consumes, which are bound outside it.
+  const Operands& consumed_by(const Statement& statement) const;
+  /// Whether any analysed statement consumes memory that the array may be.
+  bool is_consumed(Operand array) const;
+  /// Counts an array as consumed, since code out of sight may do that.
+  void mark_consumed(Operand array);
+
+ private:
+  void analyse_branch(const Statement& statement, const If& branch, Operands& consumed);
+  void analyse_loop(const Statement& statement, const Loop& loop, Operands& consumed);
+  void analyse_call(const Statement& statement, const Call& call, Operands& consumed);
+  void inherit_roots(const Statement& statement, const std::vector<Operands>& inner_roots,
+                     const Operands& consumed);
+
+  const FunctionTable& functions_;
+  OperandMap<Operands> roots_;  ///< An array that is absent is its own only root.
+  std::unordered_map<const Statement*, Operands> consumed_by_;
+  OperandSet consumed_;
+};
+
+/// Sets `consumes` and `fresh` from the function's body.
+void infer_signature(Function& function, const FunctionTable& functions);
+
+}  // namespace raido::ir

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "ir/entry.h"
+#include "ir/statement.h"
+#include "support/arena.h"
+
+namespace raido::ir {
+
+struct Function {
+  Name name;
+  /// A size is a parameter, ahead of the arrays whose types use it.
+  Operands parameters;
+  /// Variables that are bound nowhere else and stand for the results. Their types may use the
+  /// parameters, the globals and the results before them.
+  Operands results;
+  Body body;
+  /// For each parameter, whether a call consumes it.
+  std::vector<bool> consumes;
+  /// For each result, whether it shares memory with no other result, no global, and no argument
+  /// that the call does not consume.
+  std::vector<bool> fresh;
+  Attributes attributes;
+  Span location;
+};
+
+struct Program {
+  /// Runs once, when a context is created. Its results are the globals: variables that it binds,
+  /// that every function may use and that none consumes. They include the sizes in their types.
+  /// A global can be used as soon as its statement has run, since this body may call functions.
+  Body constants;
+  /// Callees come before their callers, except within a recursive group.
+  std::vector<Function> functions;
+  std::vector<EntryPoint> entry_points;
+
+  /// The functions by name; valid until `functions` changes.
+  std::map<Name, const Function*> function_table() const;
+};
+
+/// Owns the nodes of all versions of a program.
+class Context {
+ public:
+  Operand constant(Constant value);
+  Operand constant(Scalar type, std::int64_t number) {
+    return constant(Constant::of(type, number));
+  }
+  Operand i64(std::int64_t number) { return constant(Scalar::I64, number); }
+  Operand boolean(bool truth) { return constant(Scalar::Bool, truth ? 1 : 0); }
+  Operand unit() { return constant(Constant{}); }
+
+  /// A new variable, to be bound by a statement or as a parameter.
+  Operand variable(Type type, Name hint = {});
+  /// A new variable with the type and hint of `model`.
+  Operand variable_like(Operand model) { return variable(model->type, model->hint); }
+  /// New variables like `models`; a type that uses one of the models uses its new variable.
+  Operands variables_like(OperandSpan models);
+  /// Gives a variable a hint, unless it has one.
+  static void suggest_name(Operand variable, Name hint);
+
+  /// A new statement that binds `results`, which no other statement of the program binds.
+  template <class T>
+  const Statement* statement(T operation, Operands results, Provenance provenance) {
+    return adopt(arena_.make<StatementOf<T>>(
+        Statement{std::move(provenance), T::kind, std::move(results)}, std::move(operation)));
+  }
+
+ private:
+  static const Statement* adopt(const Statement* statement);
+
+  Arena arena_;
+  std::map<std::pair<Scalar, std::uint64_t>, Operand> constants_;
+  std::uint32_t last_id_ = 0;
+};
+
+}  // namespace raido::ir
