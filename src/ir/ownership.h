@@ -40,10 +40,12 @@ class Ownership {
   void analyse_loop(const Statement& statement, const Loop& loop, Operands& consumed);
   void analyse_call(const Statement& statement, const Call& call, Operands& consumed);
   void inherit_roots(const Statement& statement, const std::vector<Operands>& inner_roots,
-                     const Operands& consumed);
+                     const OperandSet& inner);
 
   const FunctionTable& functions_;
   OperandMap<Operands> roots_;  ///< An array that is absent is its own only root.
+  /// For a result of a branch or loop, the roots inside that are consumed when it is.
+  OperandMap<Operands> sources_;
   std::unordered_map<const Statement*, Operands> consumed_by_;
   OperandSet consumed_;
 };

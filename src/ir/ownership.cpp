@@ -1,0 +1,240 @@
+#include "ir/ownership.h"
+
+#include <algorithm>
+
+namespace raido::ir {
+namespace {
+
+bool by_id(Operand first, Operand second) {
+  return first->id < second->id;
+}
+
+/// Adds to a set that is sorted by id, and says whether it grew.
+bool merge(Operands& set, const Operands& more) {
+  Operands both;
+  std::set_union(set.begin(), set.end(), more.begin(), more.end(), std::back_inserter(both), by_id);
+  return std::exchange(set, both).size() != both.size();
+}
+
+bool intersect(const Operands& first, const Operands& second) {
+  return std::any_of(first.begin(), first.end(), [&](Operand root) {
+    return std::binary_search(second.begin(), second.end(), root, by_id);
+  });
+}
+
+}  // namespace
+
+Operand viewed_array(const Statement& statement) {
+  if (statement.results.size() != 1 || !statement.result()->is_array()) {
+    return nullptr;
+  }
+  switch (statement.kind) {
+    case Kind::Alias: return statement.as<Alias>()->value;
+    case Kind::Opaque: return statement.as<Opaque>()->value;
+    case Kind::Index: return statement.as<Index>()->array;
+    case Kind::Slice: return statement.as<Slice>()->array;
+    case Kind::Reshape: return statement.as<Reshape>()->array;
+    case Kind::Rearrange: return statement.as<Rearrange>()->array;
+    default: return nullptr;
+  }
+}
+
+Operands Ownership::roots(Operand array) const {
+  if (!array->is_array()) {
+    return {};
+  }
+  const auto found = roots_.find(array);
+  return found != roots_.end() ? found->second : Operands{array};
+}
+
+bool Ownership::may_alias(Operand first, Operand second) const {
+  return intersect(roots(first), roots(second));
+}
+
+const Operands& Ownership::consumed_by(const Statement& statement) const {
+  static const Operands none;
+  const auto found = consumed_by_.find(&statement);
+  return found != consumed_by_.end() ? found->second : none;
+}
+
+bool Ownership::is_consumed(Operand array) const {
+  const Operands all = roots(array);
+  return std::any_of(all.begin(), all.end(),
+                     [&](Operand root) { return consumed_.contains(root); });
+}
+
+void Ownership::mark_consumed(Operand array) {
+  for (const Operand root : roots(array)) {
+    if (!consumed_.insert(root).second) {
+      continue;
+    }
+    if (const auto sources = sources_.find(root); sources != sources_.end()) {
+      for (const Operand source : sources->second) {
+        mark_consumed(source);
+      }
+    }
+  }
+}
+
+void Ownership::analyse(const Body& body) {
+  for (const Statement* statement : body.statements) {
+    for_each_body(*statement, [&](const Body& inner) { analyse(inner); });
+    analyse_shallow(*statement);
+  }
+}
+
+void Ownership::analyse_shallow(const Statement& statement) {
+  Operands consumed;
+  if (const Operand viewed = viewed_array(statement)) {
+    roots_[statement.result()] = roots(viewed);
+  } else if (const auto* update = statement.as<Update>()) {
+    consumed = {update->array};
+  } else if (const auto* accumulate = statement.as<Accumulate>()) {
+    consumed = accumulate->arrays;
+  } else if (const auto* soac = statement.as<Soac>()) {
+    for (const Output& output : soac->outputs) {
+      append(consumed, output.initial);
+    }
+  } else if (const auto* branch = statement.as<If>()) {
+    analyse_branch(statement, *branch, consumed);
+  } else if (const auto* loop = statement.as<Loop>()) {
+    analyse_loop(statement, *loop, consumed);
+  } else if (const auto* call = statement.as<Call>()) {
+    analyse_call(statement, *call, consumed);
+  }
+  for (const Operand array : consumed) {
+    mark_consumed(array);
+  }
+  if (!consumed.empty()) {
+    consumed_by_[&statement] = std::move(consumed);
+  }
+}
+
+void Ownership::analyse_branch(const Statement& statement, const If& branch, Operands& consumed) {
+  OperandSet inner;
+  std::vector<Operands> inner_roots(statement.results.size());
+  for (const Body* body : {&branch.then_body, &branch.else_body}) {
+    for (const Statement* each : body->statements) {
+      for (const Operand array : consumed_by(*each)) {
+        merge(consumed, roots(array));
+      }
+      inner.insert(each->results.begin(), each->results.end());
+    }
+    for (std::size_t position = 0; position < inner_roots.size(); ++position) {
+      merge(inner_roots[position], roots(body->results[position]));
+    }
+  }
+  std::erase_if(consumed, [&](Operand root) { return inner.contains(root); });
+  inner.insert(consumed.begin(), consumed.end());
+  inherit_roots(statement, inner_roots, inner);
+}
+
+void Ownership::analyse_loop(const Statement& statement, const Loop& loop, Operands& consumed) {
+  const std::size_t count = loop.parameters.size();
+  // A parameter that is passed on to a consumed one is consumed in the next iteration.
+  std::vector<bool> owned(count);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (std::size_t position = 0; position < count; ++position) {
+      if (!owned[position] && is_consumed(loop.parameters[position])) {
+        owned[position] = changed = true;
+        mark_consumed(loop.body.results[position]);
+        consumed.push_back(loop.initial[position]);
+      }
+    }
+  }
+
+  std::vector<Operands> inner_roots(count);
+  for (std::size_t position = 0; position < count; ++position) {
+    inner_roots[position] = owned[position] ? Operands() : roots(loop.initial[position]);
+    merge(inner_roots[position], roots(loop.body.results[position]));
+  }
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (Operands& set : inner_roots) {
+      for (const Operand root : Operands(set)) {
+        const int passed_from = root->definition ? -1 : position_of(root, loop.parameters);
+        changed |= passed_from >= 0 && merge(set, inner_roots[passed_from]);
+      }
+    }
+  }
+  OperandSet inner(loop.parameters.begin(), loop.parameters.end());
+  for (const Statement* each : loop.body.statements) {
+    inner.insert(each->results.begin(), each->results.end());
+  }
+  inherit_roots(statement, inner_roots, inner);
+}
+
+void Ownership::analyse_call(const Statement& statement, const Call& call, Operands& consumed) {
+  const Function& callee = *functions_.at(call.function);
+  Operands shared;
+  for (std::size_t position = 0; position < call.arguments.size(); ++position) {
+    if (callee.consumes[position]) {
+      consumed.push_back(call.arguments[position]);
+    } else {
+      merge(shared, roots(call.arguments[position]));
+    }
+  }
+  for (std::size_t position = 0; position < statement.results.size(); ++position) {
+    const Operand result = statement.results[position];
+    if (result->is_array() && !callee.fresh[position]) {
+      merge(shared, {result});
+      roots_[result] = shared;
+    }
+  }
+}
+
+/// Each result keeps the roots that outlive the statement. The `inner` ones, which do not, are
+/// represented by the result itself and by the earlier results that share them.
+void Ownership::inherit_roots(const Statement& statement, const std::vector<Operands>& inner_roots,
+                              const OperandSet& inner) {
+  OperandMap<Operand> first_holder;
+  for (std::size_t position = 0; position < inner_roots.size(); ++position) {
+    const Operand result = statement.results[position];
+    if (!result->is_array()) {
+      continue;
+    }
+    Operands set = {result};
+    for (const Operand root : inner_roots[position]) {
+      if (inner.contains(root)) {
+        const Operand holder = first_holder.try_emplace(root, result).first->second;
+        sources_[holder].push_back(root);
+        merge(set, {holder});
+      } else {
+        merge(set, {root});
+      }
+    }
+    roots_[result] = std::move(set);
+  }
+}
+
+void infer_signature(Function& function, const FunctionTable& functions) {
+  Ownership ownership(functions);
+  ownership.analyse(function.body);
+  OperandSet owned;
+  function.consumes.clear();
+  for (const Operand parameter : function.parameters) {
+    function.consumes.push_back(ownership.is_consumed(parameter));
+    if (function.consumes.back()) {
+      owned.insert(parameter);
+    }
+  }
+  for (const Statement* statement : function.body.statements) {
+    owned.insert(statement->results.begin(), statement->results.end());
+  }
+  OperandMap<int> holders;
+  for (const Operand result : function.body.results) {
+    for (const Operand root : ownership.roots(result)) {
+      ++holders[root];
+    }
+  }
+  function.fresh.clear();
+  for (const Operand result : function.body.results) {
+    const Operands roots = ownership.roots(result);
+    function.fresh.push_back(std::all_of(roots.begin(), roots.end(), [&](Operand root) {
+      return owned.contains(root) && holders[root] == 1;
+    }));
+  }
+}
+
+}  // namespace raido::ir
