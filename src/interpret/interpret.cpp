@@ -1,0 +1,462 @@
+#include "interpret/interpret.h"
+
+#include <fmt/format.h>
+
+#include "ir/ownership.h"
+#include "support/error.h"
+#include "support/stack.h"
+
+namespace raido::interpret {
+namespace {
+
+using ir::Operand;
+using ir::OperandSpan;
+using ir::OutputKind;
+using ir::Statement;
+using Data = std::vector<Datum>;
+
+Datum size_datum(std::int64_t size) {
+  return ir::Constant::of(Scalar::I64, size);
+}
+
+Datum fresh(const Datum& datum) {
+  return datum.array ? datum.array->copy() : datum;
+}
+
+/// The variables that a function binds, which a recursive call must save.
+ir::Operands locals_of(const ir::Function& function) {
+  struct Locals : ir::Visitor {
+    ir::Operands variables;
+    void bind(Operand variable) override { variables.push_back(variable); }
+  } locals;
+  locals.body(function.body);
+  return ir::joined(function.parameters, locals.variables);
+}
+
+class Interpreter {
+ public:
+  explicit Interpreter(const ir::Program& program) : functions_(program.function_table()) {
+    execute(program.constants);
+  }
+
+  Data call(Name name, const Data& arguments) {
+    if (stack_is_nearly_full()) {
+      throw RunError("Error: the recursion is too deep.");
+    }
+    const ir::Function& function = *functions_.at(name);
+    Activity& activity = activities_[name];
+    if (activity.depth++ == 1 && activity.locals.empty()) {
+      activity.locals = locals_of(function);
+    }
+    const bool recursive = activity.depth > 1;
+    const Data saved = recursive ? get(activity.locals) : Data();
+    set(function.parameters, arguments);
+    ++call_depth_;
+    Data results = evaluate(function.body);
+    --call_depth_;
+    if (recursive) {
+      set(activity.locals, saved);
+    }
+    --activity.depth;
+    return results;
+  }
+
+ private:
+  struct Activity {
+    int depth = 0;
+    ir::Operands locals;
+  };
+
+  Datum& slot(Operand variable) {
+    if (variable->id >= slots_.size()) {
+      slots_.resize(2 * variable->id);
+    }
+    return slots_[variable->id];
+  }
+
+  Datum get(Operand operand) { return operand->is_constant() ? operand->constant : slot(operand); }
+  ir::Constant scalar(Operand operand) {
+    return operand->is_constant() ? operand->constant : slot(operand).scalar;
+  }
+  std::int64_t integer(Operand operand) { return scalar(operand).integer(); }
+  const Array& array(Operand operand) { return *slot(operand).array; }
+  void set(Operand variable, Datum datum) { slot(variable) = std::move(datum); }
+
+  Data get(OperandSpan operands) {
+    Data data;
+    data.reserve(operands.size());
+    for (const Operand operand : operands) {
+      data.push_back(get(operand));
+    }
+    return data;
+  }
+
+  void set(OperandSpan variables, const Data& data) {
+    for (std::size_t position = 0; position < variables.size(); ++position) {
+      set(variables[position], data[position]);
+    }
+  }
+
+  Sizes shape_of(Operand variable) {
+    Sizes shape;
+    for (const Operand size : variable->type.shape) {
+      shape.push_back(integer(size));
+    }
+    return shape;
+  }
+
+  Array allocate(Operand variable) {
+    return Array::allocate(variable->element(), shape_of(variable));
+  }
+
+  void execute(const ir::Body& body) {
+    for (const Statement* statement : body.statements) {
+      ir::visit(*statement, [&](const auto& operation) {
+        if constexpr (std::is_same_v<decltype(run(operation, *statement)), Data>) {
+          set(statement->results, run(operation, *statement));
+        } else {
+          set(statement->result(), run(operation, *statement));
+        }
+      });
+    }
+  }
+
+  Data evaluate(const ir::Body& body) {
+    execute(body);
+    return get(body.results);
+  }
+
+  Data combine(const ir::Lambda& lambda, const Data& left, const Data& right) {
+    const OperandSpan parameters = lambda.parameters;
+    set(parameters.first(left.size()), left);
+    set(parameters.last(right.size()), right);
+    return evaluate(lambda.body);
+  }
+
+  std::string text(const ir::Message& message, bool suffixes) {
+    std::string result;
+    for (const ir::Message::Part& part : message.parts) {
+      result += part.text;
+      if (part.value != nullptr) {
+        const bool bare = !suffixes && is_signed(part.value->element());
+        result += bare ? std::to_string(integer(part.value)) : text_of(get(part.value));
+      }
+    }
+    return result;
+  }
+
+  /// The interpreter makes even the checks that `#[unsafe]` leaves out.
+  static void require(bool condition, std::string_view fault, const Statement& statement) {
+    if (!condition) {
+      throw RunError(fmt::format("Error: {} in unsafe code.\n\nBacktrace:\n-> #0  {}", fault,
+                                 statement.location.describe()));
+    }
+  }
+
+  Array view(const Array& whole, const std::vector<ir::Subscript>& subscripts,
+             const Statement& statement) {
+    Array part{whole.element, {}, {}, whole.buffer, whole.offset};
+    for (std::size_t level = 0; level < whole.shape.size(); ++level) {
+      const bool given = level < subscripts.size();
+      const bool fixed = given && !subscripts[level].is_range();
+      const std::int64_t start = given ? integer(subscripts[level].start) : 0;
+      const std::int64_t count = fixed   ? 1
+                                 : given ? integer(subscripts[level].count)
+                                         : whole.shape[level];
+      const std::int64_t stride = given && !fixed ? integer(subscripts[level].stride) : 1;
+      const std::int64_t last = start + (count - 1) * stride;
+      require(count == 0 || (count > 0 && std::min(start, last) >= 0 &&
+                             std::max(start, last) < whole.shape[level]),
+              "Index out of bounds", statement);
+      part.offset += count != 0 ? start * whole.strides[level] : 0;
+      if (!fixed) {
+        part.shape.push_back(count);
+        part.strides.push_back(stride * whole.strides[level]);
+      }
+    }
+    return part;
+  }
+
+  std::optional<std::int64_t> locate(const Array& whole, OperandSpan indices) {
+    std::int64_t at = whole.offset;
+    for (std::size_t level = 0; level < indices.size(); ++level) {
+      const std::int64_t index = integer(indices[level]);
+      if (index < 0 || index >= whole.shape[level]) {
+        return std::nullopt;
+      }
+      at += index * whole.strides[level];
+    }
+    return at;
+  }
+
+  Datum run(const ir::Primitive& primitive, const Statement& statement) {
+    ir::Constant operands[3];
+    for (std::size_t position = 0; position < primitive.operands.size(); ++position) {
+      operands[position] = scalar(primitive.operands[position]);
+    }
+    const auto result = ir::evaluate(primitive.op, operands, statement.result()->element());
+    require(result.has_value(), "division by zero", statement);
+    return *result;
+  }
+
+  Datum run(const ir::Assert& check, const Statement& /*statement*/) {
+    if (integer(check.condition) != 0) {
+      return {};
+    }
+    std::string report = "Error: " + text(check.message, false) + "\n\nBacktrace:";
+    for (std::size_t frame = 0; frame < check.backtrace.size(); ++frame) {
+      report += fmt::format("\n{} #{}  {}", frame == 0 ? "->" : "  ", frame,
+                            check.backtrace[frame].describe());
+    }
+    throw RunError(report);
+  }
+
+  Datum run(const ir::Alias& alias, const Statement& statement) {
+    require(!alias.value->is_array() || array(alias.value).shape == shape_of(statement.result()),
+            "Shapes do not match", statement);
+    return get(alias.value);
+  }
+
+  Datum run(const ir::Opaque& opaque, const Statement& /*statement*/) { return get(opaque.value); }
+
+  Datum run(const ir::Tuning& tuning, const Statement& /*statement*/) {
+    return get(tuning.otherwise);
+  }
+
+  Datum run(const ir::Trace& trace, const Statement& /*statement*/) {
+    fmt::print("{}\n", text(trace.message, true));
+    return {};
+  }
+
+  Datum run(const ir::ArrayLiteral& literal, const Statement& statement) {
+    Array result = allocate(statement.result());
+    for (std::size_t index = 0; index < literal.rows.size(); ++index) {
+      result.set_row(static_cast<std::int64_t>(index), get(literal.rows[index]));
+    }
+    return result;
+  }
+
+  Datum run(const ir::Scratch& /*scratch*/, const Statement& statement) {
+    return allocate(statement.result());
+  }
+
+  Datum run(const ir::Copy& copy, const Statement& /*statement*/) { return fresh(get(copy.array)); }
+
+  static Array concatenate(const Data& pieces, Array result) {
+    std::int64_t next = 0;
+    for (const Datum& piece : pieces) {
+      for (std::int64_t index = 0; index < piece.array->shape[0]; ++index) {
+        result.set_row(next++, piece.array->row(index));
+      }
+    }
+    return result;
+  }
+
+  Datum run(const ir::Concat& concat, const Statement& statement) {
+    const Data pieces = get(concat.arrays);
+    return concatenate(pieces, allocate(statement.result()));
+  }
+
+  Datum run(const ir::Index& index, const Statement& statement) {
+    const Array& whole = array(index.array);
+    const auto at = locate(whole, index.indices);
+    require(at.has_value(), "Index out of bounds", statement);
+    return whole.part(*at, index.indices.size());
+  }
+
+  Datum run(const ir::Slice& slice, const Statement& statement) {
+    return view(array(slice.array), slice.subscripts, statement);
+  }
+
+  Datum run(const ir::Reshape& reshape, const Statement& statement) {
+    const Array& source = array(reshape.array);
+    Array result = source.is_row_major() ? source : source.copy();
+    result.shape = shape_of(statement.result());
+    result.strides.assign(result.shape.size(), 1);
+    for (std::size_t level = result.shape.size() - 1; level > 0; --level) {
+      result.strides[level - 1] = result.strides[level] * result.shape[level];
+    }
+    require(result.element_count() == source.element_count(), "Shapes do not match", statement);
+    return result;
+  }
+
+  Datum run(const ir::Rearrange& rearrange, const Statement& /*statement*/) {
+    const Array& source = array(rearrange.array);
+    Array result = source;
+    for (std::size_t level = 0; level < source.shape.size(); ++level) {
+      result.shape[level] = source.shape[rearrange.permutation[level]];
+      result.strides[level] = source.strides[rearrange.permutation[level]];
+    }
+    return result;
+  }
+
+  Datum run(const ir::Update& update, const Statement& statement) {
+    const Array part = view(array(update.array), update.subscripts, statement);
+    part.assign(part.offset, 0, get(update.value));
+    return get(update.array);
+  }
+
+  Data run(const ir::Accumulate& accumulate, const Statement& /*statement*/) {
+    Data arrays = get(accumulate.arrays);
+    const std::size_t levels = accumulate.indices.size();
+    Sizes places;
+    Data old;
+    for (const Datum& each : arrays) {
+      const auto at = locate(*each.array, accumulate.indices);
+      if (!at) {
+        return arrays;
+      }
+      places.push_back(*at);
+      old.push_back(accumulate.overwrites() ? Datum() : fresh(each.array->part(*at, levels)));
+    }
+    Data values = get(accumulate.values);
+    if (!accumulate.overwrites()) {
+      values = combine(accumulate.combine, old, values);
+    }
+    for (std::size_t position = 0; position < arrays.size(); ++position) {
+      arrays[position].array->assign(places[position], levels, values[position]);
+    }
+    return arrays;
+  }
+
+  Data run(const ir::If& branch, const Statement& /*statement*/) {
+    return evaluate(integer(branch.condition) != 0 ? branch.then_body : branch.else_body);
+  }
+
+  Data run(const ir::Loop& loop, const Statement& /*statement*/) {
+    set(loop.parameters, get(loop.initial));
+    if (loop.index == nullptr) {
+      while (evaluate(loop.condition)[0].integer() != 0) {
+        set(loop.parameters, evaluate(loop.body));
+      }
+    } else {
+      const ir::Constant bound = scalar(loop.bound);
+      const std::uint64_t trips = is_signed(bound.type) && bound.integer() < 0 ? 0 : bound.bits;
+      for (std::uint64_t trip = 0; trip < trips; ++trip) {
+        set(loop.index, ir::Constant{bound.type, trip});
+        set(loop.parameters, evaluate(loop.body));
+      }
+    }
+    return get(loop.parameters);
+  }
+
+  Data run(const ir::Call& invocation, const Statement& /*statement*/) {
+    return call(invocation.function, get(invocation.arguments));
+  }
+
+  /// What an output holds so far: its results, or for each of its arrays the pieces gathered.
+  struct Partial {
+    Data results;
+    std::vector<Data> pieces;
+  };
+
+  Partial start(const ir::BoundOutput& output) {
+    switch (output->kind) {
+      case OutputKind::Collect: return {{allocate(output.results[0])}};
+      case OutputKind::Reduce: return {get(output->combiner.neutral)};
+      case OutputKind::Accumulate: return {get(output->initial)};
+      default: return {{}, std::vector<Data>(output->count)};
+    }
+  }
+
+  void gather(const ir::BoundOutput& output, std::int64_t index, Partial& partial) {
+    if (output->kind == OutputKind::Collect) {
+      partial.results[0].array->set_row(index, get(output.values[0]));
+    } else if (output->kind == OutputKind::Reduce) {
+      partial.results = combine(output->combiner.lambda, partial.results, get(output.values));
+    } else if (output->kind == OutputKind::Accumulate) {
+      partial.results = get(output.values);
+    } else if (output->kind == OutputKind::Concatenate || integer(output.values[0]) != 0) {
+      for (int position = 0; position < output->count; ++position) {
+        partial.pieces[position].push_back(get(output.values.last(output->count)[position]));
+      }
+    }
+  }
+
+  Data finish(const ir::BoundOutput& output, Partial partial) {
+    if (output->kind == OutputKind::Reduce) {
+      std::transform(partial.results.begin(), partial.results.end(), partial.results.begin(),
+                     fresh);
+    }
+    if (partial.pieces.empty()) {
+      return std::move(partial.results);
+    }
+    const bool filters = output->kind == OutputKind::Filter;
+    std::int64_t size = 0;
+    for (const Datum& piece : partial.pieces[0]) {
+      size += filters ? 1 : piece.array->shape[0];
+    }
+    set(output.results[0], size_datum(size));
+    Data results = {size_datum(size)};
+    for (const Data& pieces : partial.pieces) {
+      const Array result = allocate(output.results[results.size()]);
+      for (std::int64_t index = 0; filters && index < size; ++index) {
+        result.set_row(index, pieces[index]);
+      }
+      results.emplace_back(filters ? result : concatenate(pieces, result));
+    }
+    return results;
+  }
+
+  Data run(const ir::Soac& soac, const Statement& statement) {
+    const std::int64_t width = integer(soac.width);
+    require(width >= 0, "A negative size", statement);
+    const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
+    std::vector<Partial> partials;
+    partials.reserve(outputs.size());
+    for (const ir::BoundOutput& output : outputs) {
+      partials.push_back(start(output));
+    }
+    for (std::int64_t index = 0; index < width; ++index) {
+      set(soac.index, size_datum(index));
+      for (std::size_t position = 0; position < outputs.size(); ++position) {
+        set(outputs[position]->parameters, partials[position].results);
+      }
+      execute(soac.body);
+      for (std::size_t position = 0; position < outputs.size(); ++position) {
+        gather(outputs[position], index, partials[position]);
+      }
+    }
+    Data results;
+    for (std::size_t position = 0; position < outputs.size(); ++position) {
+      const Data finished = finish(outputs[position], std::move(partials[position]));
+      results.insert(results.end(), finished.begin(), finished.end());
+    }
+    return results;
+  }
+
+  Data run(const ir::Prefix& prefix, const Statement& statement) {
+    // A stream may call its own function, so each depth of calls has its own running totals.
+    const auto key = std::pair(&statement, call_depth_);
+    const Data before = integer(prefix.index) == 0 ? get(prefix.combiner.neutral) : totals_[key];
+    Data results = totals_[key] = combine(prefix.combiner.lambda, before, get(prefix.values));
+    std::transform(results.begin(), results.end(), results.begin(), fresh);
+    return results;
+  }
+
+  Data run(const ir::Differentiate& /*differentiate*/, const Statement& /*statement*/) {
+    throw InternalError("the interpreter was given a program that still differentiates");
+  }
+
+  ir::FunctionTable functions_;
+  std::unordered_map<Name, Activity> activities_;
+  Data slots_;
+  std::map<std::pair<const Statement*, int>, Data> totals_;
+  int call_depth_ = 0;
+};
+
+}  // namespace
+
+Data run(const ir::Program& program, const ir::EntryPoint& entry, const Data& arguments) {
+  Data sizes_and_leaves;
+  for (const Datum& argument : arguments) {
+    for (const std::int64_t size : argument.array ? argument.array->shape : Sizes()) {
+      sizes_and_leaves.push_back(size_datum(size));
+    }
+    sizes_and_leaves.push_back(argument);
+  }
+  const Data results = Interpreter(program).call(entry.function, sizes_and_leaves);
+  return {results.end() - std::ssize(entry.result.type.leaves), results.end()};
+}
+
+}  // namespace raido::interpret
