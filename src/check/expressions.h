@@ -19,9 +19,9 @@ struct Annotation {
   const Uniqueness* uniqueness = nullptr;
 
   // The rest is the checker's working state.
-  std::vector<Symbol*> anonymous;    ///< The sizes left to inference.
-  std::vector<Expression*> sizes;    ///< The sizes written out.
-  std::vector<Symbol*> inner_names;  ///< The named parameters of function types.
+  Liftedness liftedness = Liftedness::Unlifted;
+  std::vector<Symbol*> anonymous;  ///< The sizes left to inference.
+  std::vector<Expression*> sizes;  ///< The sizes written out.
 };
 
 enum class ExpressionKind : std::uint8_t {
@@ -267,6 +267,9 @@ void for_each_child(Expression& expression, const std::function<void(Expression*
 
 /// Visits each pattern that `expression` itself binds.
 void for_each_pattern(Expression& expression, const std::function<void(Pattern*&)>& visit);
+
+/// The function that a lambda or a local definition holds; null for other expressions.
+Function* function_of(Expression& expression);
 
 /// The patterns directly below `pattern`.
 const std::vector<Pattern*>& parts_of(const Pattern& pattern);

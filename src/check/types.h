@@ -49,10 +49,6 @@ struct Symbol {
   std::uint32_t scope_end = 0;     ///< When a function's parameter left scope.
   const char* origin = nullptr;    ///< What an invented size is the size of, for messages.
   bool is_used = false;
-
-  bool is_type() const {
-    return kind == SymbolKind::TypeParameter || kind == SymbolKind::AbstractType;
-  }
 };
 
 /// A fully annotated expression of type `i64`: mostly a `Literal`, a `Variable`, or an `Apply` of
@@ -126,6 +122,7 @@ struct FunctionType : Node<Type, TypeKind::Function> {
   std::vector<Symbol*> existentials;
   Type* result = nullptr;
   const Uniqueness* fresh = nullptr;  ///< The parts of the result that alias nothing.
+  bool awaits_fresh = false;          ///< During inference: `fresh` is yet to be inferred.
 };
 
 /// Either a type or a size.
@@ -153,6 +150,7 @@ struct TypeDefinition {
   Type* type = nullptr;
   const Uniqueness* uniqueness = nullptr;
   Liftedness liftedness = Liftedness::Unlifted;
+  Symbol* declares = nullptr;  ///< The abstract type, if this is its own declaration.
 };
 
 /// The one node for each primitive type.

@@ -1,0 +1,158 @@
+// Loads a program's files, and checks each after those that it imports.
+
+#include "check/check.h"
+
+#include <mutex>
+
+#include "check/built_ins.h"
+#include "check/entry_points.h"
+#include "check/modules.h"
+#include "support/embedded.h"
+#include "support/file.h"
+#include "syntax/parse.h"
+
+namespace raido::check {
+namespace {
+
+constexpr std::string_view prelude_folder = "/prelude/";
+
+/// Diagnostics point into source files and outlive the program that they are about.
+const SourceFile* keep_source(const std::string& path, std::string text) {
+  static std::mutex mutex;
+  static auto& sources = *new Arena();
+  const std::lock_guard lock(mutex);
+  return sources.make<SourceFile>(path, std::move(text));
+}
+
+/// Without `.`, doubled slashes, or `..` after a name, so that each file is loaded once.
+std::string normalised(std::string_view path) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0, end = 0; start <= path.size(); start = end + 1) {
+    end = std::min(path.find('/', start), path.size());
+    const std::string_view part = path.substr(start, end - start);
+    if (part == ".." && !parts.empty() && parts.back() != "..") {
+      parts.pop_back();
+    } else if (!part.empty() && part != ".") {
+      parts.push_back(part);
+    }
+  }
+  return fmt::format("{}{}", path.starts_with('/') ? "/" : "", fmt::join(parts, "/"));
+}
+
+class Loader {
+ public:
+  explicit Loader(const Options& options) : options_(options) {}
+
+  Program run(const std::string& path, std::string text) {
+    try {
+      load_prelude();
+      load(normalised(path), *keep_source(path, std::move(text)), Role::Root);
+    } catch (const CompileError& error) {
+      errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
+    } catch (const FollowOnError&) {
+      // Its cause is among the errors.
+    }
+    if (!errors_.empty()) {
+      throw CompileError(std::move(errors_));
+    }
+    program_.warnings = std::move(context_.warnings);
+    return std::move(program_);
+  }
+
+ private:
+  enum class Role : std::uint8_t { Prelude, Import, Root };
+
+  void load_prelude() {
+    const Term specs = import("/prelude/intrinsics.fut", {});
+    add_intrinsics(context_, *base_, **specs.module->members->signatures.find(Name("intrinsics")));
+    prelude_ = import("/prelude/prelude.fut", {}).module->members;
+  }
+
+  Term import(const std::string& path, Span span) {
+    if (const auto found = loaded_.find(path); found != loaded_.end()) {
+      if (found->second.symbol == nullptr) {
+        fail("import-cycle", span,
+             fmt::format("`{}` would import itself by way of this file", path));
+      }
+      return found->second;
+    }
+    if (path.starts_with(prelude_folder)) {
+      if (const auto text = find_embedded_file(std::string_view(path).substr(1))) {
+        return load(path, *keep_source(path, std::string(*text)), Role::Prelude);
+      }
+    }
+    std::string text;
+    try {
+      text = read_file(path);
+    } catch (const UserError& error) {
+      std::vector<Diagnostic::Note> notes;
+      if (path.ends_with(".fut.fut")) {
+        notes.push_back({{}, "leave out the `.fut`"});
+      }
+      fail("missing-import", span, error.what(), std::move(notes));
+    }
+    return load(path, *keep_source(path, std::move(text)), Role::Import);
+  }
+
+  Term load(const std::string& path, const SourceFile& source, Role role) {
+    loaded_[path] = {};
+    syntax::ParseResult parsed = syntax::parse(source, *program_.arena);
+    if (!parsed.errors.empty()) {
+      throw CompileError(std::move(parsed.errors));
+    }
+    Scope scope;
+    scope.open(*base_);
+    if (role != Role::Prelude) {
+      scope.open(*prelude_);
+    }
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    const auto importer = [&](const syntax::ImportModule& written) {
+      const std::string start = written.path.starts_with('/') ? "" : folder;
+      return import(normalised(start + written.path + ".fut"), written.span);
+    };
+    ModuleChecker checker(context_, scope, importer, errors_);
+    const CheckedModule checked = checker.file(parsed.file);
+    if (role == Role::Root) {
+      add_entry_points(checker);
+    }
+    Symbol* symbol = context_.symbol(SymbolKind::Module, Name(path), {});
+    program_.files.push_back(
+        {&source, symbol, &checked.code->as<Structure>(), role == Role::Prelude});
+    return loaded_[path] = {symbol, nullptr, checked.type};
+  }
+
+  void add_entry_points(const ModuleChecker& checker) {
+    const std::vector<std::string>& extra = options_.extra_entry_points;
+    for (const auto& [written, function] : checker.definitions()) {
+      const std::string_view name = function->symbol->name.text();
+      if (written->is_entry || name == "main" ||
+          std::find(extra.begin(), extra.end(), name) != extra.end()) {
+        try {
+          program_.entry_points.push_back(make_entry_point(*function));
+        } catch (const CompileError& error) {
+          errors_.push_back(error.diagnostics().front());
+        }
+      }
+    }
+  }
+
+  const Options& options_;
+  Program program_{.arena = std::make_unique<Arena>()};
+  Context context_{*program_.arena};
+  Environment* base_ = primitives(context_);
+  const Environment* prelude_ = nullptr;
+  std::unordered_map<std::string, Term> loaded_;  ///< Without a symbol while it is being checked.
+  std::vector<Diagnostic> errors_;
+};
+
+}  // namespace
+
+Program check_program(const std::string& path, const Options& options) {
+  return check_source(path, read_file(path), options);
+}
+
+Program check_source(const std::string& path, std::string text, const Options& options) {
+  return Loader(options).run(path, std::move(text));
+}
+
+}  // namespace raido::check

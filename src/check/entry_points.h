@@ -1,0 +1,10 @@
+#pragma once
+
+#include "check/program.h"
+
+namespace raido::check {
+
+/// Checks that a top-level definition can be called from outside, and describes how.
+EntryPoint make_entry_point(const Function& function);
+
+}  // namespace raido::check

@@ -1,0 +1,209 @@
+#include "syntax/parser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "syntax/literals.h"
+
+namespace raido::syntax {
+
+ParseResult parse(const SourceFile& source, Arena& arena) {
+  return Parser(source, arena).file();
+}
+
+ParseResult Parser::file() {
+  ParseResult result{{{}, std::move(input_.comments)}, std::move(input_.errors)};
+  const bool has_bad_tokens = !result.errors.empty();
+  while (!at(End)) {
+    const std::size_t start = next_;
+    try {
+      result.file.declarations.push_back(declaration());
+    } catch (const CompileError& error) {
+      // Whatever a bad token leads to would only repeat its report.
+      if (!has_bad_tokens) {
+        result.errors.push_back(error.diagnostics().front());
+      }
+      next_ = std::max(next_, start + 1);
+      skip_to_declaration();
+    }
+  }
+  return result;
+}
+
+void Parser::skip_to_declaration() {
+  for (; !at(End); advance()) {
+    const bool is_keyword =
+        at(Def) || at(Entry) || at(Type) || at(Module) || at(Open) || at(Import) || at(Local);
+    const Span span = peek().span;
+    if (is_keyword && span.file->text()[span.begin - 1] == '\n') {
+      return;
+    }
+  }
+}
+
+Parser::Depth::Depth(Parser& parser, int weight) : parser_(parser), outer_(parser.depth_) {
+  add(weight);
+}
+
+void Parser::Depth::add(int weight) {
+  if (parser_.depth_ + weight > deepest_nesting * links_per_level) {
+    throw CompileError(
+        Diagnostic{"nesting-too-deep",
+                   parser_.peek().span,
+                   "this is nested too deeply",
+                   {{{},
+                     fmt::format("the limit is {} levels, or a chain of {} `let`s or operators",
+                                 deepest_nesting, deepest_nesting * links_per_level)}}});
+  }
+  parser_.depth_ += weight;
+}
+
+const Token& Parser::peek(std::size_t ahead) const {
+  return input_.tokens[std::min(next_ + ahead, input_.tokens.size() - 1)];
+}
+
+bool Parser::at_attached(TokenKind kind, std::size_t ahead) const {
+  return at(kind, ahead) && peek(ahead).is_attached;
+}
+
+const Token& Parser::advance() {
+  return input_.tokens[at(End) ? next_ : next_++];
+}
+
+bool Parser::accept(TokenKind kind) {
+  const bool found = at(kind);
+  next_ += found ? 1 : 0;
+  return found;
+}
+
+bool Parser::accept_operator(std::string_view text) {
+  return at_operator(text) && accept(Operator);
+}
+
+const Token& Parser::expect(TokenKind kind) {
+  if (!at(kind)) {
+    fail(fmt::format("`{}`", spelling(kind)));
+  }
+  return advance();
+}
+
+void Parser::close(const Token& opening, TokenKind closing) {
+  if (!accept(closing)) {
+    fail(fmt::format("`{}`", spelling(closing)),
+         {{opening.span, fmt::format("to close this `{}`", opening.span.text())}});
+  }
+}
+
+void Parser::fail(std::string_view expected, std::vector<Diagnostic::Note> notes) const {
+  const std::string found =
+      at(End) ? "the end of the file" : fmt::format("`{}`", peek().span.text());
+  throw CompileError(Diagnostic{"syntax-error", peek().span,
+                                fmt::format("expected {}, but found {}", expected, found),
+                                std::move(notes)});
+}
+
+Identifier Parser::identifier(std::string_view what) {
+  if (!at(Name)) {
+    fail(what);
+  }
+  const Token& token = advance();
+  return {token.name, token.span};
+}
+
+/// A name, or an operator in parentheses.
+Identifier Parser::binder() {
+  if (!at(LeftParenthesis) || !at(Operator, 1)) {
+    return identifier("a name");
+  }
+  const Token& opening = advance();
+  const Token& name = advance();
+  close(opening, RightParenthesis);
+  return {name.name, since(opening.span)};
+}
+
+Identifier Parser::field_name() {
+  if (at(Number) && peek().span.text().find_first_not_of("0123456789") == std::string_view::npos) {
+    const Span span = advance().span;
+    return {raido::Name(span.text()), span};
+  }
+  return identifier("the name of a field");
+}
+
+Path Parser::path(std::string_view what) {
+  Path names = {identifier(what)};
+  while (at_attached(Dot) && at(Name, 1)) {
+    advance();
+    names.push_back(identifier(what));
+  }
+  return names;
+}
+
+Attribute Parser::attribute() {
+  const Token& opening = expect(AttributeStart);
+  Attribute body = attribute_body();
+  close(opening, RightBracket);
+  return body;
+}
+
+Attribute Parser::attribute_body() {
+  const Depth depth(*this);
+  if (!at(Name) && !at(Number)) {
+    fail("an attribute");
+  }
+  const Span start = advance().span;
+  Attribute result{raido::Name(start.text())};
+  if (at(LeftParenthesis)) {
+    list(advance(), RightParenthesis, [&] { result.arguments.push_back(attribute_body()); });
+  }
+  result.span = since(start);
+  return result;
+}
+
+std::vector<Attribute> Parser::attributes() {
+  std::vector<Attribute> result;
+  while (at(AttributeStart)) {
+    result.push_back(attribute());
+  }
+  return result;
+}
+
+Identifier Parser::size_binder() {
+  const Token& opening = expect(LeftBracket);
+  const Identifier name = identifier("the name of a size");
+  close(opening, RightBracket);
+  return name;
+}
+
+std::vector<TypeParameter> Parser::type_parameters() {
+  std::vector<TypeParameter> result;
+  while (true) {
+    if (at(LeftBracket)) {
+      result.push_back({size_binder(), true});
+    } else if (accept(Quote)) {
+      const Liftedness liftedness = accept(Tilde)          ? Liftedness::SizeLifted
+                                    : accept_operator("^") ? Liftedness::Lifted
+                                                           : Liftedness::Unlifted;
+      result.push_back({identifier("the name of a type parameter"), false, liftedness});
+    } else {
+      return result;
+    }
+  }
+}
+
+bool Parser::at_constant(std::size_t ahead) const {
+  return at(Number, ahead) || at(Character, ahead) || at(True, ahead) || at(False, ahead);
+}
+
+Constant Parser::constant() {
+  const Token& token = advance();
+  if (token.kind == Number) {
+    return read_number(token.span);
+  }
+  if (token.kind == Character) {
+    return read_character(token.span);
+  }
+  return {.type = Scalar::Bool, .magnitude = token.kind == True ? 1U : 0U};
+}
+
+}  // namespace raido::syntax
