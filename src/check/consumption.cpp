@@ -192,7 +192,8 @@ Footprint Consumption::evaluate_path(Expression& expression) {
 }
 
 /// A function captures nothing that its result may alias, and a value with size parameters is
-/// computed anew at each use.
+/// computed anew at each use. The language does not track constants of abstract types, so that
+/// generic code may return `R.zero`; a constant that ends up consumed has to be copied.
 Footprint Consumption::global(const Variable& variable) {
   Footprint value = Footprint::of(variable.type);
   if (variable.type->is<FunctionType>() ||
@@ -205,7 +206,7 @@ Footprint Consumption::global(const Variable& variable) {
     new_location(variable.symbol, Owner::Global);
   }
   for (const Leaf& leaf : leaves_of(value, variable.type)) {
-    if (!leaf.type->is<FunctionType>()) {
+    if (!leaf.type->is<FunctionType>() && !leaf.type->is<NamedType>()) {
       leaf.value->aliases = {known->second};
     }
   }

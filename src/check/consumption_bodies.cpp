@@ -4,6 +4,7 @@
 
 #include "check/consumption.h"
 #include "check/print.h"
+#include "check/size_expressions.h"
 
 namespace raido::check {
 namespace {
@@ -163,9 +164,9 @@ Footprint Consumption::function(Function& function, bool is_top_level) {
   for (const Leaf& leaf : leaves) {
     Aliases own = leaf.value->aliases;
     std::erase_if(own, [&](auto location) { return locations_[location].owner != Owner::Global; });
-    // Generic code returns constants of abstract types freely, as in `def f x = R.zero`.
-    const bool is_exempt = leaf.type->is<FunctionType>() || leaf.type->is<NamedType>();
-    if (is_top_level && !function.parameters.empty() && !own.empty() && !is_exempt) {
+
+    if (is_top_level && !function.parameters.empty() && !own.empty() &&
+        !leaf.type->is<FunctionType>()) {
       fail("result-aliases-global", result_span(*function.body),
            fmt::format("a function's result may not share memory with the constant {}",
                        describe(own.front())),
@@ -260,10 +261,13 @@ Footprint Consumption::loop(Loop& loop) {
   std::vector<LoopLeaf> state;
   for (const Leaf& leaf : leaves_of(current, type)) {
     const std::size_t index = state.size();
+    // An array that changes size is replaced rather than updated, so only the body can consume it.
+    const auto varies = [&](const Symbol* size) { return contains(loop.variant_sizes, size); };
+    const bool is_claimed = starred[index] && free_symbols(leaf.type, varies).empty();
     Location& location = locations_[leaf.value->aliases.front()];
     state.push_back({leaf.value->aliases.front(), results[index].value->aliases,
                      nexts[index].value->aliases,
-                     starred[index] || location.consumed_at.file != nullptr});
+                     is_claimed || location.consumed_at.file != nullptr});
     location.owner = Owner::Us;
   }
   // Memory flows from one part of the state to another, and consumption flows back along with it.

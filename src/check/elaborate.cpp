@@ -98,6 +98,11 @@ Expression* Elaborator::variable(const syntax::Path& path, Span span) {
   if (term.module != nullptr) {
     fail("not-a-value", span, fmt::format("`{}` is a module, not a value", span.text()));
   }
+  if (const auto& [name, name_span] = path[length - 1]; name.text().starts_with('_')) {
+    fail("underscore-name-used", name_span,
+         fmt::format("the underscore says that `{}` is never used", name.text()),
+         {{term.symbol->span, "to use it, rename it here"}});
+  }
   Expression* result = use(term, length == path.size() ? span : span.to(path[length - 1].span));
   for (; length < path.size(); ++length) {
     const auto& [field, field_span] = path[length];

@@ -13,7 +13,7 @@ class Elaborator {
   Elaborator(Context& context, Scope& scope) : context_(context), scope_(scope), types_(context) {}
 
   /// Fills in `function`, whose symbol is set already, and settles its types.
-  void definition(const syntax::Function& written, Function& function);
+  void definition(const syntax::Function& written, Function& function, bool may_recur);
 
   /// Brings the parameters into the current block of the scope.
   std::vector<Symbol*> bind_type_parameters(const std::vector<syntax::TypeParameter>& written);

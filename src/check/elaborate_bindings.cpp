@@ -146,8 +146,8 @@ void Elaborator::function(const syntax::Function& written, Function& function, b
   }
 }
 
-void Elaborator::definition(const syntax::Function& written, Function& result) {
-  function(written, result, !written.parameters.empty());
+void Elaborator::definition(const syntax::Function& written, Function& result, bool may_recur) {
+  function(written, result, may_recur && !written.parameters.empty());
   result.is_recursive = result.symbol->is_used;
   for (const Pattern* parameter : result.parameters) {
     for_each_name(*parameter, [](const NamePattern& name) {

@@ -7,6 +7,9 @@
 namespace raido::check {
 namespace {
 
+/// So that a tag fits in a byte.
+constexpr std::size_t most_constructors = 256;
+
 const char* meaning_of(Liftedness liftedness) {
   return liftedness == Liftedness::Lifted ? "is or may hide a function" : "may hide a size";
 }
@@ -192,6 +195,10 @@ Elaborator::WrittenType Elaborator::record_type(
 
 Elaborator::WrittenType Elaborator::sum_type(const syntax::SumType& written, SizeSinks sinks) {
   require_distinct(names_of(written.constructors), "constructor");
+  if (written.constructors.size() > most_constructors) {
+    fail("too-many-constructors", written.constructors[most_constructors].name.span,
+         fmt::format("a sum type can have at most {} constructors", most_constructors));
+  }
   WrittenType result{};
   std::vector<Variant> variants;
   for (const auto& [name, payload] : written.constructors) {

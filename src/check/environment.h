@@ -92,6 +92,7 @@ class Scope {
 
   /// Follows `path` for as long as it names modules, and sets `length` to the names it took.
   Term term(const syntax::Path& path, std::size_t& length) const;
+  bool has_term(Name name) const { return find_term(name) != nullptr; }
   Term module(const syntax::Path& path) const;
   const TypeDefinition& type(const syntax::Path& path) const;
   const Signature& signature(const syntax::Path& path) const;

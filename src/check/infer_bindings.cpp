@@ -145,7 +145,8 @@ Type* SizeInference::match(Match& match) {
 struct SizeInference::LoopSize {
   Symbol* variable;  ///< Stands for it in the body.
   Size initial;
-  Size next = nullptr;  ///< As the body leaves it.
+  bool is_unconstrained;  ///< It starts as the size of a parameter of which nothing was known.
+  Size next = nullptr;    ///< As the body leaves it.
 };
 
 Type* SizeInference::with_variant_sizes(const Loop& loop,
@@ -169,6 +170,14 @@ void SizeInference::find_variant_sizes(Loop& loop, std::vector<LoopSize>& sizes,
       sizes_.unify(size.next, context_.size_of(size.variable));
     }
   }
+  for (const LoopSize& size : sizes) {
+    // A size that the body has fixed must be the initial one as well; if not, that is reported
+    // later.
+    Size fixed = size.variable->solution;
+    if (fixed != nullptr && !mentions(fixed, is_inner)) {
+      sizes_.unify(fixed, size.initial);
+    }
+  }
   std::erase_if(sizes, [](const LoopSize& size) { return size.variable->solution != nullptr; });
   for (std::size_t before = 0; before != sizes.size();) {
     before = sizes.size();
@@ -177,7 +186,12 @@ void SizeInference::find_variant_sizes(Loop& loop, std::vector<LoopSize>& sizes,
       assumption.bind(size.variable, size.initial);
     }
     std::erase_if(sizes, [&](const LoopSize& size) {
-      const bool varies = !same_size(assumption.apply(size.next), size.initial);
+      Size next = assumption.apply(size.next);
+      if (size.is_unconstrained && unsolved_variable(size.initial) != nullptr &&
+          !mentions(next, is_inner)) {
+        sizes_.unify(size.initial, next);
+      }
+      const bool varies = !same_size(next, size.initial);
       if (varies) {
         loop.variant_sizes.push_back(size.variable);
       }
@@ -206,12 +220,14 @@ Type* SizeInference::loop(Loop& loop) {
                                ? sizes_.expose(control)->as<ArrayType>().element
                                : control);
   }
+  const std::uint32_t before_exposure = context_.tick();
   sizes_.expose_all(initial, [](const TypeVariable& variable) { return variable.is_parameter; });
   const std::uint32_t start = context_.tick();
   std::vector<LoopSize> sizes;
   Type* state = map_sizes(context_, initial, [&](Size size) {
     Size variable = sizes_.fresh_size(loop.pattern->span, "this, in one iteration");
-    sizes.push_back({symbol_of(variable), size});
+    const Symbol* open = unsolved_variable(size);
+    sizes.push_back({symbol_of(variable), size, open != nullptr && open->id > before_exposure});
     return variable;
   });
   pattern(*loop.pattern, state);

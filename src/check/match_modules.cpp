@@ -7,17 +7,23 @@
 namespace raido::check {
 namespace {
 
-void match_parameters(const TypeDefinition& given, const TypeDefinition& wanted,
-                      const std::string& name, Span span) {
-  const bool agree =
-      std::equal(given.parameters.begin(), given.parameters.end(), wanted.parameters.begin(),
-                 wanted.parameters.end(), [](const Symbol* own, const Symbol* asked) {
-                   return own->kind == asked->kind && own->liftedness >= asked->liftedness;
-                 });
-  if (!agree) {
-    fail("type-parameters-differ", span,
-         fmt::format("the type `{}` does not have the parameters that the module type gives it",
-                     name));
+/// Checks that a definition can stand for an abstract type.
+void match_abstract_type(const TypeDefinition& definition, const TypeDefinition& abstract,
+                         const std::string& name, Span span) {
+  match_type_parameters(definition, abstract, name, span);
+  if (definition.liftedness > abstract.liftedness) {
+    fail(
+        "lifted-type", span,
+        fmt::format("the type `{}` is declared with `type{}`, which its module type does not allow",
+                    name, definition.liftedness == Liftedness::Lifted ? "^" : "~"),
+        {{abstract.declares->span, "it is specified here"}});
+  }
+  for (const Symbol* parameter : definition.parameters) {
+    if (parameter->kind == SymbolKind::SizeParameter && !is_witnessed(definition.type, parameter)) {
+      fail("unused-size", span,
+           fmt::format("to be abstract, the type `{}` must have `{}` as the size of an array", name,
+                       parameter->name.text()));
+    }
   }
 }
 
@@ -126,7 +132,7 @@ class Matcher {
 
   void compare_types(const TypeDefinition& given, const TypeDefinition& wanted,
                      const std::string& name) {
-    match_parameters(given, wanted, name, span_);
+    match_type_parameters(given, wanted, name, span_);
     SizeUnifier sizes(context_);
     Substitution substitution(context_);
     for (std::size_t index = 0; index < given.parameters.size(); ++index) {
@@ -182,22 +188,17 @@ class Matcher {
 
 }  // namespace
 
-void match_abstract_type(const TypeDefinition& definition, const TypeDefinition& abstract,
-                         const std::string& name, Span span) {
-  match_parameters(definition, abstract, name, span);
-  if (definition.liftedness > abstract.liftedness) {
-    fail(
-        "lifted-type", span,
-        fmt::format("the type `{}` is declared with `type{}`, which its module type does not allow",
-                    name, definition.liftedness == Liftedness::Lifted ? "^" : "~"),
-        {{abstract.declares->span, "it is specified here"}});
-  }
-  for (const Symbol* parameter : definition.parameters) {
-    if (parameter->kind == SymbolKind::SizeParameter && !is_witnessed(definition.type, parameter)) {
-      fail("unused-size", span,
-           fmt::format("to be abstract, the type `{}` must have `{}` as the size of an array", name,
-                       parameter->name.text()));
-    }
+void match_type_parameters(const TypeDefinition& given, const TypeDefinition& wanted,
+                           const std::string& name, Span span) {
+  const bool agree =
+      std::equal(given.parameters.begin(), given.parameters.end(), wanted.parameters.begin(),
+                 wanted.parameters.end(), [](const Symbol* own, const Symbol* asked) {
+                   return own->kind == asked->kind && own->liftedness >= asked->liftedness;
+                 });
+  if (!agree) {
+    fail("type-parameters-differ", span,
+         fmt::format("the type `{}` does not have the parameters that the module type gives it",
+                     name));
   }
 }
 

@@ -25,8 +25,8 @@ std::vector<Member> find_members(const ModuleType& module, const std::vector<Sym
 void match(Context& context, const ModuleType& module, const Signature& signature, Span span,
            Substitution& realisation);
 
-/// Checks that a definition can stand for an abstract type.
-void match_abstract_type(const TypeDefinition& definition, const TypeDefinition& abstract,
-                         const std::string& name, Span span);
+/// Checks that `given` accepts all the arguments that `wanted` does.
+void match_type_parameters(const TypeDefinition& given, const TypeDefinition& wanted,
+                           const std::string& name, Span span);
 
 }  // namespace raido::check

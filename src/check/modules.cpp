@@ -10,15 +10,35 @@ namespace raido::check {
 namespace {
 
 void check_definition(Context& context, Scope& scope, const syntax::Function& written,
-                      Function& function) {
+                      Function& function, bool may_recur) {
   const std::uint32_t start = context.tick();
-  Elaborator(context, scope).definition(written, function);
+  Elaborator(context, scope).definition(written, function, may_recur);
   SizeInference(context).definition(function);
   check_exhaustiveness(function);
   check_recursion(function);
   check_causality(function, start);
   check_consumption(context, function);
   warn_of_deprecations(context, function);
+}
+
+/// A function is in scope in its own body. Libraries from before that was so use the name there for
+/// the definition that it shadows, as in `def (+) a b = {x = a.x + b.x}`, and are read that way
+/// where recursion makes no sense.
+void check_recursive_or_shadowing(Context& context, Scope& scope, const syntax::Function& written,
+                                  Function& function) {
+  const Function blank = function;
+  const std::size_t warnings = context.warnings.size();
+  try {
+    check_definition(context, scope, written, function, true);
+  } catch (const CompileError&) {
+    if (!function.symbol->is_used || !scope.has_term(written.name.name)) {
+      throw;
+    }
+    function = blank;
+    function.symbol->is_used = false;
+    context.warnings.resize(warnings);
+    check_definition(context, scope, written, function, false);
+  }
 }
 
 }  // namespace
@@ -99,7 +119,7 @@ Term ModuleChecker::value(const syntax::ValueDeclaration& written, Builder& buil
   function->span = span;
   function->attributes = written.attributes;
   try {
-    check_definition(context_, scope_, written.function, *function);
+    check_recursive_or_shadowing(context_, scope_, written.function, *function);
   } catch (const CompileError& error) {
     errors_.push_back(error.diagnostics().front());
     return {.symbol = function->symbol, .is_faulty = true};

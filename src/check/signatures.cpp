@@ -144,11 +144,19 @@ void ModuleChecker::include(const syntax::IncludeSpec& written, Signature& resul
   for (const auto& [name, definition] : more.types) {
     const TypeDefinition* const* earlier = members.types.find(name);
     if (earlier != nullptr && (*earlier)->declares != nullptr) {
+      // After `include other with t = t`, the first `t` is still the one to implement.
+      const auto* alias = definition->type->try_as<NamedType>();
+      if (alias != nullptr && alias->symbol == (*earlier)->declares) {
+        continue;
+      }
       context_.warn("shadowed-type", written.span,
                     fmt::format("this inclusion shadows the abstract type `{}`", name.text()));
     }
+    members.types.set(name, definition);
   }
-  members.include(more);
+  for (const auto& [name, term] : more.terms) {
+    members.terms.set(name, term);
+  }
   result.bound.insert(result.bound.end(), included.bound.begin(), included.bound.end());
 }
 
@@ -164,7 +172,7 @@ Signature ModuleChecker::refinement(const syntax::RefinedSignature& written) {
     fail("not-abstract", span,
          fmt::format("`{}` already has a definition in this module type", span.text()));
   }
-  match_abstract_type(*definition, abstract, std::string(span.text()), span);
+  match_type_parameters(*definition, abstract, std::string(span.text()), span);
   Substitution substitution(context_);
   substitution.define(abstract.declares, definition);
   result.module = substitute(context_, substitution, *result.module);

@@ -268,7 +268,10 @@ Size essence_of(Size size) {
 }
 
 bool compare_operands(Size left, Size right, const std::function<bool(Size, Size)>& compare) {
-  if (left->kind != right->kind || binds(*left) || binds(*right) || left->is<Hole>()) {
+  if (left->is<Hole>() || right->is<Hole>()) {
+    return true;
+  }
+  if (left->kind != right->kind || binds(*left) || binds(*right)) {
     return false;
   }
   if (const auto* variable = left->try_as<Variable>()) {

@@ -152,6 +152,7 @@ Type* Substitution::apply_to_named(NamedType& named) {
     return replacement->argument.type;
   }
   std::vector<TypeArgument> arguments = named.arguments;
+  const bool was_opaque = std::exchange(is_opaque_, is_opaque_ || !defines(named.symbol));
   bool changed = false;
   for (TypeArgument& argument : arguments) {
     const TypeArgument before = argument;
@@ -159,6 +160,7 @@ Type* Substitution::apply_to_named(NamedType& named) {
                                       : TypeArgument{nullptr, apply_to_dimension(before.size)};
     changed |= argument.type != before.type || argument.size != before.size;
   }
+  is_opaque_ = was_opaque;
   if (replacement != nullptr && replacement->definition != nullptr) {
     return expand(*replacement->definition, arguments);
   }
@@ -188,6 +190,10 @@ Type* Substitution::expand(const TypeDefinition& definition,
     inner.bind(definition.parameters[index], arguments[index]);
   }
   for (const Symbol* existential : definition.existentials) {
+    if (is_opaque_) {
+      inner.bind(existential, context_.node<Hole>(existential->span, scalar_type(Scalar::I64)));
+      continue;
+    }
     Symbol* size =
         context_.invent_size(SymbolKind::UnknownSize, existential->span, existential->origin);
     (result_sizes_ != nullptr ? *result_sizes_ : hoisted).push_back(size);

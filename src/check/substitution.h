@@ -9,7 +9,8 @@ namespace raido::check {
 /// not change keeps its node.
 ///
 /// A replacement may have existential sizes, which become new sizes at each occurrence. In a
-/// function's result they are bound by its arrow; elsewhere they are added to `hoisted`.
+/// function's result they are bound by its arrow; in an argument of an abstract type, where nothing
+/// could read them, they become holes; elsewhere they are added to `hoisted`.
 class Substitution {
  public:
   explicit Substitution(Context& context) : context_(context) {}
@@ -64,6 +65,7 @@ class Substitution {
   Context& context_;
   std::unordered_map<const Symbol*, Replacement> replacements_;
   std::unordered_map<const Expression*, Expression*> done_;
+  bool is_opaque_ = false;                        ///< Inside an argument of an abstract type.
   std::vector<Symbol*>* result_sizes_ = nullptr;  ///< Of the arrow whose result is being rewritten.
 };
 

@@ -270,7 +270,10 @@ Type* SizeUnifier::open_existentials(Type* type, const std::vector<Symbol*>& siz
   }
   Substitution substitution(context_);
   for (const Symbol* size : sizes) {
-    substitution.bind(size, placeholder(size->span));
+    Size any = placeholder(size->span);
+    substitution.bind(size, any);
+    // A lifted type variable that meets it must accept any size too.
+    bound_.push_back(symbol_of(any));
   }
   return substitution.apply(type);
 }

@@ -186,6 +186,10 @@ const Expression* Parser::application() {
       depth.add();
       atoms.push_back(atom());
     }
+    if (at(Backslash)) {
+      depth.add(links_per_level);
+      atoms.push_back(lambda());
+    }
     return atoms;
   };
   if (at(Constructor)) {
@@ -195,7 +199,7 @@ const Expression* Parser::application() {
     return finish(node, start);
   }
   const Expression* function = atom();
-  if (!at_atom()) {
+  if (!at_atom() && !at(Backslash)) {
     return function;
   }
   auto* node = make<Apply>();

@@ -86,6 +86,19 @@ const Type* Parser::named_type(bool takes_arguments) {
   return finish(node, start);
 }
 
+/// In `#some [n]t u`, the element type takes no arguments.
+const Type* Parser::payload_type() {
+  if (!at(LeftBracket)) {
+    return type_atom();
+  }
+  const Depth depth(*this);
+  const Span start = peek().span;
+  auto* node = make<ArrayType>();
+  node->size = bracketed_size();
+  node->element = payload_type();
+  return finish(node, start);
+}
+
 const Type* Parser::sum_type() {
   const Span start = peek().span;
   auto* node = make<SumType>();
@@ -96,11 +109,8 @@ const Type* Parser::sum_type() {
     const Token& name = advance();
     auto& constructor = node->constructors.emplace_back();
     constructor.name = {name.name, name.span};
-    while (at_type_atom()) {
-      constructor.payload.push_back(type_atom());
-    }
-    if (at(LeftBracket)) {
-      fail("a payload", {{{}, "an array type in a payload needs parentheses: `#some ([n]t)`"}});
+    while (at_type_atom() || at(LeftBracket)) {
+      constructor.payload.push_back(payload_type());
     }
   } while (accept_operator("|"));
   return finish(node, start);

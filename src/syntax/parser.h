@@ -63,6 +63,7 @@ class Parser {
   const syntax::Type* type_atom();
   const syntax::Type* named_type(bool takes_arguments);
   const syntax::Type* sum_type();
+  const syntax::Type* payload_type();
   const Expression* bracketed_size();
   bool at_type_atom() const;
   const Pattern* pattern(bool before_arrow = false);
