@@ -1,0 +1,230 @@
+// Configurations and contexts of the C API.
+#pragma once
+
+#include "copy.c"
+
+int futhark_get_tuning_param_count(void) {
+  int count = 0;
+  while (rd_the_program.tuning_names[count]) {
+    count++;
+  }
+  return count;
+}
+
+const char* futhark_get_tuning_param_name(int i) {
+  return i >= 0 && i < futhark_get_tuning_param_count() ? rd_the_program.tuning_names[i] : NULL;
+}
+
+const char* futhark_get_tuning_param_class(int i) {
+  return futhark_get_tuning_param_name(i) ? "user" : NULL;
+}
+
+// -1 if there is none.
+RD_PRIVATE int rd_tuning_param_named(const char* name) {
+  int index = futhark_get_tuning_param_count() - 1;
+  while (index >= 0 && strcmp(rd_the_program.tuning_names[index], name) != 0) {
+    index--;
+  }
+  return index;
+}
+
+struct futhark_context_config* futhark_context_config_new(void) {
+  const size_t tuning_size = (size_t)futhark_get_tuning_param_count() * sizeof(int64_t);
+  struct futhark_context_config* cfg = calloc(1, sizeof *cfg + tuning_size);
+  if (cfg) {
+    memset(cfg->tuning, -1, tuning_size);
+  }
+  return cfg;
+}
+
+void futhark_context_config_free(struct futhark_context_config* cfg) {
+  free(cfg);
+}
+
+void futhark_context_config_set_debugging(struct futhark_context_config* cfg, int flag) {
+  cfg->profiling = cfg->logging = flag != 0;
+}
+
+void futhark_context_config_set_profiling(struct futhark_context_config* cfg, int flag) {
+  cfg->profiling = flag != 0;
+}
+
+void futhark_context_config_set_logging(struct futhark_context_config* cfg, int flag) {
+  cfg->logging = flag != 0;
+}
+
+// Code for the processor is compiled ahead of time, so there is nothing to cache.
+void futhark_context_config_set_cache_file(struct futhark_context_config* cfg RD_UNUSED,
+                                           const char* fname RD_UNUSED) {}
+
+void futhark_context_config_set_num_threads(struct futhark_context_config* cfg, int n) {
+  cfg->threads = n;
+}
+
+int futhark_context_config_set_tuning_param(struct futhark_context_config* cfg,
+                                            const char* param_name, size_t new_value) {
+  const int index = rd_tuning_param_named(param_name);
+  if (index >= 0) {
+    cfg->tuning[index] = (int64_t)new_value;
+  }
+  return index < 0;
+}
+
+// Runs `work` on the calling thread with the context locked. On an error, keeps the message, takes
+// back the memory that was in use, and gives the status.
+RD_PRIVATE int rd_enter(struct futhark_context* ctx, void (*work)(rd_worker*, void*),
+                        void* argument) {
+  rd_worker* worker = &ctx->workers[0];
+  pthread_mutex_lock(&ctx->lock);
+  rd_find_stack_limit(worker);
+  const int status = rd_try(worker, work, argument);
+  rd_flush_streams();
+  if (status != 0) {
+    free(ctx->error);
+    ctx->error = worker->error;
+    worker->error = NULL;
+    for (int index = 0; index < ctx->worker_count; index++) {
+      rd_reclaim(&ctx->workers[index]);
+    }
+  }
+  pthread_mutex_unlock(&ctx->lock);
+  return status;
+}
+
+// Records an error of the caller's, taking ownership of `message`, and gives its status.
+RD_PRIVATE int rd_refuse(struct futhark_context* ctx, char* message) {
+  pthread_mutex_lock(&ctx->lock);
+  free(ctx->error);
+  ctx->error = message;
+  pthread_mutex_unlock(&ctx->lock);
+  return FUTHARK_PROGRAM_ERROR;
+}
+
+RD_PRIVATE void rd_compute_constants(rd_worker* worker, void* argument RD_UNUSED) {
+  struct futhark_context* ctx = worker->context;
+  void* constants = rd_data(rd_allocate(worker, rd_the_program.constants_size));
+  for (int index = 0; index < ctx->worker_count; index++) {
+    ctx->workers[index].constants = constants;
+  }
+  rd_the_program.initialise(worker);
+  for (rd_block* block = worker->known; block; block = block->next_known) {
+    block->exported = block->references > 0;
+  }
+}
+
+struct futhark_context* futhark_context_new(struct futhark_context_config* cfg) {
+  const int threads = !rd_the_program.threaded ? 1
+                      : cfg->threads > 0       ? rd_min_i32(cfg->threads, 4096)
+                                               : rd_available_processors();
+  struct futhark_context* ctx = calloc(1, sizeof *ctx + (size_t)threads * sizeof(rd_worker));
+  if (!ctx) {
+    return NULL;
+  }
+  ctx->config = cfg;
+  ctx->log = stderr;
+  ctx->worker_count = threads;
+  pthread_mutex_init(&ctx->lock, NULL);
+  for (int index = 0; index < threads; index++) {
+    ctx->workers[index].context = ctx;
+    ctx->workers[index].tuning = cfg->tuning;
+    ctx->workers[index].threads = index == 0 ? threads : 1;
+  }
+  if (cfg->logging) {
+    fprintf(ctx->log, "Using %d thread%s.\n", threads, threads == 1 ? "" : "s");
+  }
+  rd_enter(ctx, rd_compute_constants, NULL);
+  return ctx;
+}
+
+void futhark_context_free(struct futhark_context* ctx) {
+  if (ctx->pool) {
+    rd_close_pool(ctx->pool);
+  }
+  for (int index = 0; index < ctx->worker_count; index++) {
+    while (ctx->workers[index].known) {
+      rd_delete_block(ctx->workers[index].known);
+    }
+  }
+  pthread_mutex_destroy(&ctx->lock);
+  free(ctx->events);
+  free(ctx->error);
+  free(ctx);
+}
+
+// Every operation has finished when it returns.
+int futhark_context_sync(struct futhark_context* ctx RD_UNUSED) {
+  return FUTHARK_SUCCESS;
+}
+
+char* futhark_context_get_error(struct futhark_context* ctx) {
+  pthread_mutex_lock(&ctx->lock);
+  char* error = ctx->error;
+  ctx->error = NULL;
+  pthread_mutex_unlock(&ctx->lock);
+  return error;
+}
+
+void futhark_context_set_logging_file(struct futhark_context* ctx, FILE* f) {
+  pthread_mutex_lock(&ctx->lock);
+  ctx->log = f;
+  pthread_mutex_unlock(&ctx->lock);
+}
+
+void futhark_context_pause_profiling(struct futhark_context* ctx) {
+  __atomic_store_n(&ctx->profiling_paused, true, __ATOMIC_RELAXED);
+}
+
+void futhark_context_unpause_profiling(struct futhark_context* ctx) {
+  __atomic_store_n(&ctx->profiling_paused, false, __ATOMIC_RELAXED);
+}
+
+// Logs and profiles a call that took this long. The context is locked.
+RD_PRIVATE void rd_record_event(struct futhark_context* ctx, const char* name,
+                                int64_t microseconds) {
+  if (ctx->config->logging) {
+    fprintf(ctx->log, "Entry point %s took %" PRId64 " microseconds.\n", name, microseconds);
+  }
+  if (ctx->config->profiling && !__atomic_load_n(&ctx->profiling_paused, __ATOMIC_RELAXED)) {
+    rd_event* events = realloc(ctx->events, (ctx->event_count + 1) * sizeof *events);
+    if (events) {
+      ctx->events = events;
+      events[ctx->event_count++] = (rd_event){name, microseconds};
+    }
+  }
+}
+
+// Events are reported once. Their names are identifiers, which need no escaping.
+char* futhark_context_report(struct futhark_context* ctx) {
+  char* report = NULL;
+  size_t size, peak = 0;
+  FILE* text = open_memstream(&report, &size);
+  if (!text) {
+    return NULL;
+  }
+  pthread_mutex_lock(&ctx->lock);
+  for (int index = 0; index < ctx->worker_count; index++) {
+    peak += ctx->workers[index].peak_bytes;
+  }
+  fprintf(text, "{\"memory\":{\"default space\":%zu},\"events\":[", peak);
+  for (size_t index = 0; index < ctx->event_count; index++) {
+    fprintf(text,
+            "%s{\"name\":\"%s\",\"description\":\"entry point\",\"provenance\":\"\","
+            "\"details\":{},\"duration\":%" PRId64 "}",
+            index > 0 ? "," : "", ctx->events[index].name, ctx->events[index].microseconds);
+  }
+  ctx->event_count = 0;
+  pthread_mutex_unlock(&ctx->lock);
+  fputs("]}", text);
+  fclose(text);
+  return report;
+}
+
+int futhark_context_clear_caches(struct futhark_context* ctx) {
+  pthread_mutex_lock(&ctx->lock);
+  for (int index = 0; index < ctx->worker_count; index++) {
+    rd_clear_cache(&ctx->workers[index]);
+    ctx->workers[index].peak_bytes = ctx->workers[index].live_bytes;
+  }
+  pthread_mutex_unlock(&ctx->lock);
+  return FUTHARK_SUCCESS;
+}

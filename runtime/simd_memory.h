@@ -1,0 +1,136 @@
+// Loads and stores of vectors. Those that take a mask never touch memory for the other lanes.
+// Elements are named by the type that holds them in a vector, or as u8, u16 or bool.
+#pragma once
+
+#include "simd.h"
+
+// clang-format off
+#define RD_COPY(to, from) __builtin_memcpy(to, from, sizeof *(to))
+
+// ---- Consecutive elements
+
+#define RD_VMEMORY_32(T) \
+  RD_INLINE rd_v##T rd_vload_##T(const void* p) { rd_v##T x; RD_COPY(&x, p); return x; } \
+  RD_INLINE void rd_vstore_##T(void* p, rd_v##T x) { *(rd_unaligned_##T*)p = x; } \
+  RD_INLINE rd_v##T rd_load_some_##T(const void* p, rd_vbool m) { return (rd_r##T)RD_LOAD_u32(p, m); } \
+  RD_INLINE void rd_store_some_##T(void* p, rd_v##T x, rd_vbool m) { RD_STORE_u32(p, (rd_ru32)x, m); } \
+  RD_INLINE void rd_stream_aligned_##T(void* p, rd_v##T x) { RD_STREAM(p, x); }
+#define RD_VMEMORY_64(T) \
+  RD_INLINE rd_v##T rd_vload_##T(const void* p) { \
+    return (rd_v##T){((const rd_unaligned_##T*)p)[0], ((const rd_unaligned_##T*)p)[1]}; } \
+  RD_INLINE void rd_vstore_##T(void* p, rd_v##T x) { \
+    ((rd_unaligned_##T*)p)[0] = x.low; ((rd_unaligned_##T*)p)[1] = x.high; } \
+  RD_INLINE rd_v##T rd_load_some_##T(const void* p, rd_vbool m) { \
+    return (rd_v##T){(rd_r##T)RD_LOAD_u64(p, RD_MASK_LOW(m)), \
+                     (rd_r##T)RD_LOAD_u64((const rd_u64*)p + RD_LANES / 2, RD_MASK_HIGH(m))}; } \
+  RD_INLINE void rd_store_some_##T(void* p, rd_v##T x, rd_vbool m) { \
+    RD_STORE_u64(p, (rd_ru64)x.low, RD_MASK_LOW(m)); \
+    RD_STORE_u64((rd_u64*)p + RD_LANES / 2, (rd_ru64)x.high, RD_MASK_HIGH(m)); } \
+  RD_INLINE void rd_stream_aligned_##T(void* p, rd_v##T x) { \
+    RD_STREAM(p, x.low); RD_STREAM((rd_u64*)p + RD_LANES / 2, x.high); }
+#define RD_VMEMORY_NARROW(T, narrow) \
+  RD_INLINE rd_vu32 rd_vload_##T(const void* p) { rd_n##T x; RD_COPY(&x, p); return rd_widen_##T(x); } \
+  RD_INLINE void rd_vstore_##T(void* p, rd_vu32 x) { \
+    const rd_n##T elements = narrow; __builtin_memcpy(p, &elements, sizeof elements); } \
+  RD_INLINE rd_vu32 rd_load_some_##T(const void* p, rd_vbool m) { \
+    return rd_widen_##T(RD_LOAD_##T(p, m)); } \
+  RD_INLINE void rd_store_some_##T(void* p, rd_vu32 x, rd_vbool m) { RD_STORE_##T(p, narrow, m); } \
+  RD_INLINE void rd_stream_aligned_##T(void* p, rd_vu32 x) { rd_vstore_##T(p, x); }
+#define RD_UNALIGNED(T) typedef rd_r##T rd_unaligned_##T __attribute__((aligned(1), may_alias));
+RD_UNALIGNED(u32) RD_UNALIGNED(f32) RD_UNALIGNED(u64) RD_UNALIGNED(f64)
+RD_VMEMORY_32(u32) RD_VMEMORY_32(f32) RD_VMEMORY_64(u64) RD_VMEMORY_64(f64)
+RD_VMEMORY_NARROW(u8, rd_narrow_u8(x))
+RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
+
+// Masked moves cost little with AVX-512, and much elsewhere.
+#ifdef RD_AVX512
+#define RD_IS_WHOLE(m) false
+#else
+#define RD_IS_WHOLE(m) rd_all(m)
+#endif
+
+#define RD_EACH_ACTIVE(m) \
+  for (unsigned rest = rd_bits(m), lane; rest && (lane = (unsigned)__builtin_ctz(rest), 1); \
+       rest &= rest - 1)
+
+// ---- Any elements
+
+#define RD_VACCESS(T) \
+  RD_INLINE rd_v##T rd_vload_masked_##T(const void* p, rd_vbool m) { \
+    return RD_IS_WHOLE(m) ? rd_vload_##T(p) : rd_load_some_##T(p, m); } \
+  RD_INLINE void rd_vstore_masked_##T(void* p, rd_v##T x, rd_vbool m) { \
+    if (RD_IS_WHOLE(m)) { rd_vstore_##T(p, x); } else { rd_store_some_##T(p, x, m); } } \
+  /* Goes around the cache if `streams` and the address allows it. */ \
+  RD_INLINE void rd_vstream_##T(void* p, rd_v##T x, bool streams) { \
+    if (streams && (uintptr_t)p % sizeof(rd_ru32) == 0) { rd_stream_aligned_##T(p, x); } \
+    else { rd_vstore_##T(p, x); } } \
+  static inline RD_UNUSED rd_v##T rd_gather_lanes_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
+    rd_vstore_u64(places, rd_vselect_u64(m, offsets, rd_vsplat_u64(rd_vlane_u64( \
+        offsets, __builtin_ctz(rd_bits(m)))))); \
+    RD_UNROLL RD_EACH(RD_LANES) { RD_COPY(&lanes[lane], (const rd_##T*)p + places[lane]); } \
+    return rd_vload_##T(lanes); } \
+  static inline RD_UNUSED void rd_vscatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+    rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
+    rd_vstore_u64(places, offsets); rd_vstore_##T(lanes, x); \
+    if (rd_all(m)) { \
+      RD_UNROLL RD_EACH(RD_LANES) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } \
+    } else { RD_EACH_ACTIVE(m) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } } } \
+  static inline RD_UNUSED void rd_compress_lanes_##T(void* p, rd_v##T x, rd_vbool m) { \
+    rd_##T lanes[RD_LANES], *next = p; \
+    rd_vstore_##T(lanes, x); \
+    RD_EACH_ACTIVE(m) { RD_COPY(next, &lanes[lane]); next++; } }
+RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) RD_VACCESS(f64)
+
+// rd_vcompress stores the active lanes one after another.
+#define rd_vcompress_u8 rd_compress_lanes_u8
+#define rd_vcompress_u16 rd_compress_lanes_u16
+#define rd_gather_u8 rd_gather_lanes_u8
+#define rd_gather_u16 rd_gather_lanes_u16
+#ifdef RD_AVX512
+#define RD_VSPARSE_32(T) \
+  RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    return (rd_r##T)RD_JOIN(RD_GATHER_u32(p, offsets.low, RD_MASK_LOW(m)), \
+                            RD_GATHER_u32(p, offsets.high, RD_MASK_HIGH(m))); } \
+  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
+    RD_STORE_u32(p, RD_COMPRESS_u32(x, m), rd_first_lanes(rd_count(m))); }
+#define RD_VSPARSE_64(T) \
+  RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    return (rd_v##T){(rd_r##T)RD_GATHER_u64(p, offsets.low, RD_MASK_LOW(m)), \
+                     (rd_r##T)RD_GATHER_u64(p, offsets.high, RD_MASK_HIGH(m))}; } \
+  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
+    const int low = rd_count(m & 0xFF), high = rd_count(m >> 8); \
+    RD_STORE_u64(p, RD_COMPRESS_u64(x.low, RD_MASK_LOW(m)), (rd_hbool)rd_first_lanes(low)); \
+    RD_STORE_u64((rd_u64*)p + low, RD_COMPRESS_u64(x.high, RD_MASK_HIGH(m)), \
+                 (rd_hbool)rd_first_lanes(high)); }
+#else
+#define RD_VSPARSE_32(T) \
+  RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    return rd_gather_lanes_##T(p, offsets, m); } \
+  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { rd_compress_lanes_##T(p, x, m); }
+#define RD_VSPARSE_64 RD_VSPARSE_32
+#endif
+RD_VSPARSE_32(u32) RD_VSPARSE_32(f32) RD_VSPARSE_64(u64) RD_VSPARSE_64(f64)
+
+// Offsets that the compiler could not prove consecutive often are, which is cheap to notice. Some
+// lane must be active.
+#define RD_VGATHER(T, S) \
+  static inline RD_UNUSED rd_v##T rd_vgather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    const rd_u64 first = offsets.low[0]; \
+    if (!rd_any(m & rd_vne_u64(offsets, rd_vlinear_u64(first, 1)))) { \
+      return rd_vload_masked_##T((const rd_##T*)p + (rd_i64)first, m); } \
+    return rd_gather_##T(p, offsets, m); } \
+  static inline RD_UNUSED rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
+    if (stride == 1) { return rd_vload_masked_##T(p, m); } \
+    if (stride == -1) { \
+      return rd_vpermute_##S(rd_vload_masked_##T((const rd_##T*)p - (RD_LANES - 1), \
+                                                 rd_vpermute_bool(m, -1u, -1u)), -1u, -1u); } \
+    return rd_gather_##T(p, rd_vlinear_u64(0, (rd_u64)stride), m); } \
+  static inline RD_UNUSED void rd_vstore_strided_##T(void* p, int64_t stride, rd_v##T x, rd_vbool m) { \
+    if (stride == 1) { rd_vstore_masked_##T(p, x, m); return; } \
+    rd_##T lanes[RD_LANES]; \
+    rd_vstore_##T(lanes, x); \
+    RD_EACH_ACTIVE(m) { RD_COPY((rd_##T*)p + lane * stride, &lanes[lane]); } }
+RD_VGATHER(u8, u32) RD_VGATHER(u16, u32) RD_VGATHER(u32, u32) RD_VGATHER(f32, f32)
+RD_VGATHER(u64, u64) RD_VGATHER(f64, f64)
+    // clang-format on

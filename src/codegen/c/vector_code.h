@@ -1,0 +1,25 @@
+#pragma once
+
+// C text for the vector operations of runtime/simd.h.
+
+#include "codegen/c/code.h"
+
+namespace raido::codegen {
+
+/// `rd_vf32`
+std::string vector_type(Scalar type);
+
+/// A call of `rd_v<name>_<type>`, for an operation that ignores signs and narrow widths.
+Code vector_call(std::string_view name, Scalar type, const Codes& arguments);
+
+/// A call of `rd_v<name>_<type>` that moves elements to or from memory, where they may be narrow.
+Code memory_call(std::string_view name, Scalar type, const Codes& arguments);
+/// What `memory_call` loaded, as a vector of the type, and a vector as it is to be stored.
+Code from_memory(Scalar type, const Code& loaded);
+Code to_memory(Scalar type, const Code& vector);
+
+/// Whether `vector_operation` has the operation. The others go lane by lane.
+bool has_vector_form(ir::Op op, Scalar operand, Scalar result);
+Code vector_operation(ir::Op op, Scalar operand, Scalar result, Codes operands);
+
+}  // namespace raido::codegen

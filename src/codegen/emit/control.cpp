@@ -1,0 +1,244 @@
+#include <algorithm>
+
+#include "codegen/c/vector_code.h"
+#include "codegen/emit/emitter.h"
+
+namespace raido::codegen {
+
+using namespace ir;
+
+namespace {
+
+/// Whether the body is safe, and cheap enough, to run with no lane active.
+bool is_harmless(const Body& body) {
+  return body.statements.size() <= 8 &&
+         std::all_of(body.results.begin(), body.results.end(),
+                     [](Operand x) { return !x->is_array(); }) &&
+         std::all_of(body.statements.begin(), body.statements.end(), [](const Statement* each) {
+           const auto* primitive = each->as<Primitive>();
+           return primitive != nullptr && !is_division(primitive->op) &&
+                  !is_expensive(primitive->op, primitive->operands[0]->element());
+         });
+}
+
+}  // namespace
+
+Code Emitter::active_and(const Code& condition) const {
+  return gang_->mask.empty() ? condition
+                             : vector_call("and", Scalar::Bool, {gang_->mask, condition});
+}
+
+void Emitter::where(const Value& condition, const std::function<void()>& contents, bool may_trap) {
+  const auto scoped = [&] { in_scope(contents); };
+  if (condition.is_uniform()) {
+    out_.branch(condition.text, scoped);
+    return;
+  }
+  const Temporarily narrowed(gang_->mask,
+                             out_.constant("rd_vbool", "active", active_and(condition.text)));
+  out_.branch(may_trap ? fmt::format("rd_any({})", gang_->mask) : "1", scoped);
+}
+
+void Emitter::count_to(const Value& bound, std::string_view hint,
+                       const std::function<void(const Value&)>& contents) {
+  const std::string type = scalar_type(bound.element);
+  const Value index{bound.element, out_.name(hint.empty() ? "i" : hint, type)};
+  const Code test = bound.is_uniform() ? fmt::format("{} < {}", index.text, bound.text) : "";
+  out_.block(fmt::format("for ({0} {1} = 0; {2}; {1}++)", type, index.text, test), [&] {
+    if (bound.is_uniform()) {
+      contents(index);
+      return;
+    }
+    const Code below =
+        vector_operation(Op::Lt, bound.element, Scalar::Bool, {vector(index), vector(bound)});
+    const Temporarily narrowed(gang_->mask, out_.constant("rd_vbool", "active", active_and(below)));
+    out_.line("if (!rd_any({})) break;", gang_->mask);
+    contents(index);
+  });
+}
+
+void Emitter::serialise(const Statement& statement) {
+  const Operands used = free_variables(statement);
+  const Values whole = values(used);
+  const auto new_lanes = [&](Scalar type) {
+    Code lanes = out_.name("lanes");
+    out_.line("{} {}[RD_LANES];", scalar_type(type), lanes);
+    return lanes;
+  };
+  const auto spilled = [&](Scalar type, const Code& vector) {
+    const Code lanes = new_lanes(type);
+    out_.line("{};", memory_call("store", type, {lanes, to_memory(type, vector)}));
+    return lanes + "[lane]";
+  };
+  Values one_lane = whole;
+  for (Value& each : one_lane) {
+    if (each.is_array() && !each.is_uniform()) {
+      each.text = plus(each.text, each.form == Form::Linear ? times("(rd_i64)lane", each.across)
+                                                            : spilled(Scalar::I64, each.across));
+    } else if (!each.is_uniform()) {
+      each.text = spilled(each.element, vector(each));
+    }
+  }
+  Codes outputs;
+  for (const Operand result : statement.results) {
+    const bool is_scalar = !result->is_array() && result->element() != Scalar::Unit;
+    outputs.push_back(is_scalar ? spilled(result->element(), vector({result->element(), "0"}))
+                                : "");
+  }
+  out_.block(fmt::format("RD_EACH_ACTIVE({})", active()), [&] {
+    const Temporarily scalar_code(gang_, nullptr);
+    for (std::size_t position = 0; position < used.size(); ++position) {
+      Value& each = one_lane[position];
+      const bool was_uniform = std::exchange(each.form, Form::Uniform) == Form::Uniform;
+      each.across.clear();
+      each.made_under.reset();
+      bind(used[position], was_uniform ? each : named(each, used[position]->hint.text()));
+    }
+    in_scope([&] { emit(statement); });
+    for (std::size_t position = 0; position < outputs.size(); ++position) {
+      if (!outputs[position].empty()) {
+        out_.line("{} = {};", outputs[position], text(statement.results[position]));
+      }
+    }
+  });
+  bind(used, whole);
+  for (std::size_t position = 0; position < outputs.size(); ++position) {
+    const Operand result = statement.results[position];
+    if (!outputs[position].empty()) {
+      const Code lanes = outputs[position].substr(0, outputs[position].find('['));
+      const Code loaded =
+          from_memory(result->element(), memory_call("load", result->element(), {lanes}));
+      bind(result, named({result->element(), loaded, Form::Varying}, result->hint.text()));
+    }
+  }
+}
+
+/// Results that have a destination are built in it, and the others assigned to their variables,
+/// in the lanes of `mask`.
+void Emitter::emit_branch(const Statement& statement, const Body& body,
+                          const Destinations& destinations, const Code& mask) {
+  emit_body(body, {destinations, true}, [&](const Values& given) {
+    for (std::size_t position = 0; position < given.size(); ++position) {
+      const Value result = value(statement.results[position]);
+      if (destinations[position]) {
+        copy(*destinations[position], given[position]);
+      } else if (!result.is_array()) {
+        assign(result, given[position], mask);
+      } else if (!flow_.is_in_place(statement.results[position])) {
+        assign(result, prepared(result, given[position]));
+      }
+    }
+  });
+}
+
+void Emitter::emit(const Statement& statement, const If& branch) {
+  const Value condition = value(branch.condition);
+  if (number_in(condition.text) && std::none_of(statement.results.begin(), statement.results.end(),
+                                                std::mem_fn(&ir::Value::is_array))) {
+    bind(statement.results, evaluate(condition.text == "1" ? branch.then_body : branch.else_body));
+    return;
+  }
+  Destinations destinations(statement.results.size());
+  for (std::size_t position = 0; position < destinations.size(); ++position) {
+    const Operand result = statement.results[position];
+    if (flow_.is_in_place(result)) {
+      bind(result, value(flow_.origin(result)));
+    } else if (result->is_array() && (!condition.is_uniform() || placements_.contains(result))) {
+      destinations[position] = storage_for(result);
+      bind(result, *destinations[position]);
+    } else {
+      bind(result, declare(result, varies(result)));
+      if (result->is_array()) {
+        own(value(result).block);
+      }
+    }
+  }
+  const auto then = [&] { emit_branch(statement, branch.then_body, destinations, ""); };
+  if (condition.is_uniform()) {
+    out_.branch(condition.text, then,
+                [&] { emit_branch(statement, branch.else_body, destinations, ""); });
+    return;
+  }
+  where(condition, then, !is_harmless(branch.then_body));
+  where(
+      {Scalar::Bool, vector_call("not", Scalar::Bool, {condition.text}), Form::Varying},
+      [&] { emit_branch(statement, branch.else_body, destinations, gang_->mask); },
+      !is_harmless(branch.else_body));
+}
+
+/// Runs the loop's body once, and assigns the next state in the lanes of `mask`.
+void Emitter::emit_trip(const Statement& statement, const Values& state, const Code& mask) {
+  const Loop& loop = *statement.as<Loop>();
+  BodyOptions options{.results_escape = true};
+  std::vector<std::size_t> carried;
+  for (std::size_t position = 0; position < state.size(); ++position) {
+    if (!flow_.is_in_place(statement.results[position])) {
+      carried.push_back(position);
+      if (state[position].is_array()) {
+        options.owned.push_back(loop.parameters[position]);
+      }
+    }
+  }
+  Values next(state.size());
+  emit_body(loop.body, options, [&](const Values& given) {
+    for (const std::size_t position : carried) {
+      next[position] = prepared(state[position], given[position]);
+    }
+  });
+  for (const std::size_t position : carried) {
+    assign(state[position], next[position], mask);
+  }
+}
+
+void Emitter::emit(const Statement& statement, const Loop& loop) {
+  Values state;
+  Values still_used = values(free_variables(loop.condition, loop.parameters));
+  for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
+    const Operand parameter = loop.parameters[position];
+    const Value initial = value(loop.initial[position]);
+    if (flow_.is_in_place(statement.results[position])) {
+      state.push_back(initial);
+      still_used.push_back(initial);
+    } else {
+      state.push_back(declare(parameter, varies(parameter)));
+      assign(state.back(), initial.is_array() ? prepared(state.back(), initial) : initial);
+    }
+    bind(parameter, state.back());
+  }
+  // The loop holds its own references, so that an initial array's memory can be used again.
+  for (const Operand used : free_variables(loop.body, loop.parameters)) {
+    if (used->is_array()) {
+      still_used.push_back(value(used));
+    }
+  }
+  release_unless_used(still_used);
+
+  if (loop.index != nullptr) {
+    count_to(value(loop.bound), loop.index->hint.text(), [&](const Value& index) {
+      bind(loop.index, index);
+      emit_trip(statement, state, value(loop.bound).is_uniform() ? "" : gang_->mask);
+    });
+  } else if (varies(loop.condition.results[0])) {
+    const Temporarily running(gang_->mask, out_.variable("rd_vbool", "running", active()));
+    out_.block("for (;;)", [&] {
+      const Value condition = evaluate(loop.condition)[0];
+      out_.line("{} = {};", gang_->mask, active_and(vector(condition)));
+      out_.line("if (!rd_any({})) break;", gang_->mask);
+      emit_trip(statement, state, gang_->mask);
+    });
+  } else {
+    out_.block("for (;;)", [&] {
+      const Value condition = evaluate(loop.condition)[0];
+      out_.line("if (!{}) break;", condition.text);
+      emit_trip(statement, state, "");
+    });
+  }
+  bind(statement.results, state);
+  for (std::size_t position = 0; position < state.size(); ++position) {
+    if (state[position].is_array() && !flow_.is_in_place(statement.results[position])) {
+      own(state[position].block);
+    }
+  }
+}
+
+}  // namespace raido::codegen

@@ -1,0 +1,429 @@
+// A parallel SOAC becomes a task, which the run-time system calls on chunks of the iterations.
+// Each chunk has a slot for its results. Reductions and histograms merge them pairwise; scans and
+// filters pass a carry from each chunk to the next, so they read their input from memory once.
+
+#include <algorithm>
+
+#include "codegen/emit/emitter.h"
+
+namespace raido::codegen {
+
+using namespace ir;
+
+namespace {
+
+bool combines(const Sink& sink) {
+  return sink.output->kind == OutputKind::Reduce ||
+         (sink.output->kind == OutputKind::Accumulate && !sink.output->combiner.empty());
+}
+
+Operands scanned_values(const std::vector<const Statement*>& prefixes) {
+  Operands scanned;
+  for (const Statement* prefix : prefixes) {
+    append(scanned, prefix->as<Prefix>()->values);
+  }
+  return scanned;
+}
+
+/// The prefixes of a body in groups, each of which depends only on those before it.
+std::vector<std::vector<const Statement*>> prefix_levels(const Body& body) {
+  std::vector<std::vector<const Statement*>> levels;
+  OperandMap<std::size_t> levels_before;
+  for (const Statement* statement : body.statements) {
+    std::size_t level = 0;
+    for (const Operand used : free_variables(*statement)) {
+      level = std::max(level, levels_before[used]);
+    }
+    if (statement->is<Prefix>()) {
+      levels.resize(std::max(levels.size(), level + 1));
+      levels[level++].push_back(statement);
+    }
+    for (const Operand result : statement->results) {
+      levels_before[result] = level;
+    }
+  }
+  return levels;
+}
+
+}  // namespace
+
+/// An output's share of the chunks' state.
+struct Emitter::Share {
+  Codes fields;  ///< For each target, its field of the slots; empty for an array.
+  Codes copies;  ///< For each array that is combined into, the chunks' private copies.
+  Code count;    ///< The field that counts rows.
+  Values whole;  ///< The targets as the caller sees them.
+};
+
+struct Emitter::Region {
+  Sweep& sweep;
+  Code split;
+  Code chunks;
+  Code slots;
+  Code contended;  ///< Whether histograms are too large to copy, if they can be.
+  std::vector<Share> shares;
+  std::string fields;
+  int stages = 0;
+
+  Code slot(const Code& chunk, const Code& field) const {
+    return fmt::format("{}[{}].{}", slots, chunk, field);
+  }
+};
+
+void Emitter::run_task(const Code& split, const std::function<void()>& contents) {
+  const Code name = out_.name("task");
+  const Writer::Outline body = out_.outline([&] { in_scope(contents); });
+  std::string fields;
+  std::string unpacking;
+  Codes captured = {"0"};
+  for (const auto& [type, variable] : body.captured) {
+    fields += fmt::format("  {} {};\n", type, variable);
+    unpacking += fmt::format("  {0} const {1} = captured->{1};\n", type, variable);
+    captured.push_back(variable);
+  }
+  out_.define(
+      fmt::format("struct {0} {{\n  char unused;\n{1}}};\n\n"
+                  "RD_TASK {0}(rd_worker* worker, const void* argument, int64_t begin, int64_t "
+                  "end, int64_t chunk) {{\n"
+                  "  const struct {0}* captured = argument;\n{2}{3}}}\n\n",
+                  name, fields, unpacking, body.text));
+  out_.line("rd_run(worker, {0}, &(struct {0}){{{1}}}, {2});", name, comma_separated(captured),
+            split);
+}
+
+Code Emitter::add_field(Region& region, const std::string& type, std::string_view hint) {
+  Code field = out_.name(hint);
+  region.fields += fmt::format("  {} {};\n", type, field);
+  return field;
+}
+
+/// The array that a chunk combines into. The first chunk has the real one.
+Value Emitter::private_array(const Region& region, std::size_t position, std::size_t target,
+                             const Code& chunk) {
+  const Share& share = region.shares[position];
+  Value array = share.whole[target];
+  array.block.clear();
+  array.text = fmt::format("rd_private_copy({}, {}, {}, {})", array.text, share.copies[target],
+                           bytes_of(array.element, array.shape), chunk);
+  return named(array, "private");
+}
+
+void Emitter::plan_region(Region& region) {
+  const Sweep& sweep = region.sweep;
+  const Plan& plan = planner_.plan(*sweep.statement);
+  const Code work = out_.constant("float", "work", estimate(plan.total, *sweep.statement));
+  Code sharing = is_stream(sweep.soac()) ? "RD_ORDERED" : "RD_BALANCED";
+  Code histogram_bytes = "0";
+  bool folds_arrays = false;
+  for (const Sink& sink : sweep.sinks) {
+    sharing = sink.output->kind == OutputKind::Filter ? "RD_ORDERED" : sharing;
+    for (const Value& target : combines(sink) ? sink.targets : Values()) {
+      folds_arrays |= target.is_array();
+      if (sink.output->kind == OutputKind::Accumulate) {
+        histogram_bytes = plus(histogram_bytes, bytes_of(target.element, target.shape));
+      }
+    }
+  }
+  if (number_in(histogram_bytes).value_or(INT64_MAX) > 1 << 16) {
+    region.contended = out_.variable(
+        "bool", "contended",
+        fmt::format("rd_is_too_large_to_copy(worker, {}, {})", histogram_bytes, work));
+  }
+  const Code granule =
+      sweep.vectorises == "0" ? "1" : fmt::format("({} ? RD_LANES : 1)", sweep.vectorises);
+  const Code inner = sweep.vectorises == "1"
+                         ? "0"
+                         : fmt::format("({} ? 0 : {})", sweep.vectorises,
+                                       estimate(plan.largest_parallel_part, *sweep.statement));
+  region.split =
+      out_.constant("rd_split", "split",
+                    fmt::format("rd_plan(worker, {}, {}, {}, {}, {})", sweep.end, granule, work,
+                                inner, folds_arrays ? "RD_FEW" : sharing));
+  region.chunks = out_.constant("rd_i64", "chunks", region.split + ".chunks");
+  if (!region.contended.empty()) {
+    out_.line("{} &= {} > 1;", region.contended, region.chunks);
+  }
+  for (const Sink& sink : sweep.sinks) {
+    region.shares.push_back(plan_share(region, sink));
+  }
+}
+
+Emitter::Share Emitter::plan_share(Region& region, const Sink& sink) {
+  Share share;
+  const bool may_contend = sink.output->kind == OutputKind::Accumulate && !region.contended.empty();
+  for (const Value& target : sink.targets) {
+    share.whole.push_back(combines(sink) && target.is_array() ? densely(target) : target);
+    share.fields.emplace_back();
+    share.copies.emplace_back();
+    if (sink.output->kind == OutputKind::Concatenate) {
+      share.fields.back() = add_field(region, "rd_pile", "pile");
+    } else if (combines(sink) && !target.is_array()) {
+      share.fields.back() = add_field(region, scalar_type(target.element), "partial");
+    } else if (combines(sink)) {
+      share.copies.back() = out_.constant(
+          "rd_block*", "copies",
+          fmt::format("rd_private_copies(worker, {}, {})", bytes_of(target.element, target.shape),
+                      may_contend ? fmt::format("{} ? 1 : {}", region.contended, region.chunks)
+                                  : region.chunks));
+      own(share.copies.back());
+    }
+  }
+  if (!sink.count.empty()) {
+    share.count = add_field(region, "rd_i64", "count");
+  }
+  return share;
+}
+
+/// Folds this chunk's part of the prefixes, and starts each from what the chunk before passes on.
+void Emitter::carry_prefixes(Region& region, const std::vector<const Statement*>& prefixes) {
+  const Soac& soac = region.sweep.soac();
+  Soac folding{soac.width, soac.index, backward_slice(soac.body, scanned_values(prefixes))};
+  Operands results;
+  for (const Statement* each : prefixes) {
+    const Prefix& prefix = *each->as<Prefix>();
+    folding.outputs.push_back(
+        {OutputKind::Reduce, static_cast<int>(prefix.values.size()), prefix.combiner});
+    append(results, context_.variables_like(each->results));
+  }
+  const Statement* statement =
+      context_.statement(std::move(folding), results, *region.sweep.statement);
+  Sweep sweep{statement, "begin", "end"};
+  for (const BoundOutput& output : outputs_of(*statement)) {
+    sweep.sinks.push_back(open_sink(output, soac));
+  }
+  {
+    // Earlier prefixes run again here, from copies of their carries.
+    const Temporarily saved_carries(carries_, carries_);
+    const Temporarily uncounted(made_.counted, {});
+    const Temporarily unremarked(made_.remarks, {});
+    for (const Statement* each : sweep.soac().body.statements) {
+      if (each->is<Prefix>()) {
+        carries_[each] = new_state(carries_.at(each), each->results);
+      }
+    }
+    sweep.vectorises = choose_version(*statement, false);
+    emit_sweep(sweep);
+  }
+  const int stage = ++region.stages;
+  out_.line("if (chunk > 0) rd_await(worker, chunk, {});", stage);
+  for (std::size_t position = 0; position < prefixes.size(); ++position) {
+    const Values& carry = carries_.at(prefixes[position]);
+    Values passed_on;
+    for (const Value& each : carry) {
+      const Code field = add_field(region, scalar_type(each.element), "carry");
+      out_.branch("chunk > 0",
+                  [&] { assign(each, {each.element, region.slot("chunk - 1", field)}); });
+      passed_on.push_back({each.element, region.slot("chunk", field)});
+    }
+    const Values combined = apply(prefixes[position]->as<Prefix>()->combiner.lambda, carry,
+                                  sweep.sinks[position].targets);
+    for (std::size_t each = 0; each < combined.size(); ++each) {
+      assign(passed_on[each], combined[each]);
+    }
+  }
+  out_.line("rd_publish(worker, chunk, {});", stage);
+}
+
+void Emitter::fill(const Value& array, int depth, const Value& element) {
+  if (depth == 0) {
+    write(array, element);
+    return;
+  }
+  out_.count("0", array.shape[0], [&](const Code& index) {
+    fill(row(array, {Scalar::I64, index}), depth - 1, element);
+  });
+}
+
+Sink Emitter::open_private_sink(Region& region, std::size_t position) {
+  Sink sink = region.sweep.sinks[position];
+  const Output& output = *sink.output.output;
+  const Code contended = output.kind == OutputKind::Accumulate ? region.contended : "";
+  for (std::size_t each = 0; each < sink.targets.size(); ++each) {
+    Value& target = sink.targets[each];
+    if (output.kind == OutputKind::Concatenate) {
+      target.text = region.slot("chunk", region.shares[position].fields[each]);
+    } else if (output.kind == OutputKind::Filter) {
+      // Later chunks learn where their rows go only afterwards.
+      Codes shape = target.shape;
+      shape[0] = "(chunk > 0 ? end - begin : 0)";
+      const Value waiting = allocate(target.element, shape, "waiting", false);
+      target.text = out_.constant(type_of(target), "kept",
+                                  fmt::format("chunk > 0 ? {} : {}", waiting.text, target.text));
+    } else if (combines(sink) && !target.is_array()) {
+      target =
+          new_state({value(output.combiner.neutral[each])}, sink.output.results.subspan(each))[0];
+    } else if (combines(sink)) {
+      const Code copy_number =
+          contended.empty() ? "chunk" : fmt::format("({} ? 0 : chunk)", contended);
+      target = private_array(region, position, each, copy_number);
+      target.contended = contended;
+      out_.branch(copy_number + " > 0",
+                  [&] { fill(target, output.depth, value(output.combiner.neutral[each])); });
+    }
+  }
+  if (!sink.count.empty()) {
+    sink.count = out_.variable("rd_i64", "count", "0");
+  }
+  return sink;
+}
+
+void Emitter::close_private_sink(Region& region, std::size_t position, const Sink& sink) {
+  const Share& share = region.shares[position];
+  for (std::size_t each = 0; each < sink.targets.size(); ++each) {
+    if (combines(sink) && !sink.targets[each].is_array()) {
+      out_.line("{} = {};", region.slot("chunk", share.fields[each]), sink.targets[each].text);
+    }
+  }
+  if (sink.output->kind == OutputKind::Concatenate) {
+    out_.line("{} = {};", region.slot("chunk", share.count), sink.count);
+  }
+  if (sink.output->kind != OutputKind::Filter) {
+    return;
+  }
+  const int stage = ++region.stages;
+  out_.line("if (chunk > 0) rd_await(worker, chunk, {});", stage);
+  const Code before = out_.constant(
+      "rd_i64", "before", fmt::format("chunk > 0 ? {} : 0", region.slot("chunk - 1", share.count)));
+  out_.line("{} = {} + {};", region.slot("chunk", share.count), before, sink.count);
+  out_.line("if ({} > 1) rd_publish(worker, chunk, {});", region.chunks, stage);
+  out_.branch("chunk > 0", [&] {
+    for (std::size_t each = 0; each < sink.targets.size(); ++each) {
+      Value to = advance(share.whole[each], {Scalar::I64, before}, share.whole[each].strides[0]);
+      Value from = sink.targets[each];
+      to.shape[0] = from.shape[0] = sink.count;
+      copy(to, from);
+    }
+  });
+}
+
+void Emitter::merge_elements(const Lambda& combine, int depth, const Values& left,
+                             const Values& right) {
+  if (depth == 0) {
+    Values old;
+    Values given;
+    for (std::size_t each = 0; each < left.size(); ++each) {
+      old.push_back(named(read(left[each]), "left"));
+      given.push_back(named(read(right[each]), "right"));
+    }
+    combine_into(combine, old, given,
+                 [&](std::size_t each, const Value& result) { write(left[each], result); });
+    return;
+  }
+  out_.count("0", left[0].shape[0], [&](const Code& index) {
+    Values left_rows;
+    Values right_rows;
+    for (std::size_t each = 0; each < left.size(); ++each) {
+      left_rows.push_back(row(left[each], {Scalar::I64, index}));
+      right_rows.push_back(row(right[each], {Scalar::I64, index}));
+    }
+    merge_elements(combine, depth - 1, left_rows, right_rows);
+  });
+}
+
+void Emitter::merge_chunks(Region& region) {
+  out_.block(fmt::format(
+                 "for (rd_merge merge = {{chunk, 0, 1}}; {} > 1 && rd_next_merge(worker, &merge);)",
+                 region.chunks),
+             [&] {
+               for (std::size_t position = 0; position < region.shares.size(); ++position) {
+                 const Sink& sink = region.sweep.sinks[position];
+                 const auto places = [&](const Code& chunk) {
+                   Values all;
+                   for (std::size_t each = 0; each < sink.targets.size(); ++each) {
+                     const Code& field = region.shares[position].fields[each];
+                     all.push_back(field.empty() ? private_array(region, position, each, chunk)
+                                                 : Value{sink.targets[each].element,
+                                                         "&" + region.slot(chunk, field)});
+                   }
+                   return all;
+                 };
+                 if (combines(sink)) {
+                   const bool may_contend =
+                       sink.output->kind == OutputKind::Accumulate && !region.contended.empty();
+                   out_.branch(may_contend ? "!" + region.contended : "1", [&] {
+                     const Values left = places("merge.left");
+                     merge_elements(sink.output->combiner.lambda, sink.output->depth, left,
+                                    places("merge.right"));
+                   });
+                 }
+               }
+             });
+}
+
+void Emitter::emit_task(Region& region) {
+  const Soac& soac = region.sweep.soac();
+  const Temporarily deeper(soac_depth_, soac_depth_ + 1);
+  Sweep sweep{region.sweep.statement, "begin", "end", {}, region.sweep.vectorises};
+  start_prefixes(soac);
+  for (const auto& prefixes :
+       is_stream(soac) ? prefix_levels(soac.body) : decltype(prefix_levels({}))()) {
+    out_.branch(region.chunks + " > 1", [&] { carry_prefixes(region, prefixes); });
+  }
+  for (std::size_t position = 0; position < region.shares.size(); ++position) {
+    sweep.sinks.push_back(open_private_sink(region, position));
+  }
+  emit_sweep(sweep);
+  for (std::size_t position = 0; position < region.shares.size(); ++position) {
+    close_private_sink(region, position, sweep.sinks[position]);
+  }
+  if (std::any_of(sweep.sinks.begin(), sweep.sinks.end(), combines)) {
+    merge_chunks(region);
+  }
+}
+
+void Emitter::collect_results(Region& region) {
+  for (std::size_t position = 0; position < region.shares.size(); ++position) {
+    const Sink& sink = region.sweep.sinks[position];
+    const Share& share = region.shares[position];
+    for (std::size_t each = 0; each < sink.targets.size(); ++each) {
+      const Value& target = sink.targets[each];
+      if (sink.output->kind == OutputKind::Concatenate) {
+        out_.line("{}.block = rd_pile_join(worker, &{}, {}, sizeof *{});", target.text,
+                  region.slot("0", share.fields[each]), region.chunks, region.slots);
+      } else if (combines(sink) && target.is_array()) {
+        copy(target, share.whole[each]);
+      } else if (combines(sink)) {
+        assign(target, {target.element, region.slot("0", share.fields[each])});
+      }
+    }
+  }
+}
+
+void Emitter::count_rows(Region& region) {
+  for (std::size_t position = 0; position < region.shares.size(); ++position) {
+    const Sink& sink = region.sweep.sinks[position];
+    const Code& field = region.shares[position].count;
+    if (sink.output->kind == OutputKind::Filter) {
+      out_.line("{} = {};", sink.count, region.slot(region.chunks + " - 1", field));
+    } else if (sink.output->kind == OutputKind::Concatenate) {
+      out_.count("0", region.chunks, [&](const Code& chunk) {
+        out_.line("{} += {};", sink.count, region.slot(chunk, field));
+      });
+    }
+  }
+}
+
+void Emitter::emit_parallel(Sweep& sweep) {
+  remark(*sweep.statement, "Threaded", "shared among threads");
+  Region region{sweep};
+  plan_region(region);
+  const bool has_slots = is_stream(sweep.soac()) || !region.fields.empty();
+  const Code slot = "struct " + out_.name("slot");
+  if (has_slots) {
+    const Code only = out_.name("only_slot");
+    out_.line("{} {} = {{0}};", slot, only);
+    region.slots = out_.constant(
+        slot + "*", "slots",
+        fmt::format("{0} == 1 ? &{1} : rd_slots(worker, {0}, sizeof {1})", region.chunks, only));
+  }
+  run_task(region.split, [&] {
+    emit_task(region);
+    if (has_slots) {
+      out_.define(fmt::format("{} {{\n  char unused;\n{}}};\n\n", slot, region.fields));
+    }
+  });
+  count_rows(region);
+  collect_results(region);
+}
+
+}  // namespace raido::codegen

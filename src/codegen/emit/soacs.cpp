@@ -1,0 +1,191 @@
+#include <algorithm>
+
+#include "codegen/c/vector_code.h"
+#include "codegen/emit/emitter.h"
+
+namespace raido::codegen {
+
+using namespace ir;
+
+void Emitter::remark(const Statement& statement, std::string_view count, std::string_view message) {
+  if (made_.counted[std::string(count)].insert(&statement).second) {
+    made_.remarks.push_back({statement.location, std::string(message)});
+  }
+}
+
+Sink Emitter::open_sink(const BoundOutput& output, const Soac& soac) {
+  Sink sink{output};
+  switch (output->kind) {
+    case OutputKind::Collect: {
+      const Operand result = output.results[0];
+      Value array = storage_for(result);
+      if (soac_depth_ == 0 && !array.block.empty() && size_in_bytes(array.element) >= 4) {
+        array.streams = out_.constant(
+            "bool", "streams",
+            fmt::format("rd_exceeds_cache({})", bytes_of(array.element, array.shape)));
+      }
+      sink.targets = {array};
+      break;
+    }
+    case OutputKind::Reduce:
+      sink.targets = new_state(values(output->combiner.neutral), output.results);
+      break;
+    case OutputKind::Accumulate: sink.targets = values(output->initial); break;
+    case OutputKind::Filter:
+      for (const Operand result : output.results.subspan(1)) {
+        sink.targets.push_back(allocate(result->element(),
+                                        sizes(result->type.row().array_of(soac.width)),
+                                        result->hint.text(), false));
+      }
+      sink.count = out_.variable("rd_i64", "count", "0");
+      break;
+    case OutputKind::Concatenate:
+      for (const Operand result : output.results.subspan(1)) {
+        sink.targets.push_back({result->element(), out_.variable("rd_pile", "pile", "{NULL, 0}")});
+      }
+      sink.count = out_.variable("rd_i64", "count", "0");
+      break;
+  }
+  return sink;
+}
+
+void Emitter::close_sink(const Sink& sink) {
+  if (sink.count.empty()) {
+    bind(sink.output.results, sink.targets);
+    return;
+  }
+  bind(sink.output.results[0], {Scalar::I64, sink.count});
+  for (std::size_t position = 0; position < sink.targets.size(); ++position) {
+    const Operand result = sink.output.results[position + 1];
+    Value array = sink.targets[position];
+    if (sink.output->kind == OutputKind::Concatenate) {
+      const Code block = out_.constant("rd_block*", "block",
+                                       fmt::format("rd_pile_join(worker, &{}, 1, 0)", array.text));
+      own(block);
+      array =
+          named(dense_view(array.element, fmt::format("rd_data({})", block), sizes(result->type)),
+                result->hint.text());
+      array.block = block;
+    }
+    array.shape[0] = sink.count;
+    bind(result, array);
+  }
+}
+
+/// Hands one iteration's values, or one gang's, to an output that is not a reduction.
+void Emitter::deliver(const Sink& sink, const Value& index, const Values& values) {
+  const Value count{Scalar::I64, sink.count};
+  if (sink.output->kind == OutputKind::Collect) {
+    write(row(sink.targets[0], index), values[0]);
+  } else if (sink.output->kind == OutputKind::Concatenate) {
+    for (std::size_t position = 0; position < values.size(); ++position) {
+      const Value& part = values[position];
+      const Code end = fmt::format("rd_pile_extend(worker, &{}, {})", sink.targets[position].text,
+                                   bytes_of(part.element, part.shape));
+      copy(named(dense_view(part.element, end, part.shape), "end"), part);
+    }
+    out_.line("{} += {};", sink.count, values[0].shape[0]);
+  } else if (sink.output->kind == OutputKind::Filter && gang_ != nullptr) {
+    const Code kept = out_.constant("rd_vbool", "kept", active_and(vector(values[0])));
+    for (std::size_t position = 0; position < sink.targets.size(); ++position) {
+      const Value& each = values[position + 1];
+      if (each.element != Scalar::Unit) {
+        out_.line("{};", memory_call("compress", each.element,
+                                     {row(sink.targets[position], count).text,
+                                      to_memory(each.element, vector(each)), kept}));
+      }
+    }
+    out_.line("{} += rd_count({});", sink.count, kept);
+  } else if (sink.output->kind == OutputKind::Filter) {
+    // A scalar is stored whether or not it is kept, which saves an unpredictable branch.
+    for (std::size_t position = 0; position < sink.targets.size(); ++position) {
+      const Value& each = values[position + 1];
+      out_.branch(each.is_array() ? values[0].text : "1",
+                  [&] { write(row(sink.targets[position], count), each); });
+    }
+    out_.line("{} += {};", sink.count, values[0].text);
+  }
+}
+
+void Emitter::emit_iteration(const Sweep& sweep, const Value& index,
+                             const std::function<void(std::size_t, const Values&)>& reduce) {
+  const Soac& soac = sweep.soac();
+  const Temporarily deeper(soac_depth_, soac_depth_ + 1);
+  bind(soac.index, index);
+  BodyOptions options;
+  for (const Sink& sink : sweep.sinks) {
+    bind(sink.output->parameters, sink.targets);
+    if (sink.output->kind == OutputKind::Collect && sink.output.values[0]->is_array()) {
+      options.destinations.emplace_back(row(sink.targets[0], index));
+    } else {
+      options.destinations.resize(options.destinations.size() + sink.output.values.size());
+    }
+  }
+  emit_body(soac.body, options, [&](const Values& /*results*/) {
+    for (std::size_t position = 0; position < sweep.sinks.size(); ++position) {
+      const Sink& sink = sweep.sinks[position];
+      if (sink.output->kind == OutputKind::Reduce) {
+        reduce(position, values(sink.output.values));
+      } else {
+        deliver(sink, index, values(sink.output.values));
+      }
+    }
+  });
+}
+
+void Emitter::emit_sweep(const Sweep& sweep) {
+  const Value width = value(sweep.soac().width);
+  const auto iteration = [&](const Value& index) {
+    emit_iteration(sweep, index, [&](std::size_t position, const Values& given) {
+      const Sink& sink = sweep.sinks[position];
+      fold_into(sink.output->combiner.lambda, sink.targets, given,
+                width.is_uniform() ? "" : gang_->mask);
+    });
+  };
+  if (gang_ != nullptr) {
+    count_to(width, "i", iteration);
+    return;
+  }
+  out_.branch(
+      sweep.vectorises, [&] { emit_vector_sweep(sweep); },
+      sweep.vectorises == "1" ? std::function<void()>() : [&] {
+        out_.count(sweep.begin, sweep.end, [&](const Code& index) { iteration({Scalar::I64, index}); });
+      });
+}
+
+void Emitter::start_prefixes(const Soac& soac) {
+  for (const Statement* each : soac.body.statements) {
+    if (const auto* prefix = each->as<Prefix>()) {
+      carries_[each] = new_state(values(prefix->combiner.neutral), each->results);
+    }
+  }
+}
+
+void Emitter::emit(const Statement& statement, const Soac& soac) {
+  Sweep sweep{&statement, "0", text(soac.width)};
+  for (const BoundOutput& output : outputs_of(statement)) {
+    sweep.sinks.push_back(open_sink(output, soac));
+  }
+  const bool threaded = gang_ == nullptr && soac.schedule == Schedule::Parallel;
+  const auto untiled = [&] {
+    in_scope([&] {
+      sweep.vectorises = gang_ == nullptr ? choose_version(statement, threaded) : "0";
+      if (threaded) {
+        emit_parallel(sweep);
+      } else {
+        start_prefixes(soac);
+        emit_sweep(sweep);
+      }
+    });
+  };
+  if (gang_ == nullptr && planner_.plan(statement).contraction) {
+    out_.branch(fills_tiles(statement), [&] { emit_tiled(sweep); }, untiled);
+  } else {
+    untiled();
+  }
+  for (const Sink& sink : sweep.sinks) {
+    close_sink(sink);
+  }
+}
+
+}  // namespace raido::codegen

@@ -1,0 +1,84 @@
+#include "codegen/generate.h"
+
+#include <fmt/format.h>
+
+#include "codegen/api/library.h"
+#include "codegen/api/manifest.h"
+#include "codegen/api/tables.h"
+#include "codegen/c/runtime.h"
+
+namespace raido::codegen {
+namespace {
+
+std::string main_file(Product product) {
+  return product == Product::Server ? "server.c" : "executable.c";
+}
+
+/// Renames the identifiers that begin with `futhark_`, outside the strings of C code.
+std::string with_prefix(std::string_view text, const std::string& prefix, bool is_code) {
+  constexpr std::string_view usual = "futhark_";
+  std::string renamed;
+  for (bool in_string = false, in_comment = false; !text.empty();) {
+    std::size_t length = text[0] == '\\' || text.starts_with("'\"'") ? 2 : 1;
+    in_comment = text[0] != '\n' && (in_comment || (!in_string && text.starts_with("//")));
+    in_string ^= is_code && !in_comment && text[0] == '"';
+    if (!in_string && text.starts_with(usual) && !is_identifier({&renamed.back(), 1})) {
+      renamed += prefix + '_';
+      length = usual.size();
+    } else {
+      renamed += text.substr(0, length);
+    }
+    text.remove_prefix(std::min(length, text.size()));
+  }
+  return renamed;
+}
+
+}  // namespace
+
+Generated generate(const ir::Program& program, ir::Context& context, const Options& options) {
+  Functions functions = emit_functions(program, context);
+  const ApiTypes types(program);
+  const std::string code =
+      functions.text + program_tables(program, types, functions, options.threaded);
+  Generated made{std::string(generated_mark)};
+  RuntimePaster runtime;
+  made.source += runtime.paste("preamble.h");
+  const std::string interface = functions.uses_vectors ? "simd_maths.h" : "core.h";
+  if (options.product == Product::Library) {
+    const std::string_view backend = options.threaded ? "multicore" : "c";
+    const LibraryFunctions library = library_functions(program, types, options.spreads_tuples);
+    const std::string declarations =
+        fmt::format("{}#define FUTHARK_BACKEND_{}\n\n{}\n", runtime.paste("api.h"), backend,
+                    library.declarations);
+    made.header = fmt::format(
+        "{}#pragma once\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef "
+        "__cplusplus\n}}\n#endif\n",
+        generated_mark, declarations);
+    made.manifest =
+        manifest(program, types, functions.tuning_names, backend, options.spreads_tuples);
+    made.source += declarations + runtime.paste(interface);
+    made.source += runtime.paste("library.c") + code + library.definitions;
+    if (options.prefix != Options().prefix) {
+      made.source = with_prefix(made.source, options.prefix, true);
+      made.header = with_prefix(made.header, options.prefix, true);
+      made.manifest = with_prefix(made.manifest, options.prefix, false);
+    }
+  } else {
+    made.source += runtime.paste(interface);
+    made.source +=
+        "#ifndef RD_LINKED\n" + runtime.paste(main_file(options.product)) + "#endif\n\n" + code;
+  }
+  for (const auto& [name, statements] : functions.counted) {
+    made.counts[name] = static_cast<int>(statements.size());
+  }
+  made.remarks = std::move(functions.remarks);
+  return made;
+}
+
+std::string runtime_source(Product product) {
+  RuntimePaster runtime;
+  const std::string preamble = runtime.paste("preamble.h");
+  return preamble + runtime.paste(main_file(product));
+}
+
+}  // namespace raido::codegen

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ir/ownership.h"
+
+namespace raido::codegen {
+
+/// How arrays flow through a program, as far as their memory is concerned.
+class Flow {
+ public:
+  explicit Flow(const ir::Program& program);
+
+  /// The array that this one is an in-place version of, through any updates, branches and loops;
+  /// otherwise the array itself. Both have the same view.
+  ir::Operand origin(ir::Operand array) const;
+  bool is_in_place(ir::Operand array) const { return origin(array) != array; }
+
+  /// Whether the array is a literal of constants that nothing writes to, so it can be static data.
+  bool is_static(ir::Operand array) const;
+  bool may_alias(ir::Operand first, ir::Operand second) const {
+    return ownership_.may_alias(first, second);
+  }
+  const ir::Function& function(Name name) const { return *functions_.at(name); }
+
+ private:
+  void trace(const ir::Body& body);
+  void trace(const ir::Statement& statement);
+
+  ir::FunctionTable functions_;
+  ir::Ownership ownership_;
+  ir::OperandMap<ir::Operand> origins_;
+};
+
+/// Appends the elements of a literal of constants, in row-major order. False for any other array.
+bool collect_constants(ir::Operand array, std::vector<ir::Constant>& elements);
+
+/// Where the arrays of one body are needed.
+struct Lifetimes {
+  /// The position of the last statement that uses each array.
+  ir::OperandMap<int> last_use;
+  /// The arrays whose memory may be that of one of the body's results.
+  ir::OperandSet returned;
+};
+
+Lifetimes lifetimes_in(const ir::Body& body);
+
+/// Whether an operator on arrays reads each element of its left operands only to compute the same
+/// element of its results, which may therefore overwrite them.
+bool is_elementwise(const ir::Lambda& combine);
+
+/// Whether any statement at any depth is a `Loop` or a `Soac`.
+bool has_loops(const ir::Body& body);
+
+/// The variables that a statement takes from outside.
+ir::OperandSet free_set(const ir::Statement& statement);
+
+}  // namespace raido::codegen

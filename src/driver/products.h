@@ -1,0 +1,13 @@
+#pragma once
+
+#include "codegen/generate.h"
+
+namespace raido::driver {
+
+/// Writes `output.c`, and then either `output.h` and `output.json` or, through the C compiler, the
+/// executable `output`. Each file appears whole or not at all, and a C file or header that Raido
+/// did not write is never replaced. `CC` and `CFLAGS` override the compiler and its flags.
+void write_product(const codegen::Generated& generated, codegen::Product product,
+                   const std::string& output, bool verbose = false);
+
+}  // namespace raido::driver

@@ -1,0 +1,142 @@
+#include "parallel/multicore/schedule.h"
+
+#include <algorithm>
+
+#include "ir/traverse.h"
+
+namespace raido::parallel::multicore {
+
+using namespace ir;
+
+namespace {
+
+/// A width that occupies the threads of any machine.
+constexpr double ample_width = 256;
+/// What is assumed of a width that is not a constant, so that two such levels are ample.
+constexpr double unknown_width = 16;
+/// Statements that one thread runs in less time than it takes to wake the others.
+constexpr double trivial_work = 8000;
+
+/// The statements that running this one takes, at most; more than trivial if that is not known.
+double work_of(const Statement& statement) {
+  Operand trips = nullptr;
+  if (const auto* soac = statement.as<Soac>()) {
+    trips = soac->width;
+  } else if (const auto* loop = statement.as<Loop>()) {
+    trips = loop->bound;
+  }
+  if (statement.is<Call>() || (statement.is<Loop>() && trips == nullptr) ||
+      (trips != nullptr && !trips->is_constant())) {
+    return trivial_work;
+  }
+  double work = 1;
+  for (const Operand result :
+       statement.is<Soac>() || statement.is<Copy>() ? statement.results : Operands()) {
+    const Operands& shape = result->type.shape;
+    work += std::all_of(shape.begin(), shape.end(), std::mem_fn(&Value::is_constant))
+                ? 0
+                : trivial_work;
+  }
+  for_each_body(statement, [&](const Body& body) {
+    for (const Statement* each : body.statements) {
+      work += work < trivial_work ? work_of(*each) : 0;
+    }
+  });
+  return trips != nullptr ? work * std::max(1.0, trips->constant.number()) : work;
+}
+
+bool scans_arrays(const Soac& soac) {
+  return std::any_of(
+      soac.body.statements.begin(), soac.body.statements.end(), [](const Statement* each) {
+        return each->is<Prefix>() && std::any_of(each->results.begin(), each->results.end(),
+                                                 std::mem_fn(&Value::is_array));
+      });
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(Context& context) : context_(context) {}
+
+  /// `outer_width` is how many iterations the enclosing parallel SOACs are expected to offer.
+  Body schedule(const Body& body, double outer_width) {
+    Body scheduled{{}, body.results};
+    for (const Statement* statement : body.statements) {
+      scheduled.statements.push_back(schedule(statement, outer_width));
+    }
+    return scheduled;
+  }
+
+ private:
+  bool may_share(const Statement& statement, double outer_width) const {
+    const Soac& soac = *statement.as<Soac>();
+    // Only the outermost level can give each thread its own copy of a histogram.
+    const bool combines_shared =
+        std::any_of(soac.outputs.begin(), soac.outputs.end(), [&](const Output& output) {
+          return output.kind == OutputKind::Accumulate && !output.combiner.empty() &&
+                 accumulating_ > 0;
+        });
+    return outer_width < ample_width && !statement.attributes.has(Attributes::Sequential) &&
+           !statement.attributes.has(Attributes::SequentialOuter) && !soac.width->is(1) &&
+           !combines_shared && !scans_arrays(soac) && work_of(statement) >= trivial_work &&
+           !contains(soac.body, std::mem_fn(&Statement::is<Trace>));
+  }
+
+  const Statement* schedule(const Statement* statement, double outer_width) {
+    if (statement->attributes.has(Attributes::Sequential)) {
+      outer_width = ample_width;
+    }
+    const auto* old = statement->as<Soac>();
+    if (old == nullptr) {
+      // An operator runs inside its SOAC's tasks.
+      const double inner_width =
+          statement->is<If>() || statement->is<Loop>() ? outer_width : ample_width;
+      return statement->kind < Kind::Accumulate
+                 ? statement
+                 : with_bodies(
+                       context_, *statement,
+                       [&](const Body& body) { return schedule(body, inner_width); });
+    }
+    Soac soac = *old;
+    if (may_share(*statement, outer_width)) {
+      soac.schedule = Schedule::Parallel;
+      outer_width *= soac.width->is_constant() ? soac.width->constant.number() : unknown_width;
+    } else if (is_stream(soac) && !scans_arrays(soac)) {
+      soac.schedule = Schedule::Sequential;
+    }
+    const int accumulators = static_cast<int>(
+        std::count_if(soac.outputs.begin(), soac.outputs.end(),
+                      [](const Output& output) { return output.kind == OutputKind::Accumulate; }));
+    accumulating_ += accumulators;
+    soac.body =
+        schedule(soac.body, statement->attributes.has(Attributes::SequentialInner) ? ample_width
+                                                                                   : outer_width);
+    accumulating_ -= accumulators;
+    return context_.statement(std::move(soac), statement->results, *statement);
+  }
+
+  Context& context_;
+  int accumulating_ = 0;
+};
+
+Program schedule_from(const Program& program, Context& context, double outer_width) {
+  Scheduler scheduler(context);
+  Program scheduled = program;
+  scheduled.constants = scheduler.schedule(program.constants, outer_width);
+  for (Function& function : scheduled.functions) {
+    function.body = scheduler.schedule(
+        function.body, function.attributes.has(Attributes::Sequential) ? ample_width : outer_width);
+  }
+  return scheduled;
+}
+
+}  // namespace
+
+Program schedule(const Program& program, Context& context) {
+  return schedule_from(program, context, 1);
+}
+
+Program schedule_sequentially(const Program& program, Context& context) {
+  return schedule_from(program, context, ample_width);
+}
+
+}  // namespace raido::parallel::multicore
