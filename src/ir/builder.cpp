@@ -153,6 +153,21 @@ Operand Builder::slice(Operand array, std::vector<Subscript> subscripts) {
   return emit(Slice{array, std::move(subscripts)}, std::move(type));
 }
 
+std::vector<Subscript> Builder::compose(std::vector<Subscript> outer,
+                                        const std::vector<Subscript>& inner) {
+  auto next = inner.begin();
+  for (Subscript& subscript : outer) {
+    if (subscript.is_range() && next != inner.end()) {
+      const Operand start = plus(subscript.start, times(next->start, subscript.stride));
+      subscript = {start, next->count,
+                   next->is_range() ? times(next->stride, subscript.stride) : nullptr};
+      ++next;
+    }
+  }
+  outer.insert(outer.end(), next, inner.end());
+  return outer;
+}
+
 Operand Builder::update(Operand array, OperandSpan indices, Operand value) {
   std::vector<Subscript> subscripts;
   for (const Operand index : indices) {

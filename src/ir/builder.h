@@ -62,6 +62,8 @@ class Builder {
   Operand index(Operand array, Operands indices);
   /// An `Index` or a `Slice`, whichever the subscripts call for.
   Operand slice(Operand array, std::vector<Subscript> subscripts);
+  /// The subscripts of an array that pick what `inner` picks from its `outer` slice.
+  std::vector<Subscript> compose(std::vector<Subscript> outer, const std::vector<Subscript>& inner);
   Operand update(Operand array, OperandSpan indices, Operand value);
   Operand rearrange(Operand array, std::vector<int> permutation);
   /// A scalar is its own copy.

@@ -143,7 +143,7 @@ struct Subscript {
   bool is_range() const { return count != nullptr; }
 };
 
-/// A view. The last subscript is a range; dimensions after it are taken whole.
+/// A view. At least one subscript is a range; dimensions after the last are taken whole.
 struct Slice {
   static constexpr Kind kind = Kind::Slice;
   Operand array;

@@ -208,9 +208,13 @@ void Ownership::inherit_roots(const Statement& statement, const std::vector<Oper
   }
 }
 
-void infer_signature(Function& function, const FunctionTable& functions) {
+namespace {
+
+/// Says whether the signature changed.
+bool infer_signature(Function& function, const FunctionTable& functions) {
   Ownership ownership(functions);
   ownership.analyse(function.body);
+  const auto before = std::pair(function.consumes, function.fresh);
   OperandSet owned;
   function.consumes.clear();
   for (const Operand parameter : function.parameters) {
@@ -234,6 +238,24 @@ void infer_signature(Function& function, const FunctionTable& functions) {
     function.fresh.push_back(std::all_of(roots.begin(), roots.end(), [&](Operand root) {
       return owned.contains(root) && holders[root] == 1;
     }));
+  }
+  return before != std::pair(function.consumes, function.fresh);
+}
+
+}  // namespace
+
+void infer_signatures(Program& program) {
+  for (Function& function : program.functions) {
+    function.consumes.assign(function.parameters.size(), false);
+    function.fresh.assign(function.results.size(), true);
+  }
+  // Callees come first, so only recursion makes a later round find more.
+  const FunctionTable functions = program.function_table();
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (Function& function : program.functions) {
+      changed |= infer_signature(function, functions);
+    }
   }
 }
 

@@ -50,7 +50,7 @@ class Ownership {
   OperandSet consumed_;
 };
 
-/// Sets `consumes` and `fresh` from the function's body.
-void infer_signature(Function& function, const FunctionTable& functions);
+/// Sets each function's `consumes` and `fresh` from its body.
+void infer_signatures(Program& program);
 
 }  // namespace raido::ir

@@ -9,12 +9,11 @@ struct Attributes {
   enum Flag : std::uint16_t {
     Inline = 1 << 0,
     NoInline = 1 << 1,
-    Unsafe = 1 << 2,  ///< On a call: drop the callee's checks when inlining it.
-    Sequential = 1 << 3,
-    SequentialOuter = 1 << 4,
-    SequentialInner = 1 << 5,
-    Unroll = 1 << 6,
-    WarnChecks = 1 << 7,
+    Sequential = 1 << 2,
+    SequentialOuter = 1 << 3,
+    SequentialInner = 1 << 4,
+    Unroll = 1 << 5,
+    WarnChecks = 1 << 6,
   };
 
   std::uint16_t flags = 0;

@@ -1,0 +1,187 @@
+// The intrinsics that build and reshape arrays without a function argument.
+
+#include <numeric>
+
+#include "lower/intrinsics.h"
+
+namespace raido::lower {
+namespace {
+
+using ir::Op;
+
+Value iota(const Invocation& call) {
+  ir::Builder& b = call.builder;
+  return call.evaluator.range(b.i64(0), b.i64(1), call[0].leaf, check::RangeEnd::Below);
+}
+
+Value replicate(const Invocation& call) {
+  ir::Builder& b = call.builder;
+  const Operand count = call[0].leaf;
+  const Operand valid = call.evaluator.require(
+      b.at_most(b.i64(0), count), ir::Message() << "Range 0..1..<" << count << " is invalid.");
+  const ir::Under under(b, Operands{valid});
+  return call[1].map([&](Operand leaf) { return b.replicate(count, leaf); });
+}
+
+Value concat(const Invocation& call) {
+  const Operand count = call.builder.plus(call[0].size(), call[1].size());
+  const Operands seconds = call[1].leaves();
+  std::size_t next = 0;
+  return call[0].map([&](Operand first) {
+    ir::Type type = first->type;
+    type.shape[0] = nullptr;
+    const Operand second = call.evaluator.coerce(seconds[next++], type.shape, "The rows of an array differ");
+    type.shape[0] = count;
+    return call.builder.emit(ir::Concat{{first, second}}, std::move(type));
+  });
+}
+
+Value transpose(const Invocation& call) {
+  return call[0].map([&](Operand leaf) {
+    std::vector<int> permutation(leaf->rank());
+    std::iota(permutation.begin(), permutation.end(), 0);
+    std::swap(permutation[0], permutation[1]);
+    return call.builder.rearrange(leaf, std::move(permutation));
+  });
+}
+
+Value flatten(const Invocation& call) {
+  const Operand count = call.builder.times(call[0].size(0), call[0].size(1));
+  return call[0].map([&](Operand leaf) {
+    return call.builder.emit(ir::Reshape{leaf}, leaf->type.row(2).array_of(count));
+  });
+}
+
+Value unflatten(const Invocation& call) {
+  ir::Builder& b = call.builder;
+  const Operand rows = call[0].leaf;
+  const Operand columns = call[1].leaf;
+  const Operand product = b.times(rows, columns);
+  Operand valid = b.equal(product, call[2].size());
+  for (const Operand size : {rows, columns}) {
+    valid = b.both(valid, b.at_most(b.i64(0), size));
+  }
+  // A product that wraps around could equal the size.
+  const Operand high = b.op(Op::MulHi, {rows, columns});
+  valid = b.both(valid, b.equal(high, b.i64(0)));
+  const Operand certificate = call.evaluator.require(
+      valid, ir::Message() << "Cannot unflatten an array of shape [" << call[2].size()
+                           << "] to shape [" << rows << "][" << columns << "].");
+  const ir::Under under(b, Operands{certificate});
+  return call[2].map([&](Operand leaf) {
+    return b.emit(ir::Reshape{leaf}, leaf->type.row().array_of(columns).array_of(rows));
+  });
+}
+
+Value copy(const Invocation& call) {
+  return call[0].map([&](Operand leaf) {
+    return leaf->is_array() ? call.builder.emit(ir::Copy{leaf, call.name() == "manifest"}, leaf->type) : leaf;
+  });
+}
+
+Value opaque(const Invocation& call) {
+  return call[0].map([&](Operand leaf) { return call.builder.emit(ir::Opaque{leaf}, leaf->type); });
+}
+
+Value zip(const Invocation& call) {
+  const Operand count = call[0].size();
+  return Value::record(call.closure.arguments).map([&](Operand leaf) {
+    return call.builder.copy(call.evaluator.coerce(leaf, {count}, "The arrays differ in length"));
+  });
+}
+
+Value unzip(const Invocation& call) {
+  return call[0];
+}
+
+/// The positions `offset + i * strides[0] + j * strides[1] + ...` of a flat array.
+struct FlatSlice {
+  Operand offset;
+  Operands counts;
+  Operands strides;
+};
+
+Operand check_flat_slice(const Invocation& call, const FlatSlice& slice) {
+  ir::Builder& b = call.builder;
+  const Operand zero = b.i64(0);
+  Operand lowest = slice.offset;
+  Operand highest = slice.offset;
+  Operand sizes_valid = b.context.boolean(true);
+  Operand empty = b.context.boolean(false);
+  for (std::size_t level = 0; level < slice.counts.size(); ++level) {
+    const Operand reach = b.times(b.minus(slice.counts[level], b.i64(1)), slice.strides[level]);
+    lowest = b.plus(lowest, b.op(Op::Min, {reach, zero}));
+    highest = b.plus(highest, b.op(Op::Max, {reach, zero}));
+    sizes_valid = b.both(sizes_valid, b.at_most(zero, slice.counts[level]));
+    empty = b.either(empty, b.equal(slice.counts[level], zero));
+  }
+  const Operand above = b.at_most(zero, lowest);
+  const Operand inside = b.both(above, b.less(highest, call[0].size()));
+  return call.evaluator.require(b.both(sizes_valid, b.either(inside, empty)),
+                                ir::Message() << "Flat slice from " << lowest << " to " << highest
+                                              << " out of bounds for array of shape ["
+                                              << call[0].size() << "].");
+}
+
+Operand read_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operand at, std::size_t level) {
+  if (level == slice.counts.size()) {
+    return b.index(array, {at});
+  }
+  return b.map(slice.counts[level], [&](Operand index) {
+    return Operands{read_flat(b, array, slice, b.plus(at, b.times(index, slice.strides[level])), level + 1)};
+  })[0];
+}
+
+Operand write_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operand at, Operand value,
+                   std::size_t level) {
+  if (level == slice.counts.size()) {
+    return b.emit(ir::Accumulate{{array}, {at}, {value}, {}, true}, array->type);
+  }
+  const Operand accumulator = b.context.variable_like(array);
+  ir::Soac soac{slice.counts[level], b.context.variable({Scalar::I64})};
+  soac.outputs = {{ir::OutputKind::Accumulate, 1, {}, {accumulator}, {array}, 1}};
+  soac.body = b.body([&] {
+    const Operand next = b.plus(at, b.times(soac.index, slice.strides[level]));
+    return Operands{write_flat(b, accumulator, slice, next, b.index(value, {soac.index}), level + 1)};
+  });
+  return b.soac(std::move(soac))[0];
+}
+
+Value flat_index(const Invocation& call) {
+  FlatSlice slice{call[1].leaf};
+  for (std::size_t position = 2; position < call.closure.arguments.size(); position += 2) {
+    slice.counts.push_back(call[position].leaf);
+    slice.strides.push_back(call[position + 1].leaf);
+  }
+  const ir::Under under(call.builder, Operands{check_flat_slice(call, slice)});
+  return call[0].map([&](Operand leaf) { return read_flat(call.builder, leaf, slice, slice.offset, 0); });
+}
+
+Value flat_update(const Invocation& call) {
+  FlatSlice slice{call[1].leaf};
+  for (std::size_t position = 2; position + 1 < call.closure.arguments.size(); ++position) {
+    slice.counts.push_back(call.last().size(static_cast<int>(position) - 2));
+    slice.strides.push_back(call[position].leaf);
+  }
+  const ir::Under under(call.builder, Operands{check_flat_slice(call, slice)});
+  const Operands values = call.last().leaves();
+  std::size_t next = 0;
+  return call[0].map([&](Operand leaf) {
+    return write_flat(call.builder, leaf, slice, slice.offset, values[next++], 0);
+  });
+}
+
+}  // namespace
+
+Intrinsic find_array_intrinsic(std::string_view name) {
+  static const std::map<std::string_view, Intrinsic> table = {
+      {"iota", iota},           {"replicate", replicate}, {"concat", concat},
+      {"transpose", transpose}, {"flatten", flatten},     {"unflatten", unflatten},
+      {"copy", copy},           {"manifest", copy},       {"opaque", opaque},
+      {"zip", zip},             {"unzip", unzip},         {"flat_index_", flat_index},
+      {"flat_update_", flat_update}};
+  const auto found = table.find(name.substr(0, name.find_first_of("2345")));
+  return found != table.end() ? found->second : nullptr;
+}
+
+}  // namespace raido::lower

@@ -1,0 +1,277 @@
+// Applies functions: by expanding them in place, or by a call to an IR function.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lower/evaluator.h"
+#include "lower/intrinsics.h"
+#include "support/stack.h"
+
+namespace raido::lower {
+namespace {
+
+bool has_attribute(const check::Function& function, std::string_view name) {
+  return std::any_of(function.attributes.begin(), function.attributes.end(),
+                     [&](const check::Attribute& attribute) { return attribute.name == name; });
+}
+
+std::size_t arity_of(const Closure& closure) {
+  if (closure.function.node != nullptr) {
+    return closure.function.node->parameters.size();
+  }
+  if (closure.intrinsic.empty()) {
+    return closure.arguments.size() + 1;
+  }
+  std::size_t arrows = 0;
+  for (const check::Type* type = closure.use.node->type; type->is<check::FunctionType>(); ++arrows) {
+    type = type->as<check::FunctionType>().result;
+  }
+  return arrows;
+}
+
+/// Turns the operands of a call into parameters, and describes what is left. Calls with the same
+/// description can share one IR function.
+class Abstraction {
+ public:
+  explicit Abstraction(ir::Context& context) : context_(context) {}
+
+  std::string key;
+  Operands parameters;
+  Operands arguments;
+
+  /// Equal sizes share a parameter, so the function knows that they are equal.
+  Operand size(Operand size) {
+    if (size == nullptr) {
+      key += "?";
+      return nullptr;
+    }
+    const auto [known, is_new] = sizes_.try_emplace(size, parameters.size());
+    key += fmt::format("[{}]", known->second);
+    return is_new ? add(size, {Scalar::I64}) : parameters[known->second];
+  }
+
+  Value value(const Value& value, bool is_model) {
+    describe(value, is_model);
+    return value.map([&](Operand leaf) {
+      ir::Type type = leaf->type;
+      for (Operand& each : type.shape) {
+        each = size(each);
+      }
+      key += name_of(type.element);
+      if (is_model) {
+        return context_.variable(std::move(type));
+      }
+      // An argument that is also a size, as in `f n (iota n)`, is that size.
+      return type == ir::Type{Scalar::I64} && !leaf->is_constant() ? size(leaf) : add(leaf, type);
+    });
+  }
+
+ private:
+  void describe(const Value& value, bool is_model) {
+    key += fmt::format("({}{}", static_cast<int>(value.kind),
+                       is_model ? nullptr : static_cast<const void*>(value.closure));
+    for (const Value& part : value.parts) {
+      describe(part, is_model);
+    }
+    key += ")";
+  }
+
+  Operand add(Operand argument, ir::Type type) {
+    arguments.push_back(argument);
+    return parameters.emplace_back(context_.variable(std::move(type)));
+  }
+
+  ir::Context& context_;
+  ir::OperandMap<std::size_t> sizes_;
+};
+
+}  // namespace
+
+Value Evaluator::use_definition(Scoped<check::Function> function, const check::Variable& use) {
+  const Closure closure{.function = function, .use = {&use, frame}, .unsafe = unsafe_};
+  if (!function.node->parameters.empty()) {
+    return make_closure(closure);
+  }
+  const bool is_shared = function.node->scheme.parameters.empty() &&
+                         function.node->symbol->kind == check::SymbolKind::Global;
+  return is_shared ? constant(function).value : expand(closure);
+}
+
+const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function) {
+  const std::pair key(function.node, function.frame);
+  if (const auto known = constants_.find(key); known != constants_.end()) {
+    return known->second;
+  }
+  ir::Builder own(context);
+  const Temporarily elsewhere(builder_, &own);
+  const Temporarily safety(unsafe_, false);
+  const Temporarily no_callers(call_sites_, {});
+  Constant result{{}, new_frame(function.frame)};
+  const ir::Body body = own.body([&] {
+    result.value = evaluate_body({.function = function}, result.frame);
+    return Operands();
+  });
+  match({function.node->result, result.frame}, result.value, function.node->existentials, *result.frame);
+  for (const ir::Statement* statement : body.statements) {
+    program.constants.statements.push_back(statement);
+    globals_.insert(statement->results.begin(), statement->results.end());
+  }
+  return constants_[key] = std::move(result);
+}
+
+Value Evaluator::apply(const Value& function, std::vector<Value> arguments) {
+  if (function.closure == nullptr) {
+    throw CompileError({"blank-function", builder().provenance.location,
+                        "this function comes from a hole or a blank value, and cannot be compiled"});
+  }
+  Closure closure = *function.closure;
+  const std::size_t arity = arity_of(closure);
+  auto next = arguments.begin();
+  while (next != arguments.end() && closure.arguments.size() < arity) {
+    closure.arguments.push_back(std::move(*next++));
+  }
+  if (closure.arguments.size() < arity) {
+    return make_closure(std::move(closure));
+  }
+  Value result = invoke(closure);
+  return next == arguments.end() ? result : apply(result, {next, arguments.end()});
+}
+
+Value Evaluator::invoke(const Closure& closure) {
+  const Temporarily safety(unsafe_, unsafe_ || closure.unsafe);
+  if (closure.function.node == nullptr) {
+    return closure.intrinsic.empty() ? fill_hole(closure.use, closure.arguments.size())
+                                     : apply_intrinsic(*this, closure);
+  }
+  const check::Function& function = *closure.function.node;
+  Frame* callee = bind_scheme(closure);
+  if (function.symbol == nullptr || is_prelude(function.span)) {
+    return evaluate_body(closure, callee);
+  }
+  const auto has_accumulator = [](const Value& each) { return each.contains(Value::Kind::Accumulator); };
+  if (std::none_of(closure.arguments.begin(), closure.arguments.end(), has_accumulator) &&
+      !structure_of({function.result, callee}).contains(Value::Kind::Function)) {
+    return call(closure, *callee);
+  }
+  if (stack_is_nearly_full() || call_sites_.size() > 10'000) {
+    throw CompileError({"unbounded-expansion", function.span,
+                        "a recursive function cannot take an accumulator or return a function"});
+  }
+  call_sites_.push_back(builder().provenance.location);
+  Value result = evaluate_body(closure, callee);
+  call_sites_.pop_back();
+  return result;
+}
+
+Value Evaluator::expand(const Closure& closure) {
+  return evaluate_body(closure, bind_scheme(closure));
+}
+
+/// The callee's frame, with its type and size parameters bound.
+Frame* Evaluator::bind_scheme(const Closure& closure) {
+  const check::Function& function = *closure.function.node;
+  Frame* callee = new_frame(closure.function.frame);
+  for (std::size_t position = 0; position < function.parameters.size(); ++position) {
+    match({function.parameters[position]->type, callee}, closure.arguments[position],
+          function.scheme.parameters, *callee);
+  }
+  instantiate(function.scheme, closure.use, *callee);
+  return callee;
+}
+
+Value Evaluator::evaluate_body(const Closure& closure, Frame* callee) {
+  const check::Function& function = *closure.function.node;
+  const Temporarily scope(frame, callee);
+  for (std::size_t position = 0; position < function.parameters.size(); ++position) {
+    bind(*function.parameters[position], closure.arguments[position]);
+  }
+  return evaluate(*function.body);
+}
+
+Value Evaluator::call(const Closure& closure, const Frame& callee) {
+  const check::Function& function = *closure.function.node;
+  Abstraction abstraction(context);
+  abstraction.key = fmt::format("{} {} {}", fmt::ptr(&function), fmt::ptr(callee.parent), unsafe_);
+  Frame* inside = new_frame(callee.parent);
+  for (const check::Symbol* parameter : function.scheme.parameters) {
+    abstraction.key += ";";
+    const auto found = callee.bindings.find(parameter);
+    if (found == callee.bindings.end()) {
+      continue;
+    }
+    const Binding& given = found->second;
+    const bool evaluated = given.kind == Binding::Kind::Value;
+    if (parameter->is_type()) {
+      const Value model = evaluated ? given.value : model_of({given.type, given.frame});
+      inside->bind(parameter, abstraction.value(model, true));
+    } else {
+      const Operand size = evaluated ? given.value.leaf : size_of({given.size, given.frame});
+      inside->bind(parameter, abstraction.size(size));
+    }
+  }
+  Closure formal{.function = closure.function};
+  for (const Value& argument : closure.arguments) {
+    formal.arguments.push_back(abstraction.value(argument, false));
+  }
+
+  const auto [known, is_new] = instances_.try_emplace(abstraction.key);
+  Instance& instance = known->second;
+  if (is_new) {
+    instance.signature.name = Name(fmt::format("{}_{}", function.symbol->name.text(), instances_.size()));
+    instance.signature.parameters = abstraction.parameters;
+    define(instance, formal, inside);
+  }
+  const Operands results = builder().call(instance.signature, abstraction.arguments);
+  return instance.result.with_leaves(ir::OperandSpan(results).last(instance.result.leaves().size()));
+}
+
+/// The function may use operands that its closures have captured: `lift_captures` sees to those.
+void Evaluator::define(Instance& instance, const Closure& closure, Frame* callee) {
+  const check::Function& source = *closure.function.node;
+  ir::Function& signature = instance.signature;
+  signature.location = source.span;
+  signature.attributes.flags |= has_attribute(source, "noinline") ? ir::Attributes::NoInline : 0;
+  signature.attributes.flags |= has_attribute(source, "inline") ? ir::Attributes::Inline : 0;
+
+  // A size that the body computes is a result. So is every size that a recursive function gives,
+  // since its calls need the signature before the body is known.
+  const Operand marker = context.variable({});
+  Operands sizes;
+  const auto declare_results = [&](const Value& tree) {
+    instance.result = tree.map([&](Operand leaf) {
+      ir::Type type = leaf->type;
+      for (Operand& size : type.shape) {
+        if (source.is_recursive || (!is_bound_before(size, marker) && ir::position_of(size, sizes) < 0)) {
+          sizes.push_back(size);
+          size = signature.results.emplace_back(context.variable({Scalar::I64}));
+        } else if (!is_bound_before(size, marker)) {
+          size = signature.results[ir::position_of(size, sizes)];
+        }
+      }
+      return context.variable(std::move(type));
+    });
+    ir::append(signature.results, instance.result.leaves());
+  };
+  if (source.is_recursive) {
+    declare_results(structure_of({source.result, callee}));
+    sizes.clear();
+  }
+
+  ir::Builder own(context);
+  const Temporarily elsewhere(builder_, &own);
+  const Temporarily no_callers(call_sites_, {});
+  ir::Body body = own.body([&] {
+    const Value result = evaluate_body(closure, callee);
+    if (!source.is_recursive) {
+      declare_results(result);
+    }
+    for (const Operand leaf : source.is_recursive ? result.leaves() : Operands()) {
+      ir::append(sizes, leaf->type.shape);
+    }
+    return ir::joined(sizes, result.leaves());
+  });
+  program.functions.emplace_back(signature).body = std::move(body);
+}
+
+}  // namespace raido::lower

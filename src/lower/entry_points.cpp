@@ -1,0 +1,103 @@
+// Wraps a definition in the function that callers from outside see, which checks their arguments.
+
+#include <fmt/format.h>
+
+#include "lower/evaluator.h"
+#include "lower/external_types.h"
+
+namespace raido::lower {
+namespace {
+
+/// A value of the model's structure whose sizes and leaves are new parameters of the function.
+Value receive(ir::Context& context, const Value& model, ir::Function& function) {
+  return model.map([&](Operand leaf) {
+    ir::Type type = leaf->type;
+    for (Operand& size : type.shape) {
+      size = function.parameters.emplace_back(context.variable({Scalar::I64}));
+    }
+    return function.parameters.emplace_back(context.variable(std::move(type)));
+  });
+}
+
+/// Returns the leaves behind all of their sizes.
+Operands declare_results(ir::Context& context, const Operands& leaves, ir::Function& function) {
+  Operands sizes;
+  Operands arrays;
+  for (const Operand leaf : leaves) {
+    ir::Type type = leaf->type;
+    for (Operand& size : type.shape) {
+      sizes.push_back(size);
+      size = function.results.emplace_back(context.variable({Scalar::I64}));
+    }
+    arrays.push_back(context.variable(std::move(type)));
+  }
+  ir::append(function.results, arrays);
+  return ir::joined(sizes, leaves);
+}
+
+/// The comment lines directly above a definition, if they start with `-- |`.
+std::string documentation_above(Span span) {
+  std::string text;
+  for (int number = span.file->position(span.begin).line - 1; number > 0; --number) {
+    std::string_view line = span.file->line(number);
+    if (line.starts_with("#[")) {
+      continue;
+    }
+    if (!line.starts_with("--")) {
+      break;
+    }
+    const bool is_first = line.starts_with("-- |");
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(' ', is_first ? 4 : 2)));
+    text = std::string(line) + "\n" + text;
+    if (is_first) {
+      return text;
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+void Evaluator::add_entry_point(const check::EntryPoint& entry) {
+  const check::Function& source = *entry.function;
+  const Temporarily scope(frame, new_frame(top_));
+  ir::Builder own(context);
+  own.provenance.location = source.span;
+  const Temporarily elsewhere(builder_, &own);
+  ir::Function function{.name = Name("entry_" + entry.name.str()), .location = source.span};
+  ir::EntryPoint external{entry.name, function.name, {}, describe(*this, entry.result),
+                          documentation_above(source.span), {}, source.span};
+  for (const check::Attribute& attribute : source.attributes) {
+    external.attributes.emplace_back(attribute.span.text());
+  }
+
+  std::vector<Value> arguments;
+  const check::Type* arrows = source.scheme.type;
+  for (const check::EntryPoint::Value& parameter : entry.parameters) {
+    external.parameters.push_back(describe(*this, parameter));
+    arguments.push_back(receive(context, structure_of({parameter.type, frame}), function));
+    match({parameter.type, frame}, arguments.back(), source.scheme.parameters, *frame);
+    const auto& arrow = arrows->as<check::FunctionType>();
+    if (arrow.name != nullptr) {
+      frame->bind(arrow.name, arguments.back());
+    }
+    arrows = arrow.result;
+  }
+
+  function.body = own.body([&] {
+    Operands checks;
+    for (std::size_t position = 0; position < arguments.size(); ++position) {
+      const std::string subject =
+          fmt::format("Argument {} of `{}` has an invalid size", position + 1, entry.name.text());
+      arguments[position] = coerce(arguments[position], model_of({entry.parameters[position].type, frame}), subject, &checks);
+    }
+    const auto rest = arguments.begin() + std::ssize(source.parameters);
+    Value result = expand({.function = {&source, top_}, .arguments = {arguments.begin(), rest}});
+    result = rest != arguments.end() ? apply(result, {rest, arguments.end()}) : result;
+    return declare_results(context, certify(result, checks).leaves(), function);
+  });
+  program.functions.push_back(std::move(function));
+  program.entry_points.push_back(std::move(external));
+}
+
+}  // namespace raido::lower

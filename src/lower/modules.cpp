@@ -1,0 +1,115 @@
+#include "lower/modules.h"
+
+namespace raido::lower {
+namespace {
+
+using Found = std::optional<Binding>;
+
+Found look_up(const check::Symbol* symbol, const Frame& frame) {
+  if (symbol->kind == check::SymbolKind::Intrinsic) {
+    return Binding{.kind = Binding::Kind::Intrinsic, .symbol = symbol};
+  }
+  const Binding* binding = frame.find(symbol);
+  return binding != nullptr ? Found(*binding) : std::nullopt;
+}
+
+Found member_of(const Binding& module, Name name, bool is_type) {
+  const auto& structure = module.module->as<check::Structure>();
+  if (is_type) {
+    for (const check::Structure::TypeExport& each : structure.types) {
+      if (each.name == name) {
+        return Binding{.kind = Binding::Kind::TypeDefinition,
+                       .frame = module.frame,
+                       .definition = each.definition};
+      }
+    }
+    return std::nullopt;
+  }
+  for (const check::Structure::Export& each : structure.exports) {
+    if (each.name == name) {
+      return look_up(each.symbol, *module.frame);
+    }
+  }
+  return std::nullopt;
+}
+
+Found resolve(const check::Member& member, const Found& module, const Frame& inside) {
+  if (member.path.empty()) {
+    const Found found = look_up(member.renames, inside);
+    return found || !module ? found : look_up(member.renames, *module->frame);
+  }
+  Found found = module;
+  for (const Name& name : member.path) {
+    const bool is_type = &name == &member.path.back() && member.symbol->is_type();
+    found = found ? member_of(*found, name, is_type) : std::nullopt;
+  }
+  return found;
+}
+
+void bind(const check::Symbol* symbol, const Found& found, Frame& frame) {
+  if (symbol != nullptr && found) {
+    frame.bindings[symbol] = *found;
+  }
+}
+
+void bind_members(const std::vector<check::Member>& members, const Found& module,
+                  const Frame& inside, Frame& frame) {
+  for (const check::Member& member : members) {
+    bind(member.symbol, resolve(member, module, inside), frame);
+  }
+}
+
+void bind_definition(const check::Function& function, const check::Symbol* symbol, Frame& frame) {
+  frame.bindings[symbol] = {.kind = Binding::Kind::Definition, .frame = &frame, .function = &function};
+  if (!function.parameters.empty()) {
+    return;
+  }
+  for (const check::Symbol* size : function.existentials) {
+    frame.bindings[size] = {
+        .kind = Binding::Kind::ConstantSize, .frame = &frame, .function = &function, .symbol = size};
+  }
+}
+
+Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
+  if (const auto* reference = module.try_as<check::ModuleReference>()) {
+    return look_up(reference->symbol, frame);
+  }
+  if (const auto* ascription = module.try_as<check::ModuleAscription>()) {
+    Found inner = evaluate(*ascription->inner, frame, arena);
+    bind_members(ascription->members, inner, frame, frame);
+    return inner;
+  }
+  if (const auto* application = module.try_as<check::Application>()) {
+    const Found callee = evaluate(*application->functor, frame, arena);
+    const Found argument = evaluate(*application->argument, frame, arena);
+    const auto& functor = callee.value().module->as<check::Functor>();
+    Frame& inside = *arena.make<Frame>(callee->frame);
+    bind(functor.parameter, argument, inside);
+    bind_members(functor.members, argument, frame, inside);
+    Found result = evaluate(*functor.body, inside, arena);
+    bind_members(application->members, result, inside, frame);
+    return result;
+  }
+  if (const auto* structure = module.try_as<check::Structure>()) {
+    for (const check::Declaration& declaration : structure->declarations) {
+      if (declaration.function != nullptr) {
+        bind_definition(*declaration.function, declaration.symbol, frame);
+      } else {
+        bind(declaration.symbol, evaluate(*declaration.module, frame, arena), frame);
+      }
+    }
+  }
+  return Binding{.kind = Binding::Kind::Module, .frame = &frame, .module = &module};
+}
+
+}  // namespace
+
+Frame* evaluate_modules(const check::Program& program, Arena& arena) {
+  Frame* top = arena.make<Frame>();
+  for (const check::File& file : program.files) {
+    bind(file.symbol, evaluate(*file.structure, *top, arena), *top);
+  }
+  return top;
+}
+
+}  // namespace raido::lower

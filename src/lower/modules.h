@@ -1,0 +1,11 @@
+#pragma once
+
+#include "lower/value.h"
+
+namespace raido::lower {
+
+/// Evaluates the module language: applies every functor, and binds every definition, unevaluated,
+/// in its frame. Gives the frame of the top level.
+Frame* evaluate_modules(const check::Program& program, Arena& arena);
+
+}  // namespace raido::lower

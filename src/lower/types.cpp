@@ -1,0 +1,261 @@
+// Evaluates types and sizes, and reads type and size parameters off values.
+
+#include <algorithm>
+
+#include "lower/evaluator.h"
+
+namespace raido::lower {
+namespace {
+
+bool lacks(const Frame& target, const Symbols& wanted, const check::Symbol* symbol) {
+  return std::find(wanted.begin(), wanted.end(), symbol) != wanted.end() &&
+         !target.bindings.contains(symbol);
+}
+
+Binding unevaluated(const check::TypeArgument& argument, Frame* frame) {
+  return {.kind = argument.type != nullptr ? Binding::Kind::Type : Binding::Kind::Size,
+          .frame = frame,
+          .type = argument.type,
+          .size = argument.size};
+}
+
+/// The types directly inside a record, a sum or a function type.
+std::vector<const check::Type*> components_of(const check::Type& type) {
+  std::vector<const check::Type*> components;
+  if (const auto* record = type.try_as<check::RecordType>()) {
+    for (const check::Field& field : record->fields) {
+      components.push_back(field.type);
+    }
+  } else if (const auto* sum = type.try_as<check::SumType>()) {
+    for (const check::Variant& variant : sum->variants) {
+      components.insert(components.end(), variant.payload.begin(), variant.payload.end());
+    }
+  } else if (const auto* function = type.try_as<check::FunctionType>()) {
+    components = {function->parameter, function->result};
+  }
+  return components;
+}
+
+}  // namespace
+
+ScopedType Evaluator::resolve(ScopedType type) {
+  const auto* named = type.node->try_as<check::NamedType>();
+  const Binding* binding = named != nullptr ? type.frame->find(named->symbol) : nullptr;
+  if (binding == nullptr || binding->kind == Binding::Kind::Value) {
+    return type;
+  }
+  if (binding->kind == Binding::Kind::Type) {
+    return resolve(ScopedType{binding->type, binding->frame});
+  }
+  const check::TypeDefinition& definition = *binding->definition;
+  Frame* inside = definition.parameters.empty() ? binding->frame : new_frame(binding->frame);
+  for (std::size_t position = 0; position < definition.parameters.size(); ++position) {
+    inside->bindings[definition.parameters[position]] =
+        unevaluated(named->arguments[position], type.frame);
+  }
+  return resolve(ScopedType{definition.type, inside});
+}
+
+ScopedSize Evaluator::resolve(ScopedSize size) {
+  const auto* variable = size.node->try_as<check::Variable>();
+  const Binding* binding = variable != nullptr ? size.frame->find(variable->symbol) : nullptr;
+  const bool deferred = binding != nullptr && binding->kind == Binding::Kind::Size;
+  return deferred ? resolve(ScopedSize{binding->size, binding->frame}) : size;
+}
+
+bool Evaluator::is_known(ScopedSize size) {
+  size = resolve(size);
+  if (size.frame->find(size.node) != nullptr || size.node->is<check::Lambda>()) {
+    return true;
+  }
+  if (const auto* variable = size.node->try_as<check::Variable>()) {
+    const check::Symbol& symbol = *variable->symbol;
+    return symbol.kind == check::SymbolKind::Intrinsic || size.frame->find(&symbol) != nullptr ||
+           (symbol.stands_for != nullptr && is_known({symbol.stands_for, size.frame}));
+  }
+  bool known = !size.node->is<check::Hole>();
+  check::for_each_child(const_cast<check::Expression&>(*size.node), [&](check::Expression*& child) {
+    known = known && is_known({child, size.frame});
+  });
+  return known;
+}
+
+Operand Evaluator::size_of(ScopedSize size) {
+  size = resolve(size);
+  if (const Operand evaluated = size.frame->find(size.node)) {
+    return evaluated;
+  }
+  if (!is_known(size)) {
+    return nullptr;
+  }
+  // The size's own frame may outlive the body that is open now, so it must not learn the operand.
+  const Temporarily scope(frame, new_frame(size.frame));
+  return evaluate(*size.node).leaf;
+}
+
+Value Evaluator::model_of(ScopedType type) {
+  return model_of(type, [this](ScopedSize size) { return size_of(size); });
+}
+
+Value Evaluator::structure_of(ScopedType type) {
+  return model_of(type, [](ScopedSize) { return nullptr; });
+}
+
+Value Evaluator::model_of(ScopedType type, const SizeReader& read) {
+  type = resolve(type);
+  const auto record_of = [&](const std::vector<const check::Type*>& types) {
+    Value record = Value::record({});
+    for (const check::Type* each : types) {
+      record.parts.push_back(model_of({each, type.frame}, read));
+    }
+    return record;
+  };
+  switch (type.node->kind) {
+    case check::TypeKind::Scalar:
+      return context.constant(type.node->as<check::ScalarType>().scalar, 0);
+    case check::TypeKind::Array: {
+      const auto& array = type.node->as<check::ArrayType>();
+      const Operand size = read(resolve(ScopedSize{array.size, type.frame}));
+      return model_of({array.element, type.frame}, read).map([&](Operand leaf) {
+        return context.variable(leaf->type.array_of(size));
+      });
+    }
+    case check::TypeKind::Record: {
+      Value record = record_of(components_of(*type.node));
+      return record.parts.empty() ? Value(context.unit()) : record;
+    }
+    case check::TypeKind::Sum: {
+      const auto& variants = type.node->as<check::SumType>().variants;
+      Value sum(Value::Kind::Sum, context.constant(variants.size() > 256 ? Scalar::U32 : Scalar::U8, 0), {});
+      for (const check::Variant& variant : variants) {
+        sum.parts.push_back(record_of({variant.payload.begin(), variant.payload.end()}));
+      }
+      return sum;
+    }
+    case check::TypeKind::Named: {
+      const auto& named = type.node->as<check::NamedType>();
+      if (named.symbol->kind == check::SymbolKind::Intrinsic) {
+        return {Value::Kind::Accumulator, nullptr, {model_of({named.arguments[0].type, type.frame}, read)}};
+      }
+      // A type that nothing determines has no values that matter.
+      const Binding* binding = type.frame->find(named.symbol);
+      return binding != nullptr ? binding->value : Value(context.unit());
+    }
+    default: return {Value::Kind::Function, nullptr, {}};
+  }
+}
+
+void Evaluator::match(ScopedType type, const Value& value, const Symbols& wanted, Frame& target,
+                      int depth) {
+  if (wanted.empty() || type.node->is_plain || value.kind == Value::Kind::Function) {
+    return;
+  }
+  type = resolve(type);
+  if (const auto* named = type.node->try_as<check::NamedType>()) {
+    // The sizes of one value of a lifted type say nothing of the others.
+    if (lacks(target, wanted, named->symbol) &&
+        named->symbol->liftedness == check::Liftedness::Unlifted) {
+      target.bind(named->symbol,
+                  value.map([&](Operand leaf) { return context.variable(leaf->type.row(depth)); }));
+    } else if (named->symbol->kind == check::SymbolKind::Intrinsic) {
+      match({named->arguments[0].type, type.frame}, value.parts[0], wanted, target, depth);
+    }
+  } else if (const auto* array = type.node->try_as<check::ArrayType>()) {
+    const auto* size = resolve(ScopedSize{array->size, type.frame}).node->try_as<check::Variable>();
+    if (size != nullptr && lacks(target, wanted, size->symbol) && value.size(depth) != nullptr) {
+      target.bind(size->symbol, value.size(depth));
+      ir::Context::suggest_name(value.size(depth), size->symbol->name);
+    }
+    match({array->element, type.frame}, value, wanted, target, depth + 1);
+  } else if (const auto* record = type.node->try_as<check::RecordType>()) {
+    for (std::size_t field = 0; field < record->fields.size(); ++field) {
+      match({record->fields[field].type, type.frame}, value.parts[field], wanted, target, depth);
+    }
+  } else if (const auto* sum = type.node->try_as<check::SumType>()) {
+    for (std::size_t variant = 0; variant < sum->variants.size(); ++variant) {
+      const std::vector<check::Type*>& payload = sum->variants[variant].payload;
+      for (std::size_t part = 0; part < payload.size(); ++part) {
+        match({payload[part], type.frame}, value.parts[variant].parts[part], wanted, target, depth);
+      }
+    }
+  }
+}
+
+void Evaluator::match(ScopedSize pattern, ScopedSize actual, const Symbols& wanted, Frame& target) {
+  pattern = resolve(pattern);
+  actual = resolve(actual);
+  if (const auto* variable = pattern.node->try_as<check::Variable>()) {
+    if (lacks(target, wanted, variable->symbol) && is_known(actual)) {
+      target.bindings[variable->symbol] = {
+          .kind = Binding::Kind::Size, .frame = actual.frame, .size = actual.node};
+    }
+  } else if (pattern.node->is<check::Apply>() && actual.node->is<check::Apply>()) {
+    const auto& formal = pattern.node->as<check::Apply>().arguments;
+    const auto& given = actual.node->as<check::Apply>().arguments;
+    for (std::size_t position = 0; position < std::min(formal.size(), given.size()); ++position) {
+      match(ScopedSize{formal[position].value, pattern.frame},
+            ScopedSize{given[position].value, actual.frame}, wanted, target);
+    }
+  }
+}
+
+void Evaluator::match(ScopedType pattern, ScopedType actual, const Symbols& wanted, Frame& target) {
+  if (pattern.node->is_plain) {
+    return;
+  }
+  const auto* parameter = pattern.node->try_as<check::NamedType>();
+  if (parameter != nullptr && std::count(wanted.begin(), wanted.end(), parameter->symbol) != 0) {
+    target.bindings.try_emplace(
+        parameter->symbol,
+        Binding{.kind = Binding::Kind::Type, .frame = actual.frame, .type = actual.node});
+    return;
+  }
+  if (const ScopedType expanded = resolve(pattern); expanded.node != pattern.node) {
+    match(expanded, actual, wanted, target);
+    return;
+  }
+  actual = resolve(actual);
+  if (actual.node->is<check::NamedType>()) {
+    match(pattern, structure_of(actual), wanted, target);
+  } else if (pattern.node->is<check::ArrayType>() && actual.node->is<check::ArrayType>()) {
+    const auto& formal = pattern.node->as<check::ArrayType>();
+    const auto& given = actual.node->as<check::ArrayType>();
+    match(ScopedSize{formal.size, pattern.frame}, ScopedSize{given.size, actual.frame}, wanted, target);
+    match(ScopedType{formal.element, pattern.frame}, ScopedType{given.element, actual.frame}, wanted, target);
+  } else {
+    const std::vector<const check::Type*> formal = components_of(*pattern.node);
+    const std::vector<const check::Type*> given = components_of(*actual.node);
+    for (std::size_t position = 0; position < std::min(formal.size(), given.size()); ++position) {
+      match(ScopedType{formal[position], pattern.frame}, ScopedType{given[position], actual.frame}, wanted, target);
+    }
+  }
+}
+
+void Evaluator::instantiate(const check::Scheme& scheme, Scoped<check::Expression> use,
+                            Frame& target) {
+  if (use.node == nullptr) {
+    return;
+  }
+  for (const check::Instance& instance : use.node->as<check::Variable>().instances) {
+    const check::Expression* size = instance.argument.size;
+    if (lacks(target, scheme.parameters, instance.parameter) &&
+        (size == nullptr || is_known({size, use.frame}))) {
+      target.bindings[instance.parameter] = unevaluated(instance.argument, use.frame);
+    }
+  }
+  // Through a module type or a recursive call, the use names other parameters than the scheme.
+  if (target.bindings.size() < scheme.parameters.size()) {
+    match(ScopedType{scheme.type, &target}, ScopedType{use.node->type, use.frame},
+          scheme.parameters, target);
+  }
+}
+
+Value Evaluator::blank(const Value& model, bool zeroed) {
+  return model.map([&](Operand leaf) {
+    ir::Type type = leaf->type;
+    std::replace(type.shape.begin(), type.shape.end(), Operand(), context.i64(0));
+    return zeroed ? builder().zeros(type) : builder().blank(type);
+  });
+}
+
+}  // namespace raido::lower

@@ -1,0 +1,66 @@
+#include "lower/value.h"
+
+#include <algorithm>
+
+namespace raido::lower {
+namespace {
+
+void collect_leaves(const Value& value, Operands& leaves) {
+  if (value.leaf != nullptr) {
+    leaves.push_back(value.leaf);
+  }
+  for (const Value& part : value.parts) {
+    collect_leaves(part, leaves);
+  }
+}
+
+}  // namespace
+
+Operands Value::leaves() const {
+  Operands all;
+  collect_leaves(*this, all);
+  return all;
+}
+
+Value Value::map(const std::function<Operand(Operand)>& replace) const {
+  Value result(kind, leaf != nullptr ? replace(leaf) : nullptr, {}, closure);
+  result.parts.reserve(parts.size());
+  for (const Value& part : parts) {
+    result.parts.push_back(part.map(replace));
+  }
+  return result;
+}
+
+Value Value::with_leaves(ir::OperandSpan leaves) const {
+  std::size_t next = 0;
+  return map([&](Operand) { return leaves[next++]; });
+}
+
+bool Value::contains(Kind wanted) const {
+  return kind == wanted || std::any_of(parts.begin(), parts.end(),
+                                       [&](const Value& part) { return part.contains(wanted); });
+}
+
+Operand Value::size(int dimension) const {
+  return leaf != nullptr ? leaf->size(dimension) : parts[0].size(dimension);
+}
+
+const Binding* Frame::find(const check::Symbol* symbol) const {
+  for (const Frame* frame = this; frame != nullptr; frame = frame->parent) {
+    if (const auto found = frame->bindings.find(symbol); found != frame->bindings.end()) {
+      return &found->second;
+    }
+  }
+  return nullptr;
+}
+
+Operand Frame::find(const check::Expression* size) const {
+  for (const Frame* frame = this; frame != nullptr; frame = frame->parent) {
+    if (const auto found = frame->sizes.find(size); found != frame->sizes.end()) {
+      return found->second;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace raido::lower
