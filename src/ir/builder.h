@@ -33,12 +33,14 @@ class Builder {
 
   /// What `build` emits and returns, as a body. It starts with no certificates or attributes.
   Body body(const std::function<Operands()>& build);
-  void open_body();
-  Body close_body(Operands results);
+  virtual void open_body();
+  virtual Body close_body(Operands results);
   /// Appends a body's own statements, not copies, and gives its results.
   Operands splice(const Body& body);
 
   Operand i64(std::int64_t number) { return context.i64(number); }
+  /// What the operation comes to without emitting anything, or null.
+  Operand fold(Op op, const Operands& operands, Scalar result);
   Operand op(Op op, Operands operands);
   Operand convert(Operand value, Scalar to);
   Operand select(Operand condition, Operand if_true, Operand if_false) {
@@ -90,13 +92,7 @@ class Builder {
   /// A `Call`, with the result types of the function for these arguments.
   Operands call(const Function& function, Operands arguments);
 
- protected:
-  int depth() const { return static_cast<int>(open_.size()) - 1; }
-  std::vector<const Statement*>& statements_at(int depth) { return open_[depth]; }
-
  private:
-  Operand fold(Op op, const Operands& operands, Scalar result);
-
   std::vector<std::vector<const Statement*>> open_;
 };
 

@@ -46,7 +46,7 @@ Found resolve(const check::Member& member, const Found& module, const Frame& ins
   return found;
 }
 
-void bind(const check::Symbol* symbol, const Found& found, Frame& frame) {
+void bind_found(const check::Symbol* symbol, const Found& found, Frame& frame) {
   if (symbol != nullptr && found) {
     frame.bindings[symbol] = *found;
   }
@@ -55,7 +55,7 @@ void bind(const check::Symbol* symbol, const Found& found, Frame& frame) {
 void bind_members(const std::vector<check::Member>& members, const Found& module,
                   const Frame& inside, Frame& frame) {
   for (const check::Member& member : members) {
-    bind(member.symbol, resolve(member, module, inside), frame);
+    bind_found(member.symbol, resolve(member, module, inside), frame);
   }
 }
 
@@ -84,7 +84,7 @@ Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
     const Found argument = evaluate(*application->argument, frame, arena);
     const auto& functor = callee.value().module->as<check::Functor>();
     Frame& inside = *arena.make<Frame>(callee->frame);
-    bind(functor.parameter, argument, inside);
+    bind_found(functor.parameter, argument, inside);
     bind_members(functor.members, argument, frame, inside);
     Found result = evaluate(*functor.body, inside, arena);
     bind_members(application->members, result, inside, frame);
@@ -95,7 +95,7 @@ Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
       if (declaration.function != nullptr) {
         bind_definition(*declaration.function, declaration.symbol, frame);
       } else {
-        bind(declaration.symbol, evaluate(*declaration.module, frame, arena), frame);
+        bind_found(declaration.symbol, evaluate(*declaration.module, frame, arena), frame);
       }
     }
   }
@@ -107,7 +107,7 @@ Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
 Frame* evaluate_modules(const check::Program& program, Arena& arena) {
   Frame* top = arena.make<Frame>();
   for (const check::File& file : program.files) {
-    bind(file.symbol, evaluate(*file.structure, *top, arena), *top);
+    bind_found(file.symbol, evaluate(*file.structure, *top, arena), *top);
   }
   return top;
 }

@@ -1,0 +1,152 @@
+#include "optimise/analysis.h"
+
+#include <algorithm>
+
+namespace raido::optimise {
+namespace {
+
+class KeyWriter : ir::Visitor {
+ public:
+  std::string key;
+
+  void statement(const Statement& statement, bool is_outermost) {
+    write(static_cast<int>(statement.kind));
+    write(statement.attributes.flags);
+    ir::visit(statement, [&](const auto& operation) { details(operation); });
+    skipped_ = is_outermost ? statement.certificates.size() : 0;
+    if (const auto* check = statement.as<ir::Assert>(); check != nullptr && is_outermost) {
+      skipped_ = 0;
+      use(check->condition);
+    } else {
+      ir::visit_children(statement, *this);
+    }
+  }
+
+ private:
+  template <class T>
+  void write(const T& field) {
+    key.append(reinterpret_cast<const char*>(&field), sizeof field);
+  }
+
+  void use(Operand operand) override {
+    if (skipped_ > 0) {
+      --skipped_;
+      return;
+    }
+    const auto local = locals_.find(operand);
+    write(local != locals_.end() ? local->second : reinterpret_cast<std::uintptr_t>(operand));
+  }
+
+  void bind(Operand variable) override {
+    write(variable->element());
+    write(variable->rank());
+    locals_.emplace(variable, locals_.size());
+  }
+
+  void body(const ir::Body& body) override {
+    write(body.statements.size());
+    for (const Statement* each : body.statements) {
+      statement(*each, false);
+    }
+    for (const Operand result : body.results) {
+      use(result);
+    }
+  }
+
+  void details(const auto& /*operation*/) {}
+  void details(const ir::Primitive& primitive) { write(primitive.op); }
+  void details(const ir::Call& call) { write(call.function); }
+  void details(const ir::Tuning& tuning) { write(tuning.name); }
+  void details(const ir::Copy& copy) { write(copy.manifest); }
+  void details(const ir::Differentiate& operation) { write(operation.mode); }
+  void details(const ir::Slice& slice) { details(slice.subscripts); }
+  void details(const ir::Update& update) { details(update.subscripts); }
+  void details(const std::vector<ir::Subscript>& subscripts) {
+    for (const ir::Subscript& subscript : subscripts) {
+      write(subscript.is_range());
+    }
+  }
+  void details(const ir::Rearrange& rearrange) {
+    for (const int dimension : rearrange.permutation) {
+      write(dimension);
+    }
+  }
+  void details(const ir::Soac& soac) {
+    write(soac.schedule);
+    for (const ir::Output& output : soac.outputs) {
+      write(output.kind);
+      write(output.count);
+    }
+  }
+
+  ir::OperandMap<std::uintptr_t> locals_;
+  std::size_t skipped_ = 0;
+};
+
+}  // namespace
+
+bool is_speculable(const Statement& statement) {
+  const auto* primitive = statement.as<ir::Primitive>();
+  if (primitive == nullptr || !statement.certificates.empty()) {
+    return false;
+  }
+  const Operand last = primitive->operands.back();
+  return !ir::is_division(primitive->op) || is_float(last->element()) ||
+         (last->is_constant() && !last->is(0));
+}
+
+bool is_expensive(const Statement& statement) {
+  if (const auto* primitive = statement.as<ir::Primitive>()) {
+    return ir::is_expensive(primitive->op, primitive->operands[0]->element());
+  }
+  if (const auto* branch = statement.as<ir::If>()) {
+    return ir::contains(branch->then_body, is_expensive) || ir::contains(branch->else_body, is_expensive);
+  }
+  return statement.is<ir::Soac>() || statement.is<ir::Loop>() || statement.is<ir::Call>() ||
+         statement.is<ir::Copy>() || statement.is<ir::Concat>() || statement.is<ir::Differentiate>();
+}
+
+bool is_pinned(const Statement& statement) {
+  bool pinned = statement.is<ir::Trace>() || statement.is<ir::Opaque>();
+  ir::for_each_body(statement, [&](const ir::Body& body) {
+    pinned = pinned || std::any_of(body.statements.begin(), body.statements.end(),
+                                   [](const Statement* each) { return is_pinned(*each); });
+  });
+  return pinned;
+}
+
+std::string structural_key(const Statement& statement) {
+  KeyWriter writer;
+  writer.statement(statement, true);
+  return std::move(writer.key);
+}
+
+void analyse_ownership(const ir::Program& program, ir::Ownership& ownership) {
+  std::unordered_set<Name> lenders;
+  for (const ir::EntryPoint& entry : program.entry_points) {
+    if (!entry.result.unique) {
+      lenders.insert(entry.function);
+    }
+  }
+  ownership.analyse(program.constants);
+  for (const ir::Function& function : program.functions) {
+    ownership.analyse(function.body);
+    for (std::size_t position = 0; position < function.results.size(); ++position) {
+      if (function.fresh[position] && !lenders.contains(function.name)) {
+        ownership.mark_consumed(function.body.results[position]);
+      }
+    }
+  }
+}
+
+ir::Program map_bodies(const ir::Program& program,
+                       const std::function<ir::Body(const ir::Body&)>& replace) {
+  ir::Program result = program;
+  result.constants = replace(program.constants);
+  for (ir::Function& function : result.functions) {
+    function.body = replace(function.body);
+  }
+  return result;
+}
+
+}  // namespace raido::optimise

@@ -1,0 +1,38 @@
+#pragma once
+
+// Questions that several passes ask of statements.
+
+#include <functional>
+#include <string>
+
+#include "ir/ownership.h"
+
+namespace raido::optimise {
+
+using ir::Operand;
+using ir::Operands;
+using ir::OperandSpan;
+using ir::Statement;
+
+/// Whether the statement may run where the program would not have run it: it is a scalar
+/// operation that cannot trap and waits for no check.
+bool is_speculable(const Statement& statement);
+
+/// Whether the statement's cost depends on the data, or is that of a maths library call.
+bool is_expensive(const Statement& statement);
+
+/// Whether it, or a statement inside it, must be neither merged with another nor moved.
+bool is_pinned(const Statement& statement);
+
+/// Equal for statements that compute the same results, whatever they call their variables. Leaves
+/// out the statement's own certificates.
+std::string structural_key(const Statement& statement);
+
+/// Analyses a whole program. Counts as consumed the results that a caller may consume.
+void analyse_ownership(const ir::Program& program, ir::Ownership& ownership);
+
+/// The program with its constants and each function's body replaced, keeping their variables.
+ir::Program map_bodies(const ir::Program& program,
+                       const std::function<ir::Body(const ir::Body&)>& replace);
+
+}  // namespace raido::optimise

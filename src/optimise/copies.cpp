@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "optimise/analysis.h"
+#include "optimise/passes.h"
+
+namespace raido::optimise {
+namespace {
+
+/// Whether the array is all of its memory, in row-major order.
+bool is_whole(Operand array) {
+  const Statement* definition = array->definition;
+  const Operand viewed = definition != nullptr ? ir::viewed_array(*definition) : nullptr;
+  if (viewed != nullptr) {
+    return (definition->is<ir::Alias>() || definition->is<ir::Reshape>()) && is_whole(viewed);
+  }
+  return definition != nullptr && !definition->is<ir::Call>();
+}
+
+class CopyRemover {
+ public:
+  CopyRemover(ir::Ownership& ownership, Workspace& workspace) : ownership_(ownership), workspace_(workspace) {}
+
+  /// Walks backwards, so that it knows which arrays are used after each copy.
+  ir::Body rewrite(const ir::Body& body) {
+    if (!ir::contains(body, std::mem_fn(&Statement::is<ir::Copy>))) {
+      return body;
+    }
+    ir::OperandSet unneeded;
+    for (const Statement* statement : body.statements) {
+      unneeded.insert(statement->results.begin(), statement->results.end());
+    }
+    const auto need = [&](OperandSpan operands) {
+      for (const Operand operand : operands) {
+        for (const Operand root : ownership_.roots(operand)) {
+          unneeded.erase(root);
+        }
+      }
+    };
+    need(body.results);
+    ir::Body result = body;
+    for (auto each = result.statements.rbegin(); each != result.statements.rend(); ++each) {
+      const Statement& statement = **each;
+      const auto* copy = statement.as<ir::Copy>();
+      if (copy != nullptr && is_needless(statement.result(), *copy, unneeded)) {
+        workspace_.count("remove-copy");
+        if (ownership_.is_consumed(statement.result())) {
+          ownership_.mark_consumed(copy->array);
+        }
+        *each = workspace_.context.statement(ir::Alias{copy->array}, statement.results, statement);
+      } else {
+        *each = ir::with_bodies(workspace_.context, statement, [&](const ir::Body& inner) { return rewrite(inner); });
+      }
+      need(ir::free_variables(statement));
+    }
+    return result;
+  }
+
+ private:
+  bool is_needless(Operand result, const ir::Copy& copy, const ir::OperandSet& unneeded) const {
+    const auto is_spare = [&](Operand root) { return unneeded.contains(root) && is_whole(root); };
+    if (is_whole(copy.array) && std::ranges::all_of(ownership_.roots(copy.array), is_spare)) {
+      return !copy.manifest || ir::defined_by<ir::Soac>(copy.array) != nullptr;
+    }
+    return !copy.manifest && !ownership_.is_consumed(result) && !ownership_.is_consumed(copy.array);
+  }
+
+  ir::Ownership& ownership_;
+  Workspace& workspace_;
+};
+
+}  // namespace
+
+ir::Program remove_copies(const ir::Program& program, Workspace& workspace) {
+  const ir::FunctionTable functions = program.function_table();
+  ir::Ownership ownership(functions);
+  analyse_ownership(program, ownership);
+  // What a call gives may be consumed along with the arguments, but never along with a global.
+  for (const ir::Function& function : program.functions) {
+    const bool is_entry = std::ranges::count(program.entry_points, function.name, &ir::EntryPoint::function) != 0;
+    for (const Operand result : is_entry ? Operands() : function.body.results) {
+      ownership.mark_consumed(result);
+    }
+  }
+  CopyRemover remover(ownership, workspace);
+  return map_bodies(program, [&](const ir::Body& body) { return remover.rewrite(body); });
+}
+
+}  // namespace raido::optimise

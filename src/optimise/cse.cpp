@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "optimise/analysis.h"
+#include "optimise/passes.h"
+
+namespace raido::optimise {
+namespace {
+
+class Merger : public ir::Rewriter {
+ public:
+  Merger(ir::Builder& builder, const ir::Ownership& ownership, Workspace& workspace)
+      : Rewriter(builder), ownership_(ownership), workspace_(workspace) {}
+  using Rewriter::rewrite;
+
+  ir::Body rewrite_body(const ir::Body& body, const Statement* owner) override {
+    scopes_.emplace_back();
+    ir::Body result = Rewriter::rewrite_body(body, owner);
+    for (const std::string& key : scopes_.back()) {
+      available_.erase(key);
+    }
+    scopes_.pop_back();
+    return result;
+  }
+
+  void rewrite(const Statement& statement) override {
+    const Statement* rebuilt = rebuild(statement);
+    if (!is_mergeable(statement)) {
+      builder.add(rebuilt);
+      return;
+    }
+    const auto [known, is_new] = available_.try_emplace(structural_key(*rebuilt), rebuilt);
+    if (is_new) {
+      scopes_.back().push_back(known->first);
+      builder.add(rebuilt);
+      return;
+    }
+    workspace_.count("merge-common");
+    for (std::size_t position = 0; position < statement.results.size(); ++position) {
+      const Operand earlier = known->second->results[position];
+      substitute(statement.results[position], builder.alias(earlier, earlier->type));
+    }
+  }
+
+ private:
+  bool is_mergeable(const Statement& statement) const {
+    const auto is_consumed = [&](Operand result) { return ownership_.is_consumed(result); };
+    return (is_expensive(statement) || statement.is<ir::If>() || statement.is<ir::ArrayLiteral>() ||
+            statement.is<ir::Prefix>() || statement.is<ir::Primitive>() || statement.is<ir::Index>()) &&
+           !is_pinned(statement) && ownership_.consumed_by(statement).empty() &&
+           std::ranges::none_of(statement.results, is_consumed);
+  }
+
+  const ir::Ownership& ownership_;
+  Workspace& workspace_;
+  std::unordered_map<std::string, const Statement*> available_;
+  std::vector<std::vector<std::string>> scopes_;
+};
+
+}  // namespace
+
+ir::Program merge_common_subexpressions(const ir::Program& program, Workspace& workspace) {
+  const ir::FunctionTable functions = program.function_table();
+  ir::Ownership ownership(functions);
+  analyse_ownership(program, ownership);
+  ir::Builder builder(workspace.context);
+  return Merger(builder, ownership, workspace).rewrite(program);
+}
+
+}  // namespace raido::optimise

@@ -1,0 +1,31 @@
+#include "optimise/fusion.h"
+
+#include "optimise/simplifier.h"
+
+namespace raido::optimise {
+
+ir::Program fuse(const ir::Program& program, Workspace& workspace) {
+  // Each round exposes the next level of a nest. Vertical fusion goes first, since a horizontal
+  // merge can tie a map down that would otherwise have vanished into its consumer.
+  constexpr int most_rounds = 6;
+  ir::Program current = program;
+  for (const Direction direction : {Direction::Vertical, Direction::Horizontal}) {
+    for (int round = 0; round < most_rounds; ++round) {
+      const int before = workspace.total_fired;
+      current = merge_soacs(current, workspace, direction);
+      if (workspace.total_fired != before) {
+        current = remove_dead_code(apply_rules(current, workspace, RuleBook::Full), workspace);
+      }
+      if (const ir::OperandSet pulled = find_pulled_arrays(current); !pulled.empty()) {
+        current = remove_dead_code(apply_rules(current, workspace, RuleBook::Full, pulled), workspace);
+      }
+      if (workspace.total_fired == before) {
+        break;
+      }
+      current = remove_copies(current, workspace);
+    }
+  }
+  return current;
+}
+
+}  // namespace raido::optimise

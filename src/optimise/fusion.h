@@ -1,0 +1,29 @@
+#pragma once
+
+// The two mechanisms of fusion.
+
+#include "optimise/analysis.h"
+#include "optimise/passes.h"
+
+namespace raido::optimise {
+
+enum class Direction : std::uint8_t {
+  /// One SOAC reads rows of the other's results.
+  Vertical,
+  /// Also where the two only read the same array.
+  Horizontal,
+};
+
+/// Merges SOACs of one width into one, passing rows between them as values.
+///
+///     let ys = map f xs                 let (ys, s) = soac i: let y = f xs[i]
+///     let s = reduce (+) 0 ys    =>                           in (collect y, reduce y)
+///
+/// Never merges a SOAC that reads an array with one that consumes it.
+ir::Program merge_soacs(const ir::Program& program, Workspace& workspace, Direction direction);
+
+/// The results of maps that are better computed where they are read, since each element is read
+/// once at most, in whatever order: through a transpose, a slice, a rotation or a reshape.
+ir::OperandSet find_pulled_arrays(const ir::Program& program);
+
+}  // namespace raido::optimise

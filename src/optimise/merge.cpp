@@ -1,0 +1,246 @@
+#include <algorithm>
+
+#include "optimise/fusion.h"
+
+namespace raido::optimise {
+namespace {
+
+using ir::OperandSet;
+
+// Bounds on the search for a partner, which keep the pass linear.
+constexpr std::size_t farthest = 600;
+constexpr int most_candidates = 8;
+
+bool intersects(const OperandSet& set, const auto& operands) {
+  return std::ranges::any_of(operands, [&](Operand operand) { return set.contains(operand); });
+}
+
+/// A statement with what orders it among the others.
+struct Node {
+  const Statement* statement;
+  Operands uses;
+  Operands reads;     ///< Roots.
+  Operands consumes;  ///< Roots.
+};
+
+/// What a group of statements binds and reads. A later statement that uses the first or consumes
+/// the second must stay behind the group.
+struct Shadow {
+  OperandSet bound;
+  OperandSet read;
+
+  void add(const Node& node) {
+    bound.insert(node.statement->results.begin(), node.statement->results.end());
+    read.insert(node.reads.begin(), node.reads.end());
+  }
+  bool covers(const Node& node) const { return intersects(bound, node.uses) || intersects(read, node.consumes); }
+};
+
+/// For each array that the SOAC collects, its row.
+ir::OperandMap<Operand> rows_of(const Statement& soac) {
+  ir::OperandMap<Operand> rows;
+  for (const ir::BoundOutput& output : ir::outputs_of(soac)) {
+    if (output->kind == ir::OutputKind::Collect) {
+      rows[output.results[0]] = output.values[0];
+    }
+  }
+  return rows;
+}
+
+/// Copies the consumer's body into the producer's, with rows in place of reads of them.
+class Forwarder : public ir::Rewriter {
+ public:
+  Forwarder(ir::Builder& builder, const Statement& producer, Operand index)
+      : Rewriter(builder), rows_(rows_of(producer)), index_(index) {
+    substitute(index, producer.as<ir::Soac>()->index);
+  }
+  using Rewriter::rewrite;
+
+  void rewrite(const Statement& statement) override {
+    const auto* read = statement.as<ir::Index>();
+    const auto row = read != nullptr && read->indices[0] == index_ ? rows_.find(read->array) : rows_.end();
+    if (row == rows_.end()) {
+      Rewriter::rewrite(statement);
+      return;
+    }
+    const Operand part = builder.index(row->second, lookup(OperandSpan(read->indices).subspan(1)));
+    substitute(statement.result(), builder.alias(part, lookup(statement.result()->type)));
+  }
+
+ private:
+  ir::OperandMap<Operand> rows_;
+  Operand index_;
+};
+
+/// Whether all that the consumer needs of the producer is the row at its own index.
+bool reads_only_own_rows(const Statement& consumer, const Statement& producer) {
+  struct Uses : ir::Visitor {
+    OperandSet results;
+    int count = 0;
+    void use(Operand operand) override { count += results.contains(operand) ? 1 : 0; }
+  } uses;
+  uses.results.insert(producer.results.begin(), producer.results.end());
+  ir::visit_children(consumer, uses);
+  const ir::OperandMap<Operand> rows = rows_of(producer);
+  const ir::Soac& soac = *consumer.as<ir::Soac>();
+  ir::for_each_statement(soac.body, [&](const Statement& statement) {
+    const auto* read = statement.as<ir::Index>();
+    uses.count -= read != nullptr && read->indices[0] == soac.index && rows.contains(read->array) ? 1 : 0;
+  });
+  return uses.count == 0;
+}
+
+int prefix_count(const ir::Soac& soac) {
+  return static_cast<int>(std::ranges::count_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>)));
+}
+
+/// Side by side, only SOACs that are alike gain from sharing a loop: one that scatters, scans or
+/// has inner loops would take the other's vectorisation with it.
+int character_of(const ir::Soac& soac) {
+  const auto iterates = [](const Statement& each) { return each.is<ir::Soac>() || each.is<ir::Loop>() || each.is<ir::Call>(); };
+  const auto is_irregular = [](const ir::Output& output) {
+    return output.kind != ir::OutputKind::Collect && output.kind != ir::OutputKind::Reduce;
+  };
+  return (ir::contains(soac.body, iterates) ? 1 : 0) + (ir::is_stream(soac) ? 2 : 0) +
+         (std::ranges::any_of(soac.outputs, is_irregular) ? 4 : 0);
+}
+
+class Merger {
+ public:
+  Merger(const ir::Ownership& ownership, Workspace& workspace, Direction direction)
+      : ownership_(ownership), workspace_(workspace), direction_(direction) {}
+
+  ir::Body rewrite(const ir::Body& body) {
+    std::vector<Node> nodes;
+    const bool has_pair = std::ranges::count_if(body.statements, std::mem_fn(&Statement::is<ir::Soac>)) > 1;
+    for (const Statement* statement : body.statements) {
+      nodes.push_back(has_pair ? node_of(*statement) : Node{statement});
+      nodes.back().statement = ir::with_bodies(workspace_.context, *statement, [&](const ir::Body& inner) { return rewrite(inner); });
+      for (std::size_t at = nodes.size() - 1; has_pair && statement->is<ir::Soac>() && merge_with_earlier(nodes, at);) {
+      }
+    }
+    ir::Body result{{}, body.results};
+    for (const Node& node : nodes) {
+      result.statements.push_back(node.statement);
+    }
+    return result;
+  }
+
+ private:
+  Operands roots_of(const Operands& arrays) const {
+    Operands roots;
+    for (const Operand array : arrays) {
+      ir::append(roots, ownership_.roots(array));
+    }
+    return roots;
+  }
+
+  Node node_of(const Statement& statement) const {
+    Operands uses = ir::free_variables(statement);
+    Operands reads = roots_of(uses);
+    return {&statement, std::move(uses), std::move(reads), roots_of(ownership_.consumed_by(statement))};
+  }
+
+  /// Merges the SOAC at `at` with one before it, and moves `at` to the merged one.
+  bool merge_with_earlier(std::vector<Node>& nodes, std::size_t& at) {
+    const Node& later = nodes[at];
+    const OperandSet uses(later.uses.begin(), later.uses.end());
+    const OperandSet reads(later.reads.begin(), later.reads.end());
+    const ir::Soac& second = *later.statement->as<ir::Soac>();
+    int candidates = 0;
+    for (std::size_t earlier = at; earlier-- > 0 && at - earlier < farthest && candidates < most_candidates;) {
+      const Node& node = nodes[earlier];
+      const auto* first = node.statement->as<ir::Soac>();
+      if (first == nullptr || first->width != second.width) {
+        continue;
+      }
+      const bool feeds = intersects(uses, node.statement->results);
+      const bool is_sibling = !feeds && direction_ == Direction::Horizontal && intersects(reads, node.reads) &&
+                              character_of(*first) == character_of(second);
+      candidates += feeds || is_sibling ? 1 : 0;
+      if ((is_sibling || (feeds && can_feed(node, later))) && merge(nodes, earlier, at)) {
+        workspace_.count(feeds ? "fuse-vertically" : "fuse-horizontally");
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static bool can_feed(const Node& producer, const Node& consumer) {
+    // Threads need a pass over the input for each prefix that waits for another.
+    constexpr int most_prefixes = 3;
+    const int before = prefix_count(*producer.statement->as<ir::Soac>());
+    const int after = prefix_count(*consumer.statement->as<ir::Soac>());
+    return (before == 0 || after == 0 || before + after <= most_prefixes) &&
+           reads_only_own_rows(*consumer.statement, *producer.statement);
+  }
+
+  /// Puts the merged SOAC after what the second needs, and before what needs the first.
+  bool merge(std::vector<Node>& nodes, std::size_t first, std::size_t& second) {
+    Shadow own;
+    own.add(nodes[first]);
+    if (intersects(own.read, nodes[second].consumes)) {
+      return false;
+    }
+    Shadow followers;
+    std::vector<std::size_t> ahead;
+    std::vector<std::size_t> behind;
+    for (std::size_t between = first + 1; between < second; ++between) {
+      const bool follows = own.covers(nodes[between]) || followers.covers(nodes[between]);
+      (follows ? behind : ahead).push_back(between);
+      if (follows) {
+        followers.add(nodes[between]);
+      }
+    }
+    if (followers.covers(nodes[second])) {
+      return false;
+    }
+    std::vector<Node> reordered;
+    for (const std::size_t position : ahead) {
+      reordered.push_back(std::move(nodes[position]));
+    }
+    reordered.push_back(combine(nodes[first], nodes[second]));
+    for (const std::size_t position : behind) {
+      reordered.push_back(std::move(nodes[position]));
+    }
+    std::ranges::move(reordered, nodes.begin() + static_cast<std::ptrdiff_t>(first));
+    nodes.erase(nodes.begin() + static_cast<std::ptrdiff_t>(second));
+    second = first + ahead.size();
+    return true;
+  }
+
+  Node combine(const Node& first, const Node& second) {
+    const ir::Soac& consumer = *second.statement->as<ir::Soac>();
+    ir::Soac soac = *first.statement->as<ir::Soac>();
+    ir::Builder builder(workspace_.context);
+    soac.body = builder.body([&] {
+      const Operands own = builder.splice(soac.body);
+      return ir::joined(own, Forwarder(builder, *first.statement, consumer.index).inline_body(consumer.body));
+    });
+    soac.outputs.insert(soac.outputs.end(), consumer.outputs.begin(), consumer.outputs.end());
+    const ir::Under own(builder, *first.statement);
+    const ir::Under both(builder, second.statement->certificates);
+    builder.provenance.attributes.flags |= second.statement->attributes.flags;
+    const Statement* merged = workspace_.context.statement(
+        std::move(soac), ir::joined(first.statement->results, second.statement->results), builder.provenance);
+    Operands uses = ir::free_variables(*merged);
+    Operands reads = roots_of(uses);
+    return {merged, std::move(uses), std::move(reads), ir::joined(first.consumes, second.consumes)};
+  }
+
+  const ir::Ownership& ownership_;
+  Workspace& workspace_;
+  Direction direction_;
+};
+
+}  // namespace
+
+ir::Program merge_soacs(const ir::Program& program, Workspace& workspace, Direction direction) {
+  const ir::FunctionTable functions = program.function_table();
+  ir::Ownership ownership(functions);
+  analyse_ownership(program, ownership);
+  Merger merger(ownership, workspace, direction);
+  return map_bodies(program, [&](const ir::Body& body) { return merger.rewrite(body); });
+}
+
+}  // namespace raido::optimise

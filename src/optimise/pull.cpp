@@ -1,0 +1,170 @@
+#include <algorithm>
+
+#include "optimise/fusion.h"
+
+namespace raido::optimise {
+namespace {
+
+/// A read of one element, and the loops and SOACs around it, outermost first.
+struct Site {
+  const ir::Index* read = nullptr;
+  const ir::Body* body = nullptr;
+  std::vector<const Statement*> loops;
+};
+
+struct Usage {
+  int uses = 0;
+  Site site;                  ///< The last read.
+  Operand reshaped = nullptr;  ///< The last reshape of it.
+};
+
+class UsageFinder : public ir::Visitor {
+ public:
+  ir::OperandMap<Usage> usages;
+  /// Each map, with the loops around it.
+  std::vector<std::pair<const Statement*, std::vector<const Statement*>>> maps;
+
+  void use(Operand operand) override {
+    if (operand->is_array()) {
+      ++usages[operand].uses;
+    }
+  }
+
+  void body(const ir::Body& body) override {
+    for (const Statement* statement : body.statements) {
+      const auto* soac = statement->as<ir::Soac>();
+      if (soac != nullptr && ir::is_map(*soac)) {
+        maps.emplace_back(statement, loops_);
+      } else if (const auto* read = statement->as<ir::Index>(); read != nullptr && !statement->result()->is_array()) {
+        usages[read->array].site = {read, &body, loops_};
+      } else if (const auto* reshape = statement->as<ir::Reshape>()) {
+        usages[reshape->array].reshaped = statement->result();
+      }
+      const bool repeats = soac != nullptr || statement->is<ir::Loop>() || statement->is<ir::Differentiate>();
+      if (repeats) {
+        loops_.push_back(statement);
+      }
+      ir::visit_children(*statement, *this);
+      if (repeats) {
+        loops_.pop_back();
+      }
+    }
+    for (const Operand result : body.results) {
+      use(result);
+    }
+  }
+
+ private:
+  std::vector<const Statement*> loops_;
+};
+
+/// Adds the loop indices that an index is made of, and says if it is arithmetic alone.
+bool find_indices(Operand index, const Operands& candidates, Operand oldest, Operands& found, int depth) {
+  if (ir::position_of(index, candidates) >= 0) {
+    found.push_back(index);
+    return true;
+  }
+  if (index->id < oldest->id) {
+    return true;
+  }
+  const auto* primitive = ir::defined_by<ir::Primitive>(index);
+  if (primitive == nullptr || depth == 0) {
+    return false;
+  }
+  using enum ir::Op;
+  const ir::Op op = primitive->op;
+  return (op == Add || op == Sub || op == Mul || op == Mod || op == Rem || op == Convert) &&
+         std::ranges::all_of(primitive->operands, [&](Operand operand) {
+           return find_indices(operand, candidates, oldest, found, depth - 1);
+         });
+}
+
+/// Whether different iterations of the loops read different elements, as far as the shapes of the
+/// indices suggest: each loop must have a position to itself, or a place value in one.
+bool reads_each_once(const ir::Index& read, const Operands& loop_indices) {
+  ir::OperandSet matched;
+  for (const Operand index : loop_indices.empty() ? Operands() : read.indices) {
+    Operands found;
+    const auto* sum = ir::defined_by(ir::Op::Add, index);
+    const bool has_places = sum != nullptr && ir::defined_by(ir::Op::Mul, sum->operands[0]) != nullptr;
+    if (find_indices(index, loop_indices, loop_indices[0], found, 6) && (found.size() == 1 || has_places)) {
+      matched.insert(found.begin(), found.end());
+    }
+  }
+  return matched.size() == loop_indices.size();
+}
+
+bool is_cheap(const ir::Body& body, int most_statements) {
+  return ir::size_of(body) <= most_statements && !ir::contains(body, is_expensive);
+}
+
+/// Whether each element can be computed alone: the rows of a nest come from a map, and what the
+/// nest computes outside that map is cheap enough to repeat for each element.
+bool has_separate_elements(const ir::Soac& map) {
+  if (std::ranges::none_of(map.body.results, std::mem_fn(&ir::Value::is_array))) {
+    return true;
+  }
+  const Statement* inner = map.body.results[0]->definition;
+  const auto* rows = inner != nullptr ? inner->as<ir::Soac>() : nullptr;
+  ir::Body rest = map.body;
+  return rows != nullptr && std::erase(rest.statements, inner) == 1 && ir::is_map(*rows) && is_cheap(rest, 12) &&
+         std::ranges::all_of(map.body.results, [&](Operand row) { return row->definition == inner; }) &&
+         has_separate_elements(*rows);
+}
+
+/// The one place that reads all of the map's results, if there is one.
+const Site* only_site(const Statement& map, ir::OperandMap<Usage>& usages) {
+  const Site* first = nullptr;
+  for (const Operand result : map.results) {
+    const Usage* usage = &usages[result];
+    if (usage->uses == 1 && usage->reshaped != nullptr) {
+      usage = &usages[usage->reshaped];
+    }
+    const Site& site = usage->site;
+    if (usage->uses != 1 || site.read == nullptr ||
+        (first != nullptr && (site.body != first->body || site.read->indices != first->read->indices))) {
+      return nullptr;
+    }
+    first = &site;
+  }
+  return first;
+}
+
+bool is_worth_pulling(const Statement& map, const std::vector<const Statement*>& around, const Site& site) {
+  const ir::Soac& soac = *map.as<ir::Soac>();
+  const bool is_nested = std::ranges::any_of(around, std::mem_fn(&Statement::is<ir::Soac>));
+  Operands indices;
+  for (std::size_t level = around.size(); level < site.loops.size(); ++level) {
+    const auto* consumer = site.loops[level]->as<ir::Soac>();
+    const auto* loop = site.loops[level]->as<ir::Loop>();
+    // Outside any SOAC, a loop would run in turn what the map could have run in parallel.
+    if (consumer == nullptr && (loop == nullptr || loop->index == nullptr || (!is_nested && indices.empty()))) {
+      return false;
+    }
+    indices.push_back(consumer != nullptr ? consumer->index : loop->index);
+  }
+  return !is_pinned(map) && has_separate_elements(soac) && reads_each_once(*site.read, indices);
+}
+
+}  // namespace
+
+ir::OperandSet find_pulled_arrays(const ir::Program& program) {
+  ir::OperandSet pulled;
+  const auto search = [&](const ir::Body& body) {
+    UsageFinder finder;
+    finder.body(body);
+    for (const auto& [map, around] : finder.maps) {
+      const Site* site = only_site(*map, finder.usages);
+      if (site != nullptr && is_worth_pulling(*map, around, *site)) {
+        pulled.insert(map->results.begin(), map->results.end());
+      }
+    }
+  };
+  search(program.constants);
+  for (const ir::Function& function : program.functions) {
+    search(function.body);
+  }
+  return pulled;
+}
+
+}  // namespace raido::optimise

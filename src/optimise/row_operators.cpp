@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "optimise/analysis.h"
+#include "optimise/passes.h"
+
+namespace raido::optimise {
+namespace {
+
+/// Copies a map's body, with variables in place of its reads of the operator's parameters.
+class ElementReader : public ir::Rewriter {
+ public:
+  ElementReader(ir::Builder& builder, const Operands& rows, Operand index, const Operands& elements)
+      : Rewriter(builder), rows_(rows), index_(index), elements_(elements) {}
+  using Rewriter::rewrite;
+
+  void rewrite(const Statement& statement) override {
+    const auto* read = statement.as<ir::Index>();
+    const int position = read != nullptr && read->indices[0] == index_ ? ir::position_of(read->array, rows_) : -1;
+    if (position < 0) {
+      Rewriter::rewrite(statement);
+      return;
+    }
+    substitute(statement.result(), builder.index(elements_[position], lookup(OperandSpan(read->indices).subspan(1))));
+  }
+
+ private:
+  const Operands& rows_;
+  Operand index_;
+  const Operands& elements_;
+};
+
+/// The operator on elements, if `combine` only maps one over its rows.
+std::optional<ir::Lambda> element_operator(ir::Builder& builder, const ir::Lambda& combine) {
+  const ir::Body& body = combine.body;
+  const auto* map = body.statements.size() == 1 ? body.statements[0]->as<ir::Soac>() : nullptr;
+  if (map == nullptr || !ir::is_map(*map) || body.results != body.statements[0]->results) {
+    return std::nullopt;
+  }
+  ir::Lambda lambda;
+  for (const Operand row : combine.parameters) {
+    lambda.parameters.push_back(builder.context.variable(row->type.row()));
+  }
+  lambda.body = ElementReader(builder, combine.parameters, map->index, lambda.parameters).rewrite_body(map->body, nullptr);
+  const auto is_whole_row = [&](Operand free) { return free == map->index || ir::position_of(free, combine.parameters) >= 0; };
+  return std::ranges::any_of(ir::free_variables(lambda.body), is_whole_row) ? std::nullopt : std::optional(lambda);
+}
+
+class Flattener : public ir::Rewriter {
+ public:
+  Flattener(ir::Builder& builder, Workspace& workspace) : Rewriter(builder), workspace_(workspace) {}
+  using Rewriter::rewrite;
+
+  /// Takes the histograms whose body ends in its only write, as `hist` gives them.
+  void rewrite(const Statement& statement) override {
+    const auto* soac = statement.as<ir::Soac>();
+    const Statement* last = soac != nullptr && !soac->body.statements.empty() ? soac->body.statements.back() : nullptr;
+    const auto* write = last != nullptr ? last->as<ir::Accumulate>() : nullptr;
+    if (write == nullptr || soac->outputs.size() != 1 || write->arrays != soac->outputs[0].parameters ||
+        !element_operator(builder, soac->outputs[0].combiner.lambda)) {
+      Rewriter::rewrite(statement);
+      return;
+    }
+    workspace_.count("flatten-row-operator");
+    const Statement* rebuilt = rebuild(statement);
+    ir::Soac flat = *rebuilt->as<ir::Soac>();
+    ir::Output& output = flat.outputs[0];
+    while (std::optional<ir::Lambda> lambda = element_operator(builder, output.combiner.lambda)) {
+      output.combiner.lambda = std::move(*lambda);
+      std::ranges::transform(output.combiner.neutral, output.combiner.neutral.begin(),
+                             [&](Operand row) { return first_element(row); });
+      ++output.depth;
+    }
+    last = flat.body.statements.back();
+    flat.body.statements.pop_back();
+    flat.body = builder.body([&] {
+      builder.splice(flat.body);
+      const ir::Under under(builder, *last);
+      return write_elements(*last->as<ir::Accumulate>(), output);
+    });
+    builder.bind(std::move(flat), rebuilt->results);
+  }
+
+ private:
+  /// Any element of a neutral row is neutral, and an empty row needs none.
+  Operand first_element(Operand row) {
+    const auto* map = ir::defined_by<ir::Soac>(row);
+    if (map != nullptr && ir::is_map(*map) && map->body.results.size() == 1 && map->body.results[0]->is_constant()) {
+      return map->body.results[0];
+    }
+    return builder.branch(
+        builder.less(builder.i64(0), row->size()), [&] { return Operands{builder.index(row, {builder.i64(0)})}; },
+        [&] { return Operands{builder.zeros(row->type.row())}; })[0];
+  }
+
+  Operands write_elements(ir::Accumulate write, const ir::Output& flat) {
+    if (std::ssize(write.indices) == flat.depth) {
+      write.combine = ir::clone(context, flat.combiner.lambda);
+      const Operands results = context.variables_like(write.arrays);
+      return builder.bind(std::move(write), results);
+    }
+    ir::Soac soac{write.values[0]->size(), context.variable({Scalar::I64})};
+    soac.outputs = {{flat.kind, flat.count, ir::clone(context, flat.combiner), context.variables_like(write.arrays), write.arrays, flat.depth}};
+    soac.body = builder.body([&] {
+      write.arrays = soac.outputs[0].parameters;
+      write.indices.push_back(soac.index);
+      for (Operand& value : write.values) {
+        value = builder.index(value, {soac.index});
+      }
+      return write_elements(write, flat);
+    });
+    return builder.soac(std::move(soac));
+  }
+
+  Workspace& workspace_;
+};
+
+}  // namespace
+
+ir::Program flatten_row_operators(const ir::Program& program, Workspace& workspace) {
+  ir::Builder builder(workspace.context);
+  return Flattener(builder, workspace).rewrite(program);
+}
+
+}  // namespace raido::optimise

@@ -1,0 +1,226 @@
+// Rules for branches and loops.
+
+#include <algorithm>
+
+#include "optimise/simplifier.h"
+
+namespace raido::optimise {
+namespace {
+
+using ir::If;
+using ir::Loop;
+
+/// The operands whose entry in `known` is null.
+Operands unknown_of(const Operands& operands, const Operands& known) {
+  Operands kept;
+  for (std::size_t position = 0; position < operands.size(); ++position) {
+    if (known[position] == nullptr) {
+      kept.push_back(operands[position]);
+    }
+  }
+  return kept;
+}
+
+void substitute_known(Walk& walk, const Operands& variables, const Operands& known) {
+  for (std::size_t position = 0; position < variables.size(); ++position) {
+    if (known[position] != nullptr) {
+      walk.substitute(variables[position], known[position]);
+    }
+  }
+}
+
+/// if true then a else b  =>  a
+Replacement decide_branch(Simplifier& s, const Statement& /*statement*/, const If& it) {
+  const Operand source = s.through_alias(it.condition);
+  for (const bool truth : {true, false}) {
+    if (s.ranges.proves(source != nullptr ? source : it.condition, truth)) {
+      return Walk(s).inline_body(truth ? it.then_body : it.else_body);
+    }
+  }
+  return std::nullopt;
+}
+
+/// A value that both branches give, or a choice between conditions from outside, is no result.
+Replacement hoist_branch_results(Simplifier& s, const Statement& statement, const If& it) {
+  ir::OperandSet inner;
+  for (const ir::Body* body : {&it.then_body, &it.else_body}) {
+    for (const Statement* each : body->statements) {
+      inner.insert(each->results.begin(), each->results.end());
+    }
+  }
+  Operands known(statement.results.size());
+  for (std::size_t position = 0; position < known.size(); ++position) {
+    const Operand first = it.then_body.results[position];
+    const Operand second = it.else_body.results[position];
+    if (first == second && !s.ownership.is_consumed(first)) {
+      known[position] = first;
+    } else if (first->element() == Scalar::Bool && !first->is_array() && !inner.contains(first) && !inner.contains(second)) {
+      known[position] = s.select(it.condition, first, second);
+    }
+  }
+  if (std::ranges::count(known, nullptr) == std::ssize(known)) {
+    return std::nullopt;
+  }
+  Walk walk(s);
+  substitute_known(walk, statement.results, known);
+  const Operands kept = unknown_of(statement.results, known);
+  if (!kept.empty()) {
+    If rest = it;
+    rest.then_body.results = unknown_of(it.then_body.results, known);
+    rest.else_body.results = unknown_of(it.else_body.results, known);
+    walk.substitute(kept, s.bind(std::move(rest), walk.rebind(kept)));
+  }
+  return walk.lookup(statement.results);
+}
+
+/// if c then x + 1 else y  =>  select(c, x + 1, y), when both sides are a few safe operations
+Replacement branch_to_select(Simplifier& s, const Statement& statement, const If& it) {
+  constexpr std::size_t most_statements = 10;
+  const auto is_cheap = [](const Statement* each) {
+    const auto* primitive = each->as<ir::Primitive>();
+    return is_speculable(*each) && !is_expensive(*each) && !ir::is_division(primitive->op) &&
+           primitive->op != ir::Op::Sqrt;
+  };
+  const auto is_selectable = [](Operand result) { return !result->is_array() && result->element() != Scalar::Unit; };
+  if (it.then_body.statements.size() + it.else_body.statements.size() > most_statements ||
+      !std::ranges::all_of(statement.results, is_selectable) ||
+      !std::ranges::all_of(it.then_body.statements, is_cheap) ||
+      !std::ranges::all_of(it.else_body.statements, is_cheap)) {
+    return std::nullopt;
+  }
+  const Operands first = Walk(s).inline_body(it.then_body);
+  Operands results = Walk(s).inline_body(it.else_body);
+  for (std::size_t position = 0; position < results.size(); ++position) {
+    results[position] = s.select(it.condition, first[position], results[position]);
+  }
+  return results;
+}
+
+/// State that each iteration leaves as it was is not state.
+Replacement remove_invariant_state(Simplifier& s, const Statement& statement, const Loop& it) {
+  Operands known(it.parameters.size());
+  for (std::size_t position = 0; position < known.size(); ++position) {
+    const Operand next = it.body.results[position];
+    if ((next == it.parameters[position] || next == it.initial[position]) &&
+        !s.ownership.is_consumed(it.initial[position]) && !s.ownership.is_consumed(it.parameters[position])) {
+      known[position] = it.initial[position];
+    }
+  }
+  if (std::ranges::count(known, nullptr) == std::ssize(known)) {
+    return std::nullopt;
+  }
+  Walk walk(s);
+  substitute_known(walk, it.parameters, known);
+  substitute_known(walk, statement.results, known);
+  Loop rest = it;
+  rest.parameters = unknown_of(it.parameters, known);
+  rest.initial = unknown_of(it.initial, known);
+  rest.body.results = unknown_of(it.body.results, known);
+  if (!rest.parameters.empty()) {
+    const Statement* smaller = s.context.statement(std::move(rest), unknown_of(statement.results, known), s.provenance);
+    s.ownership.analyse_shallow(*smaller);
+    walk.rewrite(*smaller);
+  }
+  return walk.lookup(statement.results);
+}
+
+/// A loop of a few short iterations, or one that asks for it, becomes a copy of each.
+Replacement unroll_loop(Simplifier& s, const Statement& statement, const Loop& it) {
+  constexpr std::int64_t most_iterations = 8;
+  constexpr std::int64_t most_statements = 96;
+  constexpr std::int64_t most_on_request = 200'000;
+  if (it.index == nullptr) {
+    return it.condition.results[0]->is(0) ? Replacement(it.initial) : std::nullopt;
+  }
+  const Operand source = s.through_alias(it.bound);
+  const Operand bound = source != nullptr ? source : it.bound;
+  if (!bound->is_constant() || std::abs(bound->constant.number()) > most_on_request) {
+    return std::nullopt;
+  }
+  const std::int64_t trips = bound->constant.integer();
+  const std::int64_t size = trips * ir::size_of(it.body);
+  const auto iterates = [](const Statement& each) { return each.is<Loop>() || each.is<ir::Soac>(); };
+  const bool is_short = trips <= most_iterations && size <= most_statements && !ir::contains(it.body, iterates);
+  if (trips > 1 && !is_short && !(statement.attributes.has(ir::Attributes::Unroll) && size <= most_on_request)) {
+    return std::nullopt;
+  }
+  Operands state = it.initial;
+  for (std::int64_t trip = 0; trip < trips; ++trip) {
+    Walk walk(s);
+    walk.substitute(it.index, s.context.constant(bound->element(), trip));
+    walk.substitute(it.parameters, state);
+    state = walk.inline_body(it.body);
+  }
+  return state;
+}
+
+/// Whether the loop's array at `position` is short and is rebuilt whole by each iteration.
+bool is_small_state(const Loop& loop, std::size_t position) {
+  constexpr std::size_t longest = 16;
+  const auto* literal = ir::defined_by<ir::ArrayLiteral>(loop.body.results[position]);
+  const Operand parameter = loop.parameters[position];
+  return literal != nullptr && parameter->rank() == 1 && literal->rows.size() <= longest &&
+         parameter->size()->is(std::ssize(literal->rows)) && !literal->rows.empty();
+}
+
+/// A short array that a loop rebuilds each time becomes a scalar for each element.
+Replacement scalarise_state(Simplifier& s, const Statement& statement, const Loop& it) {
+  std::size_t position = 0;
+  while (position < it.parameters.size() && !is_small_state(it, position)) {
+    ++position;
+  }
+  if (position == it.parameters.size()) {
+    return std::nullopt;
+  }
+  const Operand array = it.parameters[position];
+  const std::int64_t length = array->size()->constant.integer();
+  Operands removed(it.parameters.size());
+  removed[position] = array;
+  Loop loop{unknown_of(it.parameters, removed), unknown_of(it.initial, removed), it.index, it.bound};
+  Operands elements;
+  for (std::int64_t index = 0; index < length; ++index) {
+    loop.initial.push_back(s.index(it.initial[position], {s.i64(index)}));
+    elements.push_back(s.context.variable(array->type.row(), array->hint));
+  }
+  ir::append(loop.parameters, elements);
+
+  ir::Builder plain(s.context);
+  const auto with_array = [&](const ir::Body& body) {
+    return plain.body([&] {
+      ir::Rewriter rewriter(plain);
+      rewriter.substitute(array, plain.emit(ir::ArrayLiteral{elements}, array->type));
+      Operands results = rewriter.inline_body(body);
+      if (&body == &it.body) {
+        const Operand next = results[position];
+        results = unknown_of(results, removed);
+        for (std::int64_t index = 0; index < length; ++index) {
+          results.push_back(plain.index(next, {s.i64(index)}));
+        }
+      }
+      return results;
+    });
+  };
+  loop.condition = with_array(it.condition);
+  loop.body = with_array(it.body);
+  const Operands variables = s.context.variables_like(loop.parameters);
+  const ir::Body replacement{{s.context.statement(std::move(loop), variables, s.provenance)}, variables};
+  s.ownership.analyse(replacement);
+  Operands results = Walk(s).inline_body(replacement);
+  const Operand rebuilt = s.emit(ir::ArrayLiteral{{results.end() - length, results.end()}}, array->type);
+  results.resize(it.parameters.size() - 1);
+  results.insert(results.begin() + static_cast<std::ptrdiff_t>(position), rebuilt);
+  return results;
+}
+
+}  // namespace
+
+std::vector<Rule> control_rules() {
+  return {rule<decide_branch>("decide-branch"),
+          rule<branch_to_select>("branch-to-select"),
+          rule<hoist_branch_results>("hoist-branch-results"),
+          rule<remove_invariant_state>("remove-invariant-state"),
+          rule<unroll_loop>("unroll-loop", RuleBook::Full),
+          rule<scalarise_state>("scalarise-state", RuleBook::Full)};
+}
+
+}  // namespace raido::optimise

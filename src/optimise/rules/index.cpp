@@ -1,0 +1,226 @@
+// Rules for reading arrays. Those that look through a fresh array apply only to single elements,
+// since a row of it must not turn into a view of something else.
+
+#include <algorithm>
+
+#include "optimise/simplifier.h"
+
+namespace raido::optimise {
+namespace {
+
+using ir::Index;
+using ir::Op;
+
+bool reads_element(const Statement& statement) {
+  return !statement.result()->is_array();
+}
+
+Operands after_first(const Operands& indices) {
+  return {indices.begin() + 1, indices.end()};
+}
+
+/// The operation that made the indexed array, if it is a `T`; the read then waits for its checks.
+template <class T>
+const T* source_of(Simplifier& s, const Index& it) {
+  const T* source = ir::defined_by<T>(it.array);
+  if (source != nullptr) {
+    s.inherit_certificates(it.array);
+  }
+  return source;
+}
+
+Operand index_alias(Simplifier& s, const Statement& /*statement*/, const Index& it) {
+  Operands operands = ir::joined(it.indices, Operands{it.array});
+  bool changed = false;
+  for (Operand& operand : operands) {
+    if (const Operand source = s.through_alias(operand)) {
+      operand = source;
+      changed = true;
+    }
+  }
+  return changed ? s.index(operands.back(), {operands.begin(), operands.end() - 1}) : nullptr;
+}
+
+/// a[i][j]  =>  a[i, j]
+Operand index_row(Simplifier& s, const Statement& /*statement*/, const Index& it) {
+  const auto* row = source_of<Index>(s, it);
+  return row != nullptr ? s.index(row->array, ir::joined(row->indices, it.indices)) : nullptr;
+}
+
+/// a[i:][j]  =>  a[i + j]
+Operand index_slice(Simplifier& s, const Statement& /*statement*/, const Index& it) {
+  const auto* slice = source_of<ir::Slice>(s, it);
+  if (slice == nullptr) {
+    return nullptr;
+  }
+  std::vector<ir::Subscript> subscripts;
+  for (const Operand index : it.indices) {
+    subscripts.push_back({index});
+  }
+  {
+    const ir::Under unchecked(s, ir::Provenance{.location = s.provenance.location});
+    subscripts = s.compose(slice->subscripts, subscripts);
+  }
+  return s.slice(slice->array, std::move(subscripts));
+}
+
+/// (transpose a)[i, j]  =>  a[j, i]
+Operand index_rearrange(Simplifier& s, const Statement& statement, const Index& it) {
+  const auto* rearrange = source_of<ir::Rearrange>(s, it);
+  if (rearrange == nullptr || !reads_element(statement)) {
+    return nullptr;
+  }
+  Operands indices(it.indices.size());
+  for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
+    indices[rearrange->permutation[dimension]] = it.indices[dimension];
+  }
+  return s.index(rearrange->array, std::move(indices));
+}
+
+/// (unflatten a)[i, j]  =>  a[i * m + j]. The other direction divides, so it is taken only to
+/// reach a map that then need not be stored.
+Operand index_reshape(Simplifier& s, const Statement& statement, const Index& it) {
+  const auto* reshape = source_of<ir::Reshape>(s, it);
+  if (reshape == nullptr || !reads_element(statement)) {
+    return nullptr;
+  }
+  const Operands& from = reshape->array->type.shape;
+  const Operands& to = it.array->type.shape;
+  std::size_t shared = 0;
+  while (shared + 1 < std::min(from.size(), to.size()) && from.rbegin()[shared] == to.rbegin()[shared]) {
+    ++shared;
+  }
+  if (from.size() - shared > 1 && !s.pulled.contains(reshape->array)) {
+    return nullptr;
+  }
+  Operand flat = it.indices[0];
+  for (std::size_t dimension = 1; dimension < to.size() - shared; ++dimension) {
+    flat = s.plus(s.times(flat, to[dimension]), it.indices[dimension]);
+  }
+  Operands indices = ir::to_vector(OperandSpan(it.indices).last(shared));
+  for (std::size_t dimension = from.size() - shared - 1; dimension > 0; --dimension) {
+    indices.insert(indices.begin(), s.op(Op::Rem, {flat, from[dimension]}));
+    flat = s.op(Op::Quot, {flat, from[dimension]});
+  }
+  indices.insert(indices.begin(), flat);
+  return s.index(reshape->array, std::move(indices));
+}
+
+/// (copy a)[i]  =>  a[i], while a is alive
+Operand index_copy(Simplifier& s, const Statement& statement, const Index& it) {
+  const auto* copy = source_of<ir::Copy>(s, it);
+  return copy != nullptr && !copy->manifest && reads_element(statement) && !s.ownership.is_consumed(copy->array)
+             ? s.index(copy->array, it.indices)
+             : nullptr;
+}
+
+/// [x, y, z][1]  =>  y
+Operand index_literal(Simplifier& s, const Statement& statement, const Index& it) {
+  const auto* literal = source_of<ir::ArrayLiteral>(s, it);
+  const Operand index = it.indices[0];
+  if (literal == nullptr || !reads_element(statement) || !index->is_constant() ||
+      index->constant.bits >= literal->rows.size()) {
+    return nullptr;
+  }
+  const Operand row = literal->rows[index->constant.bits];
+  return s.ownership.is_consumed(row) ? nullptr : s.index(row, after_first(it.indices));
+}
+
+/// (a ++ b)[i]  =>  a[i], where i < length a
+Operand index_concat(Simplifier& s, const Statement& statement, const Index& it) {
+  const auto* concat = source_of<ir::Concat>(s, it);
+  const auto is_dead = [&](Operand array) { return s.ownership.is_consumed(array); };
+  if (concat == nullptr || !reads_element(statement) || std::ranges::any_of(concat->arrays, is_dead)) {
+    return nullptr;
+  }
+  Operands indices = it.indices;
+  const ir::Provenance checked = std::exchange(s.provenance, {.location = statement.location});
+  for (const Operand& array : concat->arrays) {
+    if (&array == &concat->arrays.back() || s.ranges.proves_order(indices[0], array->size(), 1)) {
+      s.provenance = checked;
+      return s.index(array, indices);
+    }
+    if (!s.ranges.proves_order(array->size(), indices[0])) {
+      break;
+    }
+    indices[0] = s.minus(indices[0], array->size());
+  }
+  return nullptr;
+}
+
+/// (a with [i] = x)[i]  =>  x
+Operand index_update(Simplifier& s, const Statement& statement, const Index& it) {
+  const auto* update = source_of<ir::Update>(s, it);
+  const auto same = [](const ir::Subscript& subscript, Operand index) {
+    return !subscript.is_range() && subscript.start == index;
+  };
+  return update != nullptr && reads_element(statement) && std::ranges::equal(update->subscripts, it.indices, same)
+             ? update->value
+             : nullptr;
+}
+
+/// The statements that compute one row of a map, with that row as their result.
+std::optional<ir::Lambda> row_function(Operand array) {
+  const auto* soac = ir::defined_by<ir::Soac>(array);
+  if (soac == nullptr) {
+    return std::nullopt;
+  }
+  for (const ir::BoundOutput& output : ir::outputs_of(*array->definition)) {
+    if (output->kind == ir::OutputKind::Collect && output.results[0] == array) {
+      return ir::Lambda{{soac->index}, ir::backward_slice(soac->body, {output.values[0]})};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Whether computing an element again costs no more than loading it: a little arithmetic that
+/// cannot fail, and one read at most.
+bool is_trivial(Operand array, int& budget, int& reads) {
+  constexpr std::size_t largest_body = 24;
+  const auto* soac = ir::defined_by<ir::Soac>(array);
+  const std::optional<ir::Lambda> row =
+      soac != nullptr && soac->body.statements.size() <= largest_body ? row_function(array) : std::nullopt;
+  return row && std::ranges::all_of(row->body.statements, [&](const Statement* statement) {
+    if (statement->is<ir::Soac>()) {
+      return statement->results == row->body.results && is_trivial(statement->result(), budget, reads);
+    }
+    if (const auto* primitive = statement->as<ir::Primitive>()) {
+      return --budget >= 0 && !ir::is_division(primitive->op) && primitive->op != Op::Sqrt && !is_expensive(*statement);
+    }
+    return statement->is<ir::Alias>() || (statement->is<Index>() && --reads >= 0);
+  });
+}
+
+/// (map f xs)[i]  =>  f xs[i]
+Operand index_map(Simplifier& s, const Statement& statement, const Index& it) {
+  int budget = 4;
+  int reads = 1;
+  const bool pulled = s.pulled.contains(it.array);
+  if (!reads_element(statement) || (!pulled && !is_trivial(it.array, budget, reads))) {
+    return nullptr;
+  }
+  const std::optional<ir::Lambda> row = row_function(it.array);
+  if (!row || std::ranges::any_of(ir::free_variables(row->body),
+                                  [&](Operand free) { return s.ownership.is_consumed(free); })) {
+    return nullptr;
+  }
+  s.inherit_certificates(it.array);
+  const Operand value = Walk(s).inline_lambda(*row, OperandSpan(it.indices).first(1))[0];
+  if (pulled && value->id > statement.result()->id) {
+    const auto* alias = ir::defined_by<ir::Alias>(value);
+    s.pulled.insert(alias != nullptr ? alias->value : value);
+  }
+  return s.index(value, after_first(it.indices));
+}
+
+}  // namespace
+
+std::vector<Rule> index_rules() {
+  return {rule<index_alias>("index-alias"),         rule<index_row>("index-row"),
+          rule<index_slice>("index-slice"),         rule<index_rearrange>("index-rearrange"),
+          rule<index_reshape>("index-reshape"),     rule<index_copy>("index-copy"),
+          rule<index_literal>("index-literal"),     rule<index_concat>("index-concat"),
+          rule<index_update>("index-update"),       rule<index_map>("index-map")};
+}
+
+}  // namespace raido::optimise

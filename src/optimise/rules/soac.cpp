@@ -1,0 +1,211 @@
+// Rules for SOACs.
+
+#include <algorithm>
+
+#include "optimise/simplifier.h"
+
+namespace raido::optimise {
+namespace {
+
+using ir::OutputKind;
+using ir::Soac;
+
+Operands rebind(Simplifier& s, const Statement& statement, Soac soac) {
+  return s.bind(std::move(soac), s.context.variables_like(statement.results));
+}
+
+Replacement width_alias(Simplifier& s, const Statement& statement, const Soac& it) {
+  Soac soac = it;
+  soac.width = s.through_alias(it.width);
+  return soac.width != nullptr ? Replacement(rebind(s, statement, std::move(soac))) : std::nullopt;
+}
+
+/// The operator of a reduction or histogram over tuples is often one operator for each component.
+/// Apart, they are known to commute, and an unused one can go.
+Replacement split_outputs(Simplifier& s, const Statement& statement, const Soac& it) {
+  std::vector<ir::Output> outputs;
+  bool changed = false;
+  for (const ir::Output& output : it.outputs) {
+    const std::vector<ir::Op> operations = ir::componentwise_operations(output.combiner.lambda);
+    const bool scatters = output.kind == OutputKind::Accumulate && output.combiner.empty();
+    const bool is_final = output.count == 1 && (operations.empty() || output.combiner.commutative || !ir::is_commutative(operations[0]));
+    if (is_final || (operations.empty() && !scatters)) {
+      outputs.push_back(output);
+      continue;
+    }
+    changed = true;
+    for (int position = 0; position < output.count; ++position) {
+      ir::Output& part = outputs.emplace_back(ir::Output{.kind = output.kind, .depth = output.depth});
+      if (!scatters) {
+        const Operand neutral = output.combiner.neutral[position];
+        part.combiner = {s.binary_lambda(operations[position], neutral->element()), {neutral},
+                         output.combiner.commutative || ir::is_commutative(operations[position])};
+      }
+      if (output.kind == OutputKind::Accumulate) {
+        part.parameters = {output.parameters[position]};
+        part.initial = {output.initial[position]};
+      }
+    }
+  }
+  if (!changed) {
+    return std::nullopt;
+  }
+  return rebind(s, statement, {it.width, it.index, it.body, std::move(outputs), it.schedule});
+}
+
+Replacement split_prefix(Simplifier& s, const Statement& statement, const ir::Prefix& it) {
+  const std::vector<ir::Op> operations = ir::componentwise_operations(it.combiner.lambda);
+  if (operations.empty() || (operations.size() == 1 && (it.combiner.commutative || !ir::is_commutative(operations[0])))) {
+    return std::nullopt;
+  }
+  Operands results;
+  for (std::size_t position = 0; position < operations.size(); ++position) {
+    const ir::Type& type = statement.results[position]->type;
+    ir::Combiner part{s.binary_lambda(operations[position], type.element), {it.combiner.neutral[position]},
+                      ir::is_commutative(operations[position])};
+    results.push_back(s.emit(ir::Prefix{it.index, {it.values[position]}, std::move(part)}, type));
+  }
+  return results;
+}
+
+/// The array of which `row` is row `soac.index`, if that is all of it and comes from outside.
+Operand copied_array(const Soac& soac, Operand row) {
+  if (const auto* copy = ir::defined_by<ir::Copy>(row); copy != nullptr && row->definition->certificates.empty()) {
+    row = copy->array;
+  }
+  const auto* read = ir::defined_by<ir::Index>(row);
+  const auto is_outer = [&](Operand operand) { return operand->id < soac.index->id; };
+  return read != nullptr && read->indices == Operands{soac.index} && is_outer(read->array) &&
+                 read->array->size() == soac.width && std::ranges::all_of(row->definition->certificates, is_outer)
+             ? row
+             : nullptr;
+}
+
+/// map (\i -> a[i]) (indices a)  =>  copy a
+Replacement identity_map(Simplifier& s, const Statement& /*statement*/, const Soac& it) {
+  const auto is_copied = [&](Operand row) { return copied_array(it, row) != nullptr; };
+  if (!ir::is_map(it) || !std::ranges::all_of(it.body.results, is_copied)) {
+    return std::nullopt;
+  }
+  Operands results;
+  for (const Operand row : it.body.results) {
+    const Operand read = copied_array(it, row);
+    s.inherit_certificates(read);
+    results.push_back(s.copy(ir::defined_by<ir::Index>(read)->array));
+  }
+  return results;
+}
+
+/// A row that is collected is copied anyway.
+Replacement collect_without_copy(Simplifier& s, const Statement& statement, const Soac& it) {
+  for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
+    const Operand row = output.values[0];
+    const auto* copy = output->kind == OutputKind::Collect ? ir::defined_by<ir::Copy>(row) : nullptr;
+    if (copy != nullptr && row->id > it.index->id && row->definition->certificates.empty() &&
+        copy->array->type == row->type && !s.ownership.is_consumed(copy->array)) {
+      Soac soac = it;
+      soac.body.results[output.values.data() - it.body.results.data()] = copy->array;
+      return rebind(s, statement, std::move(soac));
+    }
+  }
+  return std::nullopt;
+}
+
+/// Copies one iteration of a SOAC, keeping the running totals of its prefixes.
+class Iteration : public Walk {
+ public:
+  using Totals = std::unordered_map<const Statement*, Operands>;
+  Iteration(Simplifier& simplifier, Operand index, Totals& totals)
+      : Walk(simplifier), index_(index), totals_(totals) {}
+  using Walk::rewrite;
+
+  void rewrite(const Statement& statement) override {
+    const auto* prefix = statement.as<ir::Prefix>();
+    if (prefix == nullptr || prefix->index != index_) {
+      Walk::rewrite(statement);
+      return;
+    }
+    Operands& total = totals_.try_emplace(&statement, lookup(prefix->combiner.neutral)).first->second;
+    total = inline_lambda(prefix->combiner.lambda, ir::joined(total, lookup(prefix->values)));
+    for (std::size_t position = 0; position < total.size(); ++position) {
+      substitute(statement.results[position], builder.copy(total[position]));
+    }
+  }
+
+ private:
+  Operand index_;
+  Totals& totals_;
+};
+
+bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
+  constexpr std::int64_t widest = 9;
+  constexpr std::int64_t most_statements = 160;
+  const auto has_fixed_size = [](const ir::Output& output) { return output.result_count() == output.count; };
+  if (!soac.width->is_constant() || soac.width->constant.bits > 4096 || soac.schedule != ir::Schedule::Undecided ||
+      !std::ranges::all_of(soac.outputs, has_fixed_size)) {
+    return false;
+  }
+  const std::int64_t width = soac.width->constant.integer();
+  const auto is_large = [](Operand row) {
+    return std::ranges::any_of(row->type.shape, [](Operand size) { return !size->is_constant() || size->constant.bits > widest; });
+  };
+  const auto iterates = [](const Statement& each) { return each.is<ir::Loop>() || each.is<Soac>() || each.is<ir::Call>(); };
+  return width == 0 || statement.attributes.has(ir::Attributes::Unroll) ||
+         (width == 1 && std::ranges::none_of(soac.body.results, is_large)) ||
+         (width <= widest && width * ir::size_of(soac.body) <= most_statements && !ir::contains(soac.body, iterates) &&
+          std::ranges::none_of(ir::outputs_of(statement), [&](const ir::BoundOutput& output) {
+            return output->kind != OutputKind::Accumulate && std::ranges::any_of(output.values, is_large);
+          }));
+}
+
+/// A SOAC of a few short iterations becomes a copy of each, and its arrays become literals.
+Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& it) {
+  if (!is_worth_unrolling(statement, it)) {
+    return std::nullopt;
+  }
+  const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
+  std::vector<Operands> gathered;
+  for (const ir::BoundOutput& output : outputs) {
+    gathered.push_back(output->kind == OutputKind::Reduce ? output->combiner.neutral : output->initial);
+  }
+  Iteration::Totals totals;
+  for (std::int64_t index = 0; index < it.width->constant.integer(); ++index) {
+    Iteration iteration(s, it.index, totals);
+    iteration.substitute(it.index, s.i64(index));
+    for (std::size_t position = 0; position < outputs.size(); ++position) {
+      iteration.substitute(outputs[position]->parameters, gathered[position]);
+    }
+    iteration.inline_body(it.body);
+    for (std::size_t position = 0; position < outputs.size(); ++position) {
+      const ir::BoundOutput& output = outputs[position];
+      const Operands values = iteration.lookup(output.values);
+      const Operands both = ir::joined(gathered[position], values);
+      gathered[position] = output->kind == OutputKind::Collect  ? both
+                           : output->kind == OutputKind::Reduce ? Walk(s).inline_lambda(output->combiner.lambda, both)
+                                                                : values;
+    }
+  }
+  Operands results;
+  for (std::size_t position = 0; position < outputs.size(); ++position) {
+    const ir::BoundOutput& output = outputs[position];
+    if (output->kind == OutputKind::Collect) {
+      const ir::Type& type = output.results[0]->type;
+      results.push_back(it.width->is(0) ? s.blank(type) : s.emit(ir::ArrayLiteral{gathered[position]}, type));
+      continue;
+    }
+    for (const Operand value : gathered[position]) {
+      results.push_back(output->kind == OutputKind::Reduce ? s.copy(value) : value);
+    }
+  }
+  return results;
+}
+
+}  // namespace
+
+std::vector<Rule> soac_rules() {
+  return {rule<width_alias>("width-alias"),   rule<split_outputs>("split-outputs"),
+          rule<split_prefix>("split-prefix"), rule<collect_without_copy>("collect-without-copy"),
+          rule<identity_map>("identity-map"), rule<unroll_soac>("unroll-soac", RuleBook::Full)};
+}
+
+}  // namespace raido::optimise

@@ -1,0 +1,215 @@
+#include "optimise/simplifier.h"
+
+#include <algorithm>
+
+namespace raido::optimise {
+namespace {
+
+/// Statements that are small, and give no array of their own that could be consumed.
+bool is_reusable(const Statement& statement) {
+  return statement.is<ir::Primitive>() || statement.is<ir::Index>() || statement.is<ir::Assert>() ||
+         statement.is<ir::Slice>() || statement.is<ir::Rearrange>() || statement.is<ir::Reshape>();
+}
+
+}  // namespace
+
+Simplifier::Simplifier(Workspace& workspace, RuleBook book, const ir::FunctionTable& functions)
+    : Builder(workspace.context), ownership(functions), workspace_(workspace) {
+  rules_.resize(static_cast<int>(ir::Kind::Differentiate) + 1);
+  for (const auto family : {scalar_rules, index_rules, array_rules, control_rules, soac_rules}) {
+    for (const Rule& rule : family()) {
+      if (rule.book <= book) {
+        rules_[static_cast<int>(rule.kind)].push_back(rule);
+      }
+    }
+  }
+}
+
+void Simplifier::open_body() {
+  Builder::open_body();
+  ranges.open_scope();
+  scopes_.emplace_back();
+}
+
+ir::Body Simplifier::close_body(Operands results) {
+  for (const std::string& key : scopes_.back()) {
+    available_.erase(key);
+  }
+  scopes_.pop_back();
+  ranges.close_scope();
+  return Builder::close_body(std::move(results));
+}
+
+void Simplifier::inherit_certificates(Operand operand) {
+  for (const Operand certificate : operand->definition->certificates) {
+    if (ir::position_of(certificate, provenance.certificates) < 0) {
+      provenance.certificates.push_back(certificate);
+    }
+  }
+}
+
+Operand Simplifier::through_alias(Operand operand) {
+  // The bound keeps a long chain of assertions from piling up on each of its statements.
+  constexpr std::size_t most_certificates = 12;
+  const auto* alias = ir::defined_by<ir::Alias>(operand);
+  if (alias == nullptr || operand->definition->certificates.size() > most_certificates) {
+    return nullptr;
+  }
+  inherit_certificates(operand);
+  return alias->value;
+}
+
+Operands Simplifier::add(const Statement* statement) {
+  for (const Rule& rule : rules_[static_cast<int>(statement->kind)]) {
+    const ir::Under under(*this, *statement);
+    if (Replacement replacement = rule.apply(*this, *statement)) {
+      workspace_.count(rule.name);
+      return fit(*statement, std::move(*replacement));
+    }
+  }
+  if (!is_reusable(*statement)) {
+    return commit(statement);
+  }
+  const auto [known, is_new] = available_.try_emplace(structural_key(*statement), statement);
+  if (is_new) {
+    scopes_.back().push_back(known->first);
+    return commit(statement);
+  }
+  const Statement& earlier = *known->second;
+  const ir::Under under(*this, *statement);
+  std::erase_if(provenance.certificates, [&](Operand certificate) {
+    return ir::position_of(certificate, earlier.certificates) >= 0;
+  });
+  return fit(*statement, earlier.results);
+}
+
+/// Gives each replacement the shape of the result that it stands for and, unless its own statement
+/// has them, the certificates in the provenance.
+Operands Simplifier::fit(const Statement& statement, Operands replacements) {
+  if (statement.is<ir::Alias>()) {
+    return replacements;
+  }
+  for (std::size_t position = 0; position < replacements.size(); ++position) {
+    ir::Type type = statement.results[position]->type;
+    for (Operand& size : type.shape) {
+      const int earlier = ir::position_of(size, OperandSpan(statement.results).first(position));
+      size = earlier >= 0 ? replacements[earlier] : size;
+    }
+    const ir::Under under(*this, provenance);
+    if (const Statement* definition = replacements[position]->definition) {
+      std::erase_if(provenance.certificates, [&](Operand certificate) {
+        return ir::position_of(certificate, definition->certificates) >= 0;
+      });
+    }
+    replacements[position] = alias(replacements[position], type);
+    ir::Context::suggest_name(replacements[position], statement.results[position]->hint);
+  }
+  return replacements;
+}
+
+Operands Simplifier::commit(const Statement* statement) {
+  ownership.analyse_shallow(*statement);
+  if (const auto* check = statement->as<ir::Assert>()) {
+    ranges.assume(check->condition, true, statement->result());
+  }
+  for (const Operand result : statement->results) {
+    for (const Operand size : result->type.shape) {
+      if (size->definition == statement) {
+        ranges.assume_size(size);
+      }
+    }
+  }
+  return Builder::add(statement);
+}
+
+void Walk::rewrite(const Statement& statement) {
+  // A certificate that only stands for others gives way to those.
+  for (const Operand certificate : std::exchange(builder.provenance.certificates, {})) {
+    const Operand kept = simplifier.through_alias(certificate);
+    const Operand own = kept != nullptr ? kept : certificate;
+    if (!own->is_constant() && ir::position_of(own, builder.provenance.certificates) < 0) {
+      builder.provenance.certificates.push_back(own);
+    }
+  }
+  if (statement.is<ir::Loop>() || statement.is<ir::Soac>()) {
+    for (const Operand array : simplifier.ownership.consumed_by(statement)) {
+      simplifier.ownership.mark_consumed(lookup(array));
+    }
+  }
+  Rewriter::rewrite(statement);
+  for (const Operand result : statement.results) {
+    if (simplifier.pulled.contains(result)) {
+      simplifier.pulled.insert(lookup(result));
+    }
+  }
+}
+
+void Walk::enter(const ir::Body& body, const Statement& owner) {
+  Ranges& ranges = simplifier.ranges;
+  if (const auto* branch = owner.as<ir::If>()) {
+    ranges.assume(lookup(branch->condition), &body == &branch->then_body);
+  } else if (const auto* soac = owner.as<ir::Soac>(); soac != nullptr && &body == &soac->body) {
+    ranges.assume_index(lookup(soac->index), lookup(soac->width));
+  } else if (const auto* loop = owner.as<ir::Loop>()) {
+    if (loop->index != nullptr) {
+      ranges.assume_index(lookup(loop->index), lookup(loop->bound));
+    }
+    for (const Operand parameter : loop->parameters) {
+      for (const Operand size : parameter->type.shape) {
+        if (ir::position_of(size, loop->parameters) >= 0) {
+          ranges.assume_size(lookup(size));
+        }
+      }
+    }
+  }
+}
+
+ir::Body Walk::rewrite_body(const ir::Body& body, const Statement* owner) {
+  return builder.body([&] {
+    ir::OperandSet sizes;
+    for (const Operand parameter : std::exchange(parameters_, {})) {
+      for (const Operand size : lookup(parameter)->type.shape) {
+        if (sizes.insert(size).second) {
+          simplifier.ranges.assume_size(size);
+        }
+      }
+    }
+    if (owner != nullptr) {
+      enter(body, *owner);
+    }
+    return inline_body(body);
+  });
+}
+
+ir::Function Walk::rewrite(const ir::Function& function) {
+  parameters_ = function.parameters;
+  return Rewriter::rewrite(function);
+}
+
+ir::Program apply_rules(const ir::Program& program, Workspace& workspace, RuleBook book,
+                        const ir::OperandSet& pulled) {
+  const ir::FunctionTable functions = program.function_table();
+  Simplifier simplifier(workspace, book, functions);
+  simplifier.pulled = pulled;
+  simplifier.ownership.analyse(program.constants);
+  for (const ir::Function& function : program.functions) {
+    simplifier.ownership.analyse(function.body);
+  }
+  return Walk(simplifier).rewrite(program);
+}
+
+ir::Program simplify(const ir::Program& program, Workspace& workspace, RuleBook book) {
+  constexpr int most_rounds = 4;
+  ir::Program current = program;
+  for (int round = 0; round < most_rounds; ++round) {
+    const int before = workspace.total_fired;
+    current = remove_dead_code(apply_rules(current, workspace, book), workspace);
+    current = remove_copies(current, workspace);
+    if (workspace.total_fired == before) {
+      break;
+    }
+  }
+  return current;
+}
+
+}  // namespace raido::optimise
