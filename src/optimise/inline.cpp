@@ -19,7 +19,7 @@ class Expansion : public ir::Rewriter {
     const std::uint16_t inherited = depth_ == 0 ? call_.attributes.flags & ~ir::Attributes::Inline
                                                 : call_.attributes.flags & ir::Attributes::WarnChecks;
     builder.provenance.attributes.flags |= inherited;
-    if (const auto* check = statement.as<ir::Assert>()) {
+    if (statement.is<ir::Assert>()) {
       ir::Assert copy = *rebuild(statement)->as<ir::Assert>();
       copy.backtrace.push_back(call_.location);
       builder.bind(std::move(copy), rebind(statement.results));

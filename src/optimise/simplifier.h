@@ -22,20 +22,26 @@ struct Rule {
   RuleBook book = RuleBook::Early;  ///< The first book that has it.
 };
 
+inline Replacement as_replacement(Replacement replacement) {
+  return replacement;
+}
+
+/// A rule for a statement with one result gives that operand, or null.
+inline Replacement as_replacement(Operand result) {
+  return result != nullptr ? Replacement(Operands{result}) : std::nullopt;
+}
+
+template <class Result, class Operation>
+Operation operation_of(Result (*)(Simplifier&, const Statement&, const Operation&));
+
 /// The rule that calls `function`, for the operation that its last parameter takes.
 template <auto function>
 Rule rule(std::string_view name, RuleBook book = RuleBook::Early) {
-  return [&]<class Result, class Operation>(Result (*)(Simplifier&, const Statement&, const Operation&)) {
-    const auto apply = [](Simplifier& simplifier, const Statement& statement) -> Replacement {
-      Result result = function(simplifier, statement, *statement.as<Operation>());
-      if constexpr (std::is_same_v<Result, Operand>) {
-        return result != nullptr ? Replacement({result}) : std::nullopt;
-      } else {
-        return result;
-      }
-    };
-    return Rule{name, Operation::kind, apply, book};
-  }(function);
+  using Operation = decltype(operation_of(function));
+  const auto apply = [](Simplifier& simplifier, const Statement& statement) {
+    return as_replacement(function(simplifier, statement, *statement.as<Operation>()));
+  };
+  return {name, Operation::kind, apply, book};
 }
 
 // Each is defined in its own file of rules/.

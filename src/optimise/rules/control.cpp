@@ -164,7 +164,7 @@ bool is_small_state(const Loop& loop, std::size_t position) {
 }
 
 /// A short array that a loop rebuilds each time becomes a scalar for each element.
-Replacement scalarise_state(Simplifier& s, const Statement& statement, const Loop& it) {
+Replacement scalarise_state(Simplifier& s, const Statement& /*statement*/, const Loop& it) {
   std::size_t position = 0;
   while (position < it.parameters.size() && !is_small_state(it, position)) {
     ++position;

@@ -1,0 +1,24 @@
+#include "cli/command.h"
+#include "cli/options.h"
+#include "driver/pipeline.h"
+#include "interpret/streams.h"
+
+namespace raido::cli {
+namespace {
+
+int run(int argc, char** argv) {
+  std::string entry = "main";
+  bool quiet = false;
+  const std::string path = only_program(parse_options(
+      argc, argv, "[options] PROGRAM < ARGUMENTS",
+      {text('e', "entry-point", "NAME", "Run this entry point instead of `main`.", entry),
+       flag('w', "no-warnings", "Print no warnings.", quiet)}));
+  const driver::Compilation compilation = driver::compile(path, {.target = driver::Target::Interpreter, .warnings = !quiet});
+  interpret::run_on_streams(compilation.program, entry, stdin, stdout);
+  return 0;
+}
+
+const Command command("run", "Interpret a program.", run);
+
+}  // namespace
+}  // namespace raido::cli

@@ -1,0 +1,149 @@
+#include "driver/pipeline.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <set>
+
+#include "autodiff/autodiff.h"
+#include "check/check.h"
+#include "ir/traverse.h"
+#include "ir/verify.h"
+#include "lower/lower.h"
+#include "optimise/passes.h"
+#if __has_include("parallel/multicore/schedule.h")
+#include "parallel/multicore/schedule.h"
+#endif
+
+namespace raido::driver {
+namespace {
+
+using optimise::RuleBook;
+using optimise::Workspace;
+
+struct Pass {
+  std::string_view name;
+  ir::Program (*run)(const ir::Program&, Workspace&);
+};
+
+template <RuleBook book>
+ir::Program simplify(const ir::Program& program, Workspace& workspace) {
+  return optimise::simplify(program, workspace, book);
+}
+
+ir::Program share_among_threads(const ir::Program& program, Workspace& workspace) {
+#if __has_include("parallel/multicore/schedule.h")
+  return parallel::multicore::schedule(program, workspace.context);
+#else
+  (void)workspace;
+  return program;
+#endif
+}
+
+std::vector<Pass> passes_for(Target target) {
+  if (target == Target::Interpreter) {
+    return {{"differentiate", autodiff::differentiate}};
+  }
+  std::vector<Pass> passes = {
+      {"inline", optimise::inline_calls},
+      {"simplify-early", simplify<RuleBook::Early>},
+      {"differentiate", autodiff::differentiate},
+      {"row-operators", optimise::flatten_row_operators},
+      {"simplify", simplify<RuleBook::Full>},
+      {"cse", optimise::merge_common_subexpressions},
+      {"hoist", optimise::hoist},
+      {"simplify-hoisted", simplify<RuleBook::Full>},
+      {"fuse", optimise::fuse},
+      {"cse-fused", optimise::merge_common_subexpressions},
+      {"hoist-fused", optimise::hoist},
+      {"simplify-fused", simplify<RuleBook::Full>},
+      {"sink", optimise::sink_reads},
+  };
+  if (target == Target::Multicore) {
+    passes.push_back({"schedule", share_among_threads});
+  }
+  passes.push_back({"unstream", optimise::unstream});
+  return passes;
+}
+
+/// What the attributes asked to be told of the optimised program.
+void warn_of_attributes(const ir::Body& body, bool checks_matter, std::vector<Diagnostic>& warnings) {
+  for (const ir::Statement* statement : body.statements) {
+    const bool matter = checks_matter || statement->attributes.has(ir::Attributes::WarnChecks);
+    if (matter && statement->is<ir::Assert>()) {
+      warnings.push_back({"safety-check", statement->location, "Safety check required at run-time"});
+    }
+    const auto* loop = statement->as<ir::Loop>();
+    if (loop != nullptr && statement->attributes.has(ir::Attributes::Unroll)) {
+      warnings.push_back({"not-unrolled", statement->location,
+                          "#[unroll] has no effect on a loop with an unknown number of iterations"});
+    }
+    ir::for_each_body(*statement, [&](const ir::Body& inner) { warn_of_attributes(inner, matter, warnings); });
+  }
+}
+
+void report(const std::vector<Diagnostic>& warnings, const PipelineOptions& options) {
+  if (options.warnings_are_errors && !warnings.empty()) {
+    throw CompileError(warnings);
+  }
+  std::set<std::string> shown;
+  for (const Diagnostic& warning : warnings) {
+    if (const std::string text = render(warning, "warning"); options.warnings && shown.insert(text).second) {
+      fmt::print(stderr, "{}", text);
+    }
+  }
+}
+
+}  // namespace
+
+Compilation compile(const std::string& path, const PipelineOptions& options) {
+  return compile(check::check_program(path, {options.extra_entry_points}), options);
+}
+
+Compilation compile(const check::Program& source, const PipelineOptions& options) {
+  Compilation result{std::make_unique<ir::Context>(), {}, source.warnings};
+  Workspace workspace{*result.context};
+  const bool verifies = options.verify || std::getenv("RAIDO_VERIFY") != nullptr;
+  const auto run = [&](std::string_view name, const std::function<ir::Program()>& pass) {
+    const auto start = std::chrono::steady_clock::now();
+    try {
+      result.program = pass();
+      const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+      if (options.verbose) {
+        fmt::print(stderr, "{:<20}{:>10.2f} ms\n", name, time.count());
+      }
+      if (options.after_pass) {
+        options.after_pass({name, time.count(), result.program, workspace.fired});
+      }
+      if (verifies) {
+        ir::verify(result.program);
+      }
+    } catch (const InternalError& error) {
+      throw InternalError(fmt::format("in pass `{}`: {}", name, error.what()));
+    }
+    return name != options.last_pass;
+  };
+
+  bool goes_on = run("lower", [&] { return lower::lower(source, *result.context, {options.safe}); });
+  for (const Pass& pass : passes_for(options.target)) {
+    goes_on = goes_on && run(pass.name, [&] { return pass.run(result.program, workspace); });
+  }
+  if (goes_on && options.target != Target::Interpreter) {
+    for (const ir::Function& function : result.program.functions) {
+      warn_of_attributes(function.body, false, result.warnings);
+    }
+  }
+  report(result.warnings, options);
+  return result;
+}
+
+std::vector<std::string_view> pass_names(Target target) {
+  std::vector<std::string_view> names = {"lower"};
+  for (const Pass& pass : passes_for(target)) {
+    names.push_back(pass.name);
+  }
+  return names;
+}
+
+}  // namespace raido::driver

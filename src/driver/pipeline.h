@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "check/program.h"
+#include "ir/program.h"
+
+namespace raido::driver {
+
+enum class Target : std::uint8_t { Interpreter, C, Multicore };
+
+/// What a pass did.
+struct PassReport {
+  std::string_view name;
+  double milliseconds;
+  const ir::Program& program;
+  const std::map<std::string_view, int>& rules_fired;  ///< By this pass and those before it.
+};
+
+struct PipelineOptions {
+  Target target = Target::C;
+  bool safe = false;
+  bool warnings = true;
+  bool warnings_are_errors = false;
+  bool verbose = false;
+  /// Run the verifier after each pass. Also set by the environment variable `RAIDO_VERIFY`.
+  bool verify = false;
+  std::vector<std::string> extra_entry_points;
+  std::string last_pass;  ///< Stop after the first pass of this name, if not empty.
+  std::function<void(const PassReport&)> after_pass;
+};
+
+struct Compilation {
+  std::unique_ptr<ir::Context> context;
+  ir::Program program;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Checks, lowers and optimises a program for a target. Prints warnings as the options say.
+Compilation compile(const std::string& path, const PipelineOptions& options);
+Compilation compile(const check::Program& source, const PipelineOptions& options);
+
+/// The names of a target's passes, in order.
+std::vector<std::string_view> pass_names(Target target);
+
+}  // namespace raido::driver

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdio>
+
+#include "interpret/interpret.h"
+
+namespace raido::interpret {
+
+/// Reads an entry point's arguments in the text or binary data format, runs it, and prints its
+/// results as text, one on each line. Throws a RunError for bad data or a failed check.
+void run_on_streams(const ir::Program& program, std::string_view entry_name, std::FILE* input,
+                    std::FILE* output);
+
+}  // namespace raido::interpret
