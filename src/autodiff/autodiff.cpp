@@ -1,17 +1,108 @@
 #include "autodiff/autodiff.h"
 
-#include "ir/traverse.h"
+#include <algorithm>
+
+#include "autodiff/functions.h"
+#include "autodiff/gather.h"
+#include "ir/ownership.h"
 #include "support/error.h"
 
 namespace raido::autodiff {
+namespace {
 
-ir::Program differentiate(const ir::Program& program, optimise::Workspace& /*workspace*/) {
-  ir::for_each_statement(program, [](const ir::Statement& statement) {
-    if (statement.is<ir::Differentiate>()) {
-      throw CompileError({"not-differentiable", statement.location, "Raido cannot differentiate yet"});
+bool asks_for_derivative(const Statement& statement) {
+  const auto* operation = statement.as<ir::Differentiate>();
+  return operation != nullptr && operation->mode != ir::Derivative::Custom;
+}
+
+const Statement* find_statement(const ir::Program& program, bool (*test)(const Statement&)) {
+  const Statement* found = nullptr;
+  ir::for_each_statement(program, [&](const Statement& statement) { found = test(statement) ? &statement : found; });
+  return found;
+}
+
+/// Expands the innermost derivatives or, once there are none, the custom rules' own functions.
+class Expander : public ir::Rewriter {
+ public:
+  Expander(ir::Builder& builder, const ir::Program& program, bool is_last)
+      : Rewriter(builder), functions(program, builder.context), is_last_(is_last) {
+    for (std::size_t before = -1; before != unfinished_.size();) {
+      before = unfinished_.size();
+      for (const ir::Function& function : program.functions) {
+        if (is_unfinished(function.body)) {
+          unfinished_.insert(function.name);
+        }
+      }
     }
-  });
-  return program;
+  }
+  using Rewriter::rewrite;
+
+  Functions functions;
+  int expanded = 0;
+
+  void rewrite(const Statement& statement) override {
+    const auto* operation = statement.as<ir::Differentiate>();
+    if (operation == nullptr || (!is_last_ && (!asks_for_derivative(statement) || is_unfinished(operation->function.body) ))) {
+      Rewriter::rewrite(statement);
+      return;
+    }
+    ++expanded;
+    const ir::Differentiate& it = *rebuild(statement)->as<ir::Differentiate>();
+    const Operands results = it.mode == ir::Derivative::Forward   ? emit_forward(builder, functions, it.function, it.arguments, it.seeds)
+                             : it.mode == ir::Derivative::Reverse ? emit_reverse(builder, functions, it.function, it.arguments, it.seeds)
+                                                                  : ir::apply(builder, it.function, it.arguments);
+    for (std::size_t position = 0; position < results.size(); ++position) {
+      const Operand old = statement.results[position];
+      substitute(old, builder.alias(builder.copy(results[position]), lookup(old->type)));
+    }
+  }
+
+ private:
+  bool is_unfinished(const ir::Body& body) const {
+    return ir::contains(body, [&](const Statement& statement) {
+      const auto* call = statement.as<ir::Call>();
+      return asks_for_derivative(statement) || (call != nullptr && unfinished_.contains(call->function));
+    });
+  }
+
+  bool is_last_;
+  std::unordered_set<Name> unfinished_;
+};
+
+ir::Program expand(const ir::Program& program, optimise::Workspace& workspace, const Statement* pending) {
+  ir::Builder builder(workspace.context);
+  Expander expander(builder, program, pending == nullptr);
+  ir::Program result = expander.rewrite(program);
+  if (expander.expanded == 0) {
+    throw CompileError({"not-differentiable", pending->location,
+                        "a recursive function cannot differentiate a call to itself: the order of the derivative would have no bound"});
+  }
+  // The derivatives were made from the old functions, and so still use the old globals.
+  std::vector<ir::Function> derived;
+  for (const ir::Function* function : expander.functions.derived()) {
+    derived.push_back(expander.rewrite(*function));
+  }
+  result.functions.insert(result.functions.begin(), derived.begin(), derived.end());
+  ir::export_globals(result);
+  ir::infer_signatures(result);
+  return result;
+}
+
+}  // namespace
+
+ir::Program differentiate(const ir::Program& program, optimise::Workspace& workspace) {
+  const auto differentiates = [](const Statement& statement) { return statement.is<ir::Differentiate>(); };
+  if (find_statement(program, differentiates) == nullptr) {
+    return program;
+  }
+  using optimise::RuleBook;
+  ir::Program current = optimise::simplify(optimise::inline_calls(program, workspace), workspace, RuleBook::Early);
+  while (find_statement(current, differentiates) != nullptr) {
+    current = expand(current, workspace, find_statement(current, asks_for_derivative));
+    current = optimise::simplify(optimise::remove_dead_code(current, workspace), workspace, RuleBook::Early);
+    current = optimise::simplify(gather_sums(current, workspace), workspace, RuleBook::Early);
+  }
+  return current;
 }
 
 }  // namespace raido::autodiff

@@ -1,49 +1,11 @@
 #include <algorithm>
 
+#include "ir/soacs.h"
 #include "optimise/analysis.h"
 #include "optimise/passes.h"
 
 namespace raido::optimise {
 namespace {
-
-/// Copies a map's body, with variables in place of its reads of the operator's parameters.
-class ElementReader : public ir::Rewriter {
- public:
-  ElementReader(ir::Builder& builder, const Operands& rows, Operand index, const Operands& elements)
-      : Rewriter(builder), rows_(rows), index_(index), elements_(elements) {}
-  using Rewriter::rewrite;
-
-  void rewrite(const Statement& statement) override {
-    const auto* read = statement.as<ir::Index>();
-    const int position = read != nullptr && read->indices[0] == index_ ? ir::position_of(read->array, rows_) : -1;
-    if (position < 0) {
-      Rewriter::rewrite(statement);
-      return;
-    }
-    substitute(statement.result(), builder.index(elements_[position], lookup(OperandSpan(read->indices).subspan(1))));
-  }
-
- private:
-  const Operands& rows_;
-  Operand index_;
-  const Operands& elements_;
-};
-
-/// The operator on elements, if `combine` only maps one over its rows.
-std::optional<ir::Lambda> element_operator(ir::Builder& builder, const ir::Lambda& combine) {
-  const ir::Body& body = combine.body;
-  const auto* map = body.statements.size() == 1 ? body.statements[0]->as<ir::Soac>() : nullptr;
-  if (map == nullptr || !ir::is_map(*map) || body.results != body.statements[0]->results) {
-    return std::nullopt;
-  }
-  ir::Lambda lambda;
-  for (const Operand row : combine.parameters) {
-    lambda.parameters.push_back(builder.context.variable(row->type.row()));
-  }
-  lambda.body = ElementReader(builder, combine.parameters, map->index, lambda.parameters).rewrite_body(map->body, nullptr);
-  const auto is_whole_row = [&](Operand free) { return free == map->index || ir::position_of(free, combine.parameters) >= 0; };
-  return std::ranges::any_of(ir::free_variables(lambda.body), is_whole_row) ? std::nullopt : std::optional(lambda);
-}
 
 class Flattener : public ir::Rewriter {
  public:
@@ -56,7 +18,7 @@ class Flattener : public ir::Rewriter {
     const Statement* last = soac != nullptr && !soac->body.statements.empty() ? soac->body.statements.back() : nullptr;
     const auto* write = last != nullptr ? last->as<ir::Accumulate>() : nullptr;
     if (write == nullptr || soac->outputs.size() != 1 || write->arrays != soac->outputs[0].parameters ||
-        !element_operator(builder, soac->outputs[0].combiner.lambda)) {
+        !ir::element_operator(builder, soac->outputs[0].combiner.lambda)) {
       Rewriter::rewrite(statement);
       return;
     }
@@ -64,7 +26,7 @@ class Flattener : public ir::Rewriter {
     const Statement* rebuilt = rebuild(statement);
     ir::Soac flat = *rebuilt->as<ir::Soac>();
     ir::Output& output = flat.outputs[0];
-    while (std::optional<ir::Lambda> lambda = element_operator(builder, output.combiner.lambda)) {
+    while (std::optional<ir::Lambda> lambda = ir::element_operator(builder, output.combiner.lambda)) {
       output.combiner.lambda = std::move(*lambda);
       std::ranges::transform(output.combiner.neutral, output.combiner.neutral.begin(),
                              [&](Operand row) { return first_element(row); });

@@ -1,79 +1,11 @@
 #include <algorithm>
 
+#include "ir/soacs.h"
 #include "optimise/analysis.h"
 #include "optimise/passes.h"
 
 namespace raido::optimise {
 namespace {
-
-using ir::OutputKind;
-
-/// Turns a stream into a loop whose state is its running totals and its outputs so far.
-class StreamToLoop : public ir::Rewriter {
- public:
-  StreamToLoop(ir::Builder& builder, const Statement& stream)
-      : Rewriter(builder), soac_(*stream.as<ir::Soac>()), outputs_(ir::outputs_of(stream)) {}
-  using Rewriter::rewrite;
-
-  Operands emit() {
-    Operands initial;
-    for (const ir::BoundOutput& output : outputs_) {
-      ir::append(initial, output->kind == OutputKind::Collect  ? Operands{builder.blank(output.results[0]->type)}
-                          : output->kind == OutputKind::Reduce ? output->combiner.neutral
-                                                               : output->initial);
-    }
-    const std::size_t result_count = initial.size();
-    for (const Statement* statement : soac_.body.statements) {
-      if (const auto* prefix = statement->as<ir::Prefix>()) {
-        ir::append(initial, prefix->combiner.neutral);
-      }
-    }
-    Operands results = builder.loop(soac_.width, initial, [&](Operand index, const Operands& state) {
-      totals_ = OperandSpan(state).subspan(result_count);
-      const Operands next = step(index, state);
-      return ir::joined(next, next_totals_);
-    });
-    results.resize(result_count);
-    return results;
-  }
-
-  void rewrite(const Statement& statement) override {
-    const auto* prefix = statement.as<ir::Prefix>();
-    if (prefix == nullptr || prefix->index != soac_.index) {
-      Rewriter::rewrite(statement);
-      return;
-    }
-    const OperandSpan before = totals_.subspan(next_totals_.size(), prefix->values.size());
-    const Operands after = inline_lambda(prefix->combiner.lambda, ir::joined(before, lookup(prefix->values)));
-    ir::append(next_totals_, after);
-    substitute(statement.results, after);
-  }
-
- private:
-  Operands step(Operand index, OperandSpan state) {
-    substitute(soac_.index, index);
-    std::size_t at = 0;
-    for (const ir::BoundOutput& output : outputs_) {
-      substitute(output->parameters, state.subspan(at));
-      at += output->count;
-    }
-    inline_body(soac_.body);
-    Operands next;
-    for (const ir::BoundOutput& output : outputs_) {
-      const OperandSpan so_far = state.subspan(next.size(), output->count);
-      const Operands values = lookup(output.values);
-      ir::append(next, output->kind == OutputKind::Collect  ? Operands{builder.update(so_far[0], Operands{index}, values[0])}
-                       : output->kind == OutputKind::Reduce ? inline_lambda(output->combiner.lambda, ir::joined(so_far, values))
-                                                            : values);
-    }
-    return next;
-  }
-
-  const ir::Soac& soac_;
-  std::vector<ir::BoundOutput> outputs_;
-  OperandSpan totals_;
-  Operands next_totals_;
-};
 
 /// Whether the stream's state has a fixed size, is scalar where it is folded, and starts from
 /// values that are bound outside it. A back end keeps the others in buffers of its own.
@@ -106,7 +38,7 @@ class StreamRemover : public ir::Rewriter {
     }
     workspace_.count("stream-to-loop");
     const Statement* stream = rebuild(statement);
-    substitute(statement.results, StreamToLoop(builder, *stream).emit());
+    substitute(statement.results, ir::emit_as_loop(builder, *stream));
   }
 
  private:

@@ -111,6 +111,32 @@ Replacement collect_without_copy(Simplifier& s, const Statement& statement, cons
   return std::nullopt;
 }
 
+/// An accumulator that the body never writes to is its initial array.
+Replacement drop_idle_accumulator(Simplifier& s, const Statement& statement, const Soac& it) {
+  for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
+    if (output->kind != OutputKind::Accumulate || !std::ranges::equal(output.values, output->parameters)) {
+      continue;
+    }
+    Soac soac = it;
+    soac.outputs.erase(soac.outputs.begin() + (output.output - it.outputs.data()));
+    const auto values = soac.body.results.begin() + (output.values.data() - it.body.results.data());
+    soac.body.results.erase(values, values + output->count);
+    Operands results = s.context.variables_like(statement.results);
+    const auto at = output.results.data() - statement.results.data();
+    results.erase(results.begin() + at, results.begin() + at + output->count);
+    const bool is_used = std::ranges::any_of(ir::free_variables(soac.body), [&](Operand free) {
+      return ir::position_of(free, output->parameters) >= 0;
+    });
+    if (is_used) {
+      continue;
+    }
+    results = results.empty() ? results : s.bind(std::move(soac), results);
+    results.insert(results.begin() + at, output->initial.begin(), output->initial.end());
+    return results;
+  }
+  return std::nullopt;
+}
+
 /// Copies one iteration of a SOAC, keeping the running totals of its prefixes.
 class Iteration : public Walk {
  public:
@@ -205,7 +231,7 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
 std::vector<Rule> soac_rules() {
   return {rule<width_alias>("width-alias"),   rule<split_outputs>("split-outputs"),
           rule<split_prefix>("split-prefix"), rule<collect_without_copy>("collect-without-copy"),
-          rule<identity_map>("identity-map"), rule<unroll_soac>("unroll-soac", RuleBook::Full)};
+          rule<drop_idle_accumulator>("drop-idle-accumulator"), rule<identity_map>("identity-map"), rule<unroll_soac>("unroll-soac", RuleBook::Full)};
 }
 
 }  // namespace raido::optimise

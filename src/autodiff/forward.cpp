@@ -1,0 +1,231 @@
+// Forward mode: each operation that depends on the arguments is repeated on the tangents. Branches,
+// loops and SOACs carry a tangent beside every value, and leave it to the optimiser to drop those
+// that are not needed.
+
+#include <algorithm>
+
+#include "autodiff/functions.h"
+#include "autodiff/scalar.h"
+
+namespace raido::autodiff {
+namespace {
+
+class Forward : public ir::Rewriter {
+ public:
+  Forward(ir::Builder& builder, Functions& functions) : Rewriter(builder), functions_(functions) {}
+  using Rewriter::rewrite;
+
+  /// Gives old variables their values and tangents, from the two halves of `both`.
+  void set(OperandSpan old, OperandSpan both) {
+    substitute(old, both);
+    for (std::size_t position = 0; position < old.size(); ++position) {
+      tangents_[old[position]] = both[old.size() + position];
+    }
+  }
+
+  /// The new operands for old ones, and then their tangents.
+  Operands dual(OperandSpan old) {
+    Operands both = lookup(old);
+    for (const Operand operand : old) {
+      both.push_back(tangent(operand));
+    }
+    return both;
+  }
+
+  Operands inline_dual(const ir::Body& body) {
+    inline_body(body);
+    return dual(body.results);
+  }
+
+  void rewrite(const Statement& statement) override {
+    const Operands free = ir::free_variables(statement);
+    if (std::ranges::none_of(free, [&](Operand operand) { return tangents_.contains(operand); })) {
+      Rewriter::rewrite(statement);
+    } else {
+      ir::visit(statement, [&](const auto& operation) { derive(operation, statement); });
+    }
+  }
+
+ private:
+  Operand tangent(Operand old) {
+    const auto known = tangents_.find(old);
+    return known != tangents_.end() ? known->second : builder.zeros(lookup(old->type));
+  }
+
+  /// New variables for old ones, and then variables for their tangents.
+  Operands rebind_dual(OperandSpan old) {
+    Operands both = rebind(old);
+    for (std::size_t position = 0; position < old.size(); ++position) {
+      both.push_back(context.variable_like(both[position]));
+    }
+    set(old, both);
+    return both;
+  }
+
+  ir::Body dual(const ir::Body& body) {
+    return builder.body([&] { return inline_dual(body); });
+  }
+
+  ir::Lambda dual_operator(const ir::Lambda& combine) {
+    if (combine.parameters.empty()) {
+      return {};
+    }
+    const OperandSpan parameters = combine.parameters;
+    const Operands left = rebind_dual(parameters.first(parameters.size() / 2));
+    const Operands right = rebind_dual(parameters.last(parameters.size() / 2));
+    return {ir::joined(left, right), dual(combine.body)};
+  }
+
+  ir::Combiner dual(const ir::Combiner& combiner) {
+    return {dual_operator(combiner.lambda), dual(combiner.neutral), combiner.commutative};
+  }
+
+  void derive(const ir::Primitive& primitive, const Statement& statement) {
+    Rewriter::rewrite(statement);
+    const Operand result = lookup(statement.result());
+    const ir::Primitive current{primitive.op, lookup(primitive.operands)};
+    Operand sum = nullptr;
+    for (std::size_t position = 0; position < primitive.operands.size(); ++position) {
+      const auto change = tangents_.find(primitive.operands[position]);
+      const Operand term = change == tangents_.end() ? nullptr
+                                                     : scale_by_partial(builder, current, result, position, change->second, result->element());
+      sum = sum != nullptr && term != nullptr ? builder.op(addition_of(result->element()), {sum, term}) : term != nullptr ? term : sum;
+    }
+    if (sum != nullptr) {
+      tangents_[statement.result()] = sum;
+    }
+  }
+
+  /// Emits an operation that is linear in some operands twice: on their values and on their
+  /// tangents. `linear` gives those operands of an operation.
+  template <class T, class Linear>
+  void derive_linear(const T& operation, const Statement& statement, Linear linear) {
+    const Statement* primal = rebuild(statement);
+    T again = *primal->as<T>();
+    const std::vector<Operand*> targets = linear(again);
+    T old = operation;
+    const std::vector<Operand*> sources = linear(old);
+    for (std::size_t position = 0; position < targets.size(); ++position) {
+      *targets[position] = tangent(*sources[position]);
+    }
+    builder.add(primal);
+    tangents_[statement.result()] = builder.emit(std::move(again), primal->result()->type);
+  }
+
+  static std::vector<Operand*> addresses(Operands& operands) {
+    std::vector<Operand*> all;
+    for (Operand& operand : operands) {
+      all.push_back(&operand);
+    }
+    return all;
+  }
+
+  template <class T>
+  void derive(const T& operation, const Statement& statement) {
+    if constexpr (std::is_same_v<T, ir::Update>) {
+      derive_linear(operation, statement, [](T& it) { return std::vector{&it.array, &it.value}; });
+    } else if constexpr (std::is_same_v<T, ir::ArrayLiteral>) {
+      derive_linear(operation, statement, [](T& it) { return addresses(it.rows); });
+    } else if constexpr (std::is_same_v<T, ir::Concat>) {
+      derive_linear(operation, statement, [](T& it) { return addresses(it.arrays); });
+    } else if constexpr (requires { operation.value; }) {
+      derive_view(operation, statement, &T::value);
+    } else if constexpr (requires { operation.array; }) {
+      derive_view(operation, statement, &T::array);
+    } else {
+      Rewriter::rewrite(statement);
+    }
+  }
+
+  template <class T>
+  void derive_view(const T& operation, const Statement& statement, Operand T::* source) {
+    if (tangents_.contains(operation.*source)) {
+      derive_linear(operation, statement, [&](T& it) { return std::vector{&(it.*source)}; });
+    } else {
+      Rewriter::rewrite(statement);
+    }
+  }
+
+  void derive(const ir::Accumulate& it, const Statement& statement) {
+    ir::Accumulate both{dual(it.arrays), lookup(it.indices), dual(it.values), dual_operator(it.combine), it.in_range};
+    builder.bind(std::move(both), rebind_dual(statement.results));
+  }
+
+  void derive(const ir::If& it, const Statement& statement) {
+    ir::If both{lookup(it.condition), dual(it.then_body), dual(it.else_body)};
+    builder.bind(std::move(both), rebind_dual(statement.results));
+  }
+
+  void derive(const ir::Loop& it, const Statement& statement) {
+    ir::Loop loop{.initial = dual(it.initial)};
+    loop.parameters = rebind_dual(it.parameters);
+    if (it.index != nullptr) {
+      loop.bound = lookup(it.bound);
+      loop.index = rebind(it.index);
+    } else {
+      loop.condition = Rewriter::rewrite_body(it.condition, nullptr);
+    }
+    loop.body = dual(it.body);
+    builder.bind(std::move(loop), rebind_dual(statement.results));
+  }
+
+  void derive(const ir::Call& it, const Statement& statement) {
+    set(statement.results, builder.call(functions_.forward(it.function), dual(it.arguments)));
+  }
+
+  void derive(const ir::Prefix& it, const Statement& statement) {
+    ir::Prefix both{lookup(it.index), dual(it.values), dual(it.combiner)};
+    builder.bind(std::move(both), rebind_dual(statement.results));
+  }
+
+  void derive(const ir::Differentiate& custom, const Statement& statement) {
+    set(custom.function.parameters, dual(custom.arguments));
+    Operands both = inline_dual(custom.function.body);
+    for (Operand& value : both) {
+      value = builder.copy(value);
+    }
+    set(statement.results, both);
+  }
+
+  void derive(const ir::Soac& it, const Statement& statement) {
+    const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
+    ir::Soac soac{lookup(it.width), rebind(it.index)};
+    for (const ir::BoundOutput& output : outputs) {
+      if (output->kind == ir::OutputKind::Collect) {
+        soac.outputs.resize(soac.outputs.size() + 2);
+      } else {
+        soac.outputs.push_back({output->kind, 2 * output->count, dual(output->combiner),
+                                rebind_dual(output->parameters), dual(output->initial), output->depth});
+      }
+    }
+    soac.body = builder.body([&] {
+      inline_body(it.body);
+      Operands values;
+      for (const ir::BoundOutput& output : outputs) {
+        ir::append(values, lookup(output.values.first(output.values.size() - output->count)));
+        ir::append(values, dual(output.values.last(output->count)));
+      }
+      return values;
+    });
+    Operands results;
+    for (const ir::BoundOutput& output : outputs) {
+      ir::append(results, rebind(output.results.first(output.results.size() - output->count)));
+      ir::append(results, rebind_dual(output.results.last(output->count)));
+    }
+    builder.bind(std::move(soac), std::move(results));
+  }
+
+  Functions& functions_;
+  ir::OperandMap<Operand> tangents_;  ///< By old variable. Absent where the tangent is 0.
+};
+
+}  // namespace
+
+Operands emit_forward(ir::Builder& builder, Functions& functions, const ir::Lambda& function,
+                      OperandSpan arguments, OperandSpan tangents) {
+  Forward forward(builder, functions);
+  forward.set(function.parameters, ir::joined(arguments, tangents));
+  return forward.inline_dual(function.body);
+}
+
+}  // namespace raido::autodiff

@@ -1,0 +1,68 @@
+#include "autodiff/functions.h"
+
+namespace raido::autodiff {
+namespace {
+
+/// New variables with the types of `models`, whose sizes are not renamed.
+Operands companions(ir::Context& context, OperandSpan models) {
+  Operands variables;
+  for (const Operand model : models) {
+    variables.push_back(context.variable_like(model));
+  }
+  return variables;
+}
+
+}  // namespace
+
+const ir::Function& Functions::derive(
+    Name function, std::string_view suffix,
+    const std::function<void(const ir::Function&, ir::Function&, ir::Builder&)>& define) {
+  const Name name(function.str().append(suffix));
+  if (const auto earlier = originals_.find(name); earlier != originals_.end()) {
+    return *earlier->second;
+  }
+  const auto [known, is_new] = derived_.try_emplace(name);
+  if (is_new) {
+    const ir::Function& original = *originals_.at(function);
+    known->second = {.name = name, .attributes = original.attributes, .location = original.location};
+    ir::Builder builder(context_);
+    define(original, known->second, builder);
+    finished_.push_back(&known->second);
+  }
+  return known->second;
+}
+
+const ir::Function& Functions::forward(Name function) {
+  return derive(function, "_jvp", [&](const ir::Function& original, ir::Function& derived, ir::Builder& builder) {
+    ir::Rewriter renamer(builder);
+    const Operands parameters = renamer.rebind(original.parameters);
+    const Operands tangents = companions(context_, parameters);
+    const Operands results = renamer.rebind(original.results);
+    derived.parameters = ir::joined(parameters, tangents);
+    derived.results = ir::joined(results, companions(context_, results));
+    derived.body = builder.body([&] {
+      return emit_forward(builder, *this, {original.parameters, original.body}, parameters, tangents);
+    });
+  });
+}
+
+const ir::Function& Functions::reverse(Name function) {
+  return derive(function, "_vjp", [&](const ir::Function& original, ir::Function& derived, ir::Builder& builder) {
+    ir::Rewriter renamer(builder);
+    const Operands parameters = renamer.rebind(original.parameters);
+    Operands seeds = renamer.rebind(original.results);
+    derived.parameters = ir::joined(parameters, seeds);
+    derived.results = companions(context_, parameters);
+    for (const Operand result : Operands(seeds)) {
+      for (const Operand size : result->type.shape) {
+        std::replace(seeds.begin(), seeds.end(), size, Operand());
+      }
+    }
+    derived.body = builder.body([&] {
+      const Operands all = emit_reverse(builder, *this, {original.parameters, original.body}, parameters, seeds);
+      return ir::to_vector(OperandSpan(all).last(parameters.size()));
+    });
+  });
+}
+
+}  // namespace raido::autodiff

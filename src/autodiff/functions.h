@@ -1,0 +1,47 @@
+#pragma once
+
+#include "ir/traverse.h"
+
+namespace raido::autodiff {
+
+using ir::Operand;
+using ir::Operands;
+using ir::OperandSpan;
+using ir::Statement;
+
+/// The program's functions, and the derivatives made of those that differentiated code calls.
+class Functions {
+ public:
+  Functions(const ir::Program& program, ir::Context& context)
+      : context_(context), originals_(program.function_table()) {}
+
+  /// Takes the parameters and then their tangents; gives the results and then their tangents.
+  const ir::Function& forward(Name function);
+  /// Takes the parameters and then the results' adjoints; gives the parameters' adjoints. In
+  /// place of the adjoint of a result that is a size, it takes that size.
+  const ir::Function& reverse(Name function);
+
+  /// Callees first, except within a recursive group.
+  const std::vector<const ir::Function*>& derived() const { return finished_; }
+
+ private:
+  /// Declares the derivative, so that recursive calls find it, and then defines it.
+  const ir::Function& derive(Name function, std::string_view suffix,
+                             const std::function<void(const ir::Function& original, ir::Function& derived, ir::Builder&)>& define);
+
+  ir::Context& context_;
+  std::map<Name, const ir::Function*> originals_;
+  std::map<Name, ir::Function> derived_;
+  std::vector<const ir::Function*> finished_;
+};
+
+/// Emits the function's results for the arguments, and then their tangents.
+Operands emit_forward(ir::Builder& builder, Functions& functions, const ir::Lambda& function,
+                      OperandSpan arguments, OperandSpan tangents);
+
+/// Emits the function's results for the arguments, and then the arguments' adjoints. A null seed
+/// is 0. Consumes none of its operands.
+Operands emit_reverse(ir::Builder& builder, Functions& functions, const ir::Lambda& function,
+                      OperandSpan arguments, OperandSpan seeds);
+
+}  // namespace raido::autodiff

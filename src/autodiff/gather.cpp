@@ -1,0 +1,311 @@
+#include "autodiff/gather.h"
+
+#include <algorithm>
+
+#include "autodiff/adjoints.h"
+#include "ir/ownership.h"
+#include "ir/soacs.h"
+#include "optimise/analysis.h"
+
+namespace raido::autodiff {
+namespace {
+
+using ir::OutputKind;
+
+/// A write, and the SOACs around it that pass its accumulator straight down, outermost first.
+struct Site {
+  std::vector<const Statement*> nest;
+  const Statement* write = nullptr;
+
+  const ir::Soac& soac(std::size_t level) const { return *nest[level]->as<ir::Soac>(); }
+};
+
+/// The sites that lead to `version` of an accumulator in the innermost SOAC of `nest`.
+void find_sites(std::vector<const Statement*> nest, Operand version, std::vector<Site>& sites) {
+  while (const Statement* statement = version->definition) {
+    if (const auto* write = statement->as<ir::Accumulate>(); write != nullptr && write->arrays.size() == 1) {
+      sites.push_back({nest, statement});
+      version = write->arrays[0];
+    } else if (const auto* alias = statement->as<ir::Alias>()) {
+      version = alias->value;
+    } else if (const auto* loop = statement->as<ir::Loop>()) {
+      version = loop->initial[ir::position_of(version, statement->results)];
+    } else if (statement->is<ir::Soac>()) {
+      for (const ir::BoundOutput& output : ir::outputs_of(*statement)) {
+        if (output->kind == OutputKind::Accumulate && output.results[0] == version && output->count == 1) {
+          nest.push_back(statement);
+          find_sites(nest, output.values[0], sites);
+          nest.pop_back();
+          version = output->initial[0];
+          break;
+        }
+      }
+      if (version->definition == statement) {
+        return;
+      }
+    } else {
+      return;
+    }
+  }
+}
+
+/// Moves one site out of its nest.
+class Gathering {
+ public:
+  Gathering(ir::Builder& builder, const Site& site, const ir::Ownership& ownership)
+      : builder_(builder), site_(site), write_(*site.write->as<ir::Accumulate>()), ownership_(ownership) {
+    for (std::size_t level = 0; level < site.nest.size(); ++level) {
+      indices_.push_back(site.soac(level).index);
+      levels_[indices_.back()] = level + 1;
+      for (const Statement* statement : site.soac(level).body.statements) {
+        for (const Operand result : statement->results) {
+          levels_[result] = level + 1;
+        }
+      }
+    }
+  }
+
+  /// Whether the site can move, and the arrays it then needs are smaller than the work.
+  bool plan() {
+    for (std::size_t level = 0; level < site_.nest.size(); ++level) {
+      if (level_of(site_.soac(level).width) != 0 || ir::is_stream(site_.soac(level))) {
+        return false;
+      }
+    }
+    for (const Operand index : write_.indices) {
+      if (level_of(index) != 0 && (ir::position_of(index, indices_) < 0 || ir::position_of(index, kept_) >= 0)) {
+        return false;
+      }
+      if (level_of(index) != 0) {
+        kept_.push_back(index);
+      }
+    }
+    const std::size_t deepest = kept_.size() == indices_.size() ? indices_.size() : indices_.size() - 1;
+    return write_.in_range && !write_.values[0]->is_array() && need(write_.values[0], std::max<std::size_t>(deepest, 1));
+  }
+
+  /// Whether the new nest has fewer writes, or needs no accumulator.
+  bool gains(bool is_accumulator, Operand target) const {
+    return kept_.size() < indices_.size() || (!is_accumulator && covers(target));
+  }
+
+  /// Emits the old nest without the write, and then the new one. Gives the old nest's results.
+  Operands emit(std::size_t result, bool is_accumulator) {
+    const Statement* reduced = without_write(0);
+    Operands results = reduced->results;
+    results[result] = builder_.context.variable_like(results[result]);
+    builder_.add(builder_.context.statement(*reduced->as<ir::Soac>(), results, *reduced));
+    const std::size_t own = site_.nest[0]->results.size();
+    collected_ = {results.begin() + static_cast<std::ptrdiff_t>(own), results.end()};
+    results.resize(own);
+    const Operand target = results[result];
+    const ir::Under under(builder_, *site_.nest[0]);
+    ir::OperandMap<Operand> chosen;
+    results[result] = !is_accumulator && covers(target) ? add_by_map(target, chosen) : add_in_place(target, chosen);
+    return results;
+  }
+
+ private:
+  std::size_t level_of(Operand operand) const {
+    const auto found = levels_.find(operand);
+    return found != levels_.end() ? found->second : 0;
+  }
+
+  Operand width_of(Operand index) const { return site_.soac(ir::position_of(index, indices_)).width; }
+
+  bool covers(Operand target) const {
+    return std::ranges::equal(kept_, target->type.shape, {}, [&](Operand index) { return width_of(index); });
+  }
+
+  /// Plans to compute the operand again if that is cheap, and otherwise to collect it.
+  bool need(Operand operand, std::size_t deepest) {
+    if (level_of(operand) == 0) {
+      return true;
+    }
+    const Statement* definition = operand->definition;
+    if (definition == nullptr || !planned_.insert(operand).second || operand->element() == Scalar::Unit) {
+      return true;
+    }
+    const auto* read = definition->as<ir::Index>();
+    const bool is_cheap = (read != nullptr && definition->certificates.empty()) ||
+                          (optimise::is_speculable(*definition) && !optimise::is_expensive(*definition));
+    // What is computed further out would be repeated for each inner iteration.
+    if (is_cheap && (read != nullptr || level_of(operand) > deepest || level_of(operand) == indices_.size())) {
+      const Operands inputs = ir::free_variables(*definition);
+      const bool possible = std::ranges::all_of(inputs, [&](Operand input) { return need(input, deepest); });
+      repeated_.push_back(definition);
+      return possible;
+    }
+    exported_.push_back(operand);
+    return level_of(operand) <= deepest && std::ranges::all_of(operand->type.shape, [&](Operand size) { return level_of(size) == 0; }) &&
+           (!operand->is_array() || !ownership_.is_consumed(operand));
+  }
+
+  /// The SOAC at a level, with its extra results: the exports of its own level and those below.
+  const Statement* without_write(std::size_t level) {
+    ir::Context& context = builder_.context;
+    ir::Soac soac = site_.soac(level);
+    const bool is_innermost = level + 1 == site_.nest.size();
+    const Statement* old = is_innermost ? site_.write : site_.nest[level + 1];
+    const Statement* replacement = is_innermost ? context.statement(ir::Alias{write_.arrays[0]}, old->results, *old) : without_write(level + 1);
+    std::ranges::replace(soac.body.statements, old, replacement);
+    auto from_below = replacement->results.begin() + std::ssize(old->results);
+    Operands results = site_.nest[level]->results;
+    for (const Operand value : exported_) {
+      if (level_of(value) > level) {
+        const Operand row = level_of(value) == level + 1 ? value : *from_below++;
+        soac.body.results.push_back(row);
+        soac.outputs.emplace_back();
+        results.push_back(context.variable(row->type.array_of(soac.width)));
+      }
+    }
+    return context.statement(std::move(soac), std::move(results), *site_.nest[level]);
+  }
+
+  /// The sum over the indices that have not been chosen yet.
+  Operand sum(ir::OperandMap<Operand>& chosen, std::size_t level = 0) {
+    if (level == indices_.size()) {
+      return term(chosen);
+    }
+    if (ir::position_of(indices_[level], kept_) >= 0) {
+      return sum(chosen, level + 1);
+    }
+    return ir::reduce_over(builder_, site_.soac(level).width, ir::Op::Add, builder_.zeros(write_.values[0]->type), [&](Operand index) {
+      chosen[indices_[level]] = index;
+      return sum(chosen, level + 1);
+    });
+  }
+
+  Operand term(const ir::OperandMap<Operand>& chosen) {
+    ir::Rewriter rewriter(builder_);
+    for (const auto& [old, index] : chosen) {
+      rewriter.substitute(old, index);
+    }
+    for (std::size_t position = 0; position < exported_.size(); ++position) {
+      const OperandSpan indices = OperandSpan(indices_).first(level_of(exported_[position]));
+      rewriter.substitute(exported_[position], builder_.index(collected_[position], rewriter.lookup(indices)));
+    }
+    return rewriter.inline_body({repeated_, write_.values})[0];
+  }
+
+  Operands position(const ir::OperandMap<Operand>& chosen) const {
+    Operands indices = write_.indices;
+    for (Operand& index : indices) {
+      index = level_of(index) != 0 ? chosen.at(index) : index;
+    }
+    return indices;
+  }
+
+  Operand add_by_map(Operand target, ir::OperandMap<Operand>& chosen, std::size_t dimension = 0) {
+    if (dimension == kept_.size()) {
+      const Operand total = sum(chosen);
+      return builder_.plus(builder_.index(target, position(chosen)), total);
+    }
+    return builder_.map(width_of(kept_[dimension]), [&](Operand index) {
+      chosen[kept_[dimension]] = index;
+      return Operands{add_by_map(target, chosen, dimension + 1)};
+    })[0];
+  }
+
+  Operand add_in_place(Operand target, ir::OperandMap<Operand>& chosen, std::size_t dimension = 0) {
+    if (dimension == kept_.size()) {
+      const Operand total = sum(chosen);
+      // If the old nest ran no iteration, nothing showed that the position exists.
+      return builder_.emit(ir::Accumulate{{target}, position(chosen), {total}, ir::clone(builder_.context, write_.combine)}, target->type);
+    }
+    return ir::accumulate_over(builder_, width_of(kept_[dimension]), summing_into(builder_, target), [&](Operand index, const Operands& inner) {
+      chosen[kept_[dimension]] = index;
+      return Operands{add_in_place(inner[0], chosen, dimension + 1)};
+    })[0];
+  }
+
+  ir::Builder& builder_;
+  const Site& site_;
+  const ir::Accumulate& write_;
+  const ir::Ownership& ownership_;
+  Operands indices_;
+  ir::OperandMap<std::size_t> levels_;  ///< How many of the SOACs enclose a variable's binding.
+  Operands kept_;                       ///< The indices that give the position, in its order.
+  ir::OperandSet planned_;
+  std::vector<const Statement*> repeated_;
+  Operands exported_;
+  Operands collected_;
+};
+
+class Gatherer {
+ public:
+  Gatherer(const ir::Ownership& ownership, optimise::Workspace& workspace)
+      : ownership_(ownership), workspace_(workspace), builder_(workspace.context) {}
+
+  ir::Body rewrite(const ir::Body& body) {
+    return builder_.body([&] {
+      for (const Statement* statement : body.statements) {
+        if (!statement->is<ir::Soac>() || !gather(*statement)) {
+          descend(*statement);
+        }
+      }
+      return body.results;
+    });
+  }
+
+ private:
+  void descend(const Statement& statement) {
+    if (const auto* soac = statement.as<ir::Soac>()) {
+      for (const ir::Output& output : soac->outputs) {
+        for (const Operand parameter : output.parameters) {
+          accumulators_[parameter] = parameter;
+        }
+      }
+      ir::trace_accumulators(soac->body, accumulators_);
+    }
+    builder_.add(ir::with_bodies(workspace_.context, statement, [&](const ir::Body& inner) { return rewrite(inner); }));
+  }
+
+  /// Moves all the sites that can move, one at a time, and says whether there were any.
+  bool gather(const Statement& statement) {
+    for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
+      if (output->kind != OutputKind::Accumulate || output->count != 1 || !is_addition(builder_, output->combiner.lambda)) {
+        continue;
+      }
+      std::vector<Site> sites;
+      find_sites({&statement}, output.values[0], sites);
+      const bool is_accumulator = accumulators_.contains(output->initial[0]);
+      for (const Site& site : sites) {
+        Gathering gathering(builder_, site, ownership_);
+        if (gathering.plan() && gathering.gains(is_accumulator, output.results[0])) {
+          workspace_.count("gather-sum");
+          move_site(statement, gathering, ir::position_of(output.results[0], statement.results), is_accumulator);
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  void move_site(const Statement& statement, Gathering& gathering, int position, bool is_accumulator) {
+    const ir::Body moved = builder_.body([&] { return gathering.emit(position, is_accumulator); });
+    // The first statement is the old nest, which may have more sites.
+    if (!gather(*moved.statements[0])) {
+      descend(*moved.statements[0]);
+    }
+    builder_.splice({{moved.statements.begin() + 1, moved.statements.end()}});
+    builder_.bind(ir::Alias{moved.results[position]}, {statement.results[position]});
+  }
+
+  const ir::Ownership& ownership_;
+  optimise::Workspace& workspace_;
+  ir::Builder builder_;
+  ir::OperandMap<Operand> accumulators_;
+};
+
+}  // namespace
+
+ir::Program gather_sums(const ir::Program& program, optimise::Workspace& workspace) {
+  const ir::FunctionTable functions = program.function_table();
+  ir::Ownership ownership(functions);
+  optimise::analyse_ownership(program, ownership);
+  Gatherer gatherer(ownership, workspace);
+  return optimise::map_bodies(program, [&](const ir::Body& body) { return gatherer.rewrite(body); });
+}
+
+}  // namespace raido::autodiff

@@ -1,0 +1,257 @@
+// Reverse mode for loops: the forward loop fills a tape, and the backward loop runs each iteration
+// again from it. What the backward loop does not read of the tape is dead code.
+
+#include <algorithm>
+
+#include "autodiff/sweep.h"
+#include "optimise/analysis.h"
+
+namespace raido::autodiff {
+namespace {
+
+/// The results that are better kept than computed again: scalars that are costly, and what is read
+/// from arrays that change, which then need not be kept whole.
+Operands values_to_keep(const ir::Loop& loop) {
+  ir::OperandSet inner(loop.parameters.begin(), loop.parameters.end());
+  inner.insert(loop.index);
+  const auto is_inner = [&](Operand operand) { return inner.contains(operand); };
+  Operands kept;
+  for (const Statement* statement : loop.body.statements) {
+    int rank_read = 0;
+    for (const Operand free : ir::free_variables(*statement)) {
+      rank_read = std::max(rank_read, is_inner(free) ? free->rank() : 0);
+    }
+    inner.insert(statement->results.begin(), statement->results.end());
+    for (const Operand result : statement->results) {
+      const bool shrinks = result->rank() < rank_read && (!result->is_array() || statement->is<ir::If>());
+      if ((shrinks || (!result->is_array() && optimise::is_expensive(*statement))) &&
+          result->element() != Scalar::Unit && std::ranges::none_of(result->type.shape, is_inner)) {
+        kept.push_back(result);
+      }
+    }
+  }
+  return kept;
+}
+
+/// For each parameter that is a size, the greatest value that it has in any iteration.
+ir::OperandMap<Operand> greatest_sizes(ir::Builder& builder, const ir::Loop& loop) {
+  Operands sizes;
+  for (const Operand parameter : loop.parameters) {
+    for (const Operand size : parameter->type.shape) {
+      if (ir::position_of(size, loop.parameters) >= 0 && ir::position_of(size, sizes) < 0) {
+        sizes.push_back(size);
+      }
+    }
+  }
+  if (sizes.empty()) {
+    return {};
+  }
+  ir::Rewriter trial(builder);
+  ir::Loop measuring{trial.rebind(loop.parameters), {}, trial.rebind(loop.index), loop.bound};
+  for (const Operand value : loop.initial) {
+    measuring.initial.push_back(builder.copy(value));
+  }
+  const Operands so_far = builder.context.variables_like(sizes);
+  ir::append(measuring.parameters, so_far);
+  measuring.initial.resize(measuring.parameters.size(), builder.i64(0));
+  measuring.body = builder.body([&] {
+    Operands next = trial.inline_body(loop.body);
+    for (std::size_t position = 0; position < sizes.size(); ++position) {
+      next.push_back(builder.op(ir::Op::Max, {so_far[position], trial.lookup(sizes[position])}));
+    }
+    return next;
+  });
+  const Operands results = builder.context.variables_like(measuring.parameters);
+  builder.bind(std::move(measuring), results);
+  ir::OperandMap<Operand> greatest;
+  for (std::size_t position = 0; position < sizes.size(); ++position) {
+    greatest[sizes[position]] = results[loop.parameters.size() + position];
+  }
+  return greatest;
+}
+
+/// Where a value of the type lies in row `step` of its tape.
+std::vector<ir::Subscript> place_on_tape(ir::Builder& builder, Operand step, const ir::Type& type) {
+  std::vector<ir::Subscript> subscripts = {{step}};
+  for (const Operand size : type.shape) {
+    subscripts.push_back({builder.i64(0), size, builder.i64(1)});
+  }
+  return subscripts;
+}
+
+Operand trips_of(ir::Builder& builder, const ir::Loop& loop) {
+  return builder.op(ir::Op::Max, {builder.convert(loop.bound, Scalar::I64), builder.i64(0)});
+}
+
+}  // namespace
+
+Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
+  const ir::Loop& loop = *statement.as<ir::Loop>();
+  const ir::Under under(builder, statement);
+  const ir::OperandMap<Operand> greatest = greatest_sizes(builder, loop);
+  const Operands taped = ir::joined(loop.parameters, values_to_keep(loop));
+  const Operand trips = trips_of(builder, loop);
+
+  ir::Rewriter copier(builder);
+  ir::Loop taping{copier.rebind(loop.parameters), loop.initial, copier.rebind(loop.index), loop.bound};
+  for (const Operand value : taped) {
+    ir::Type type = value->type;
+    for (Operand& size : type.shape) {
+      size = greatest.contains(size) ? greatest.at(size) : size;
+    }
+    taping.initial.push_back(builder.blank(type.array_of(trips)));
+  }
+  const Operands tapes = builder.context.variables_like(OperandSpan(taping.initial).last(taped.size()));
+  ir::append(taping.parameters, tapes);
+  taping.body = builder.body([&] {
+    const Operand step = builder.convert(taping.index, Scalar::I64);
+    Operands written = tapes;
+    const auto write = [&](OperandSpan values) {
+      for (const Operand value : values) {
+        if (const int position = ir::position_of(value, taped); position >= 0) {
+          const Operand current = copier.lookup(value);
+          written[position] = builder.emit(ir::Update{tapes[position], place_on_tape(builder, step, current->type), current},
+                                           tapes[position]->type);
+        }
+      }
+    };
+    write(loop.parameters);
+    for (const Statement* each : loop.body.statements) {
+      copier.inline_body({{each}});
+      write(each->results);
+    }
+    return ir::joined(copier.lookup(loop.body.results), written);
+  });
+  const Operands filled = builder.context.variables_like(tapes);
+  builder.bind(std::move(taping), ir::joined(statement.results, filled));
+
+  Tape tape{&statement, ir::to_vector(OperandSpan(filled).first(loop.parameters.size()))};
+  for (std::size_t position = loop.parameters.size(); position < taped.size(); ++position) {
+    tape.values[taped[position]] = filled[position];
+  }
+  return tape;
+}
+
+namespace {
+
+/// Builds the backward loop. Its state is the sizes that change, the adjoints of the forward
+/// loop's other state, and the adjoints of what the body uses from outside.
+class BackwardLoop {
+ public:
+  BackwardLoop(Sweep& sweep, const Tape& tape)
+      : sweep_(sweep), builder_(sweep.builder), tape_(tape), loop_(*tape.loop->as<ir::Loop>()),
+        inputs_(sweep.active_inputs(loop_.body, ir::joined(loop_.parameters, Operands{loop_.index}))) {
+    for (const Operand parameter : loop_.parameters) {
+      const auto has_it = [&](Operand array) { return ir::position_of(parameter, array->type.shape) >= 0; };
+      const Operand result = tape.loop->results[roles_.size()];
+      roles_.push_back(std::ranges::any_of(loop_.parameters, has_it) ? Role::Size
+                       : sweep.is_active(result)                     ? Role::Active
+                                                                     : Role::Passive);
+    }
+  }
+
+  void emit() {
+    ir::Context& context = builder_.context;
+    ir::Rewriter renamer(builder_);
+    ir::Loop backward{.index = context.variable({Scalar::I64}), .bound = trips_of(builder_, loop_)};
+    for (std::size_t position = 0; position < roles_.size(); ++position) {
+      if (const Operand result = tape_.loop->results[position]; roles_[position] != Role::Passive) {
+        backward.parameters.push_back(renamer.rebind(loop_.parameters[position]));
+        backward.initial.push_back(roles_[position] == Role::Size ? result : sweep_.adjoints.take_owned(result));
+      }
+    }
+    for (const Operand input : inputs_) {
+      backward.parameters.push_back(context.variable_like(input));
+      backward.initial.push_back(sweep_.adjoints.take_owned(input));
+    }
+    backward.body = builder_.body([&] {
+      const Operand last = builder_.minus(backward.bound, builder_.i64(1));
+      return iterate(builder_.minus(last, backward.index), backward.parameters);
+    });
+    const Operands results = context.variables_like(backward.parameters);
+    builder_.bind(std::move(backward), results);
+
+    for (std::size_t position = 0; position < inputs_.size(); ++position) {
+      sweep_.adjoints.set(inputs_[position], OperandSpan(results).last(inputs_.size())[position]);
+    }
+    auto next = results.begin();
+    for (std::size_t position = 0; position < roles_.size(); ++position) {
+      if (roles_[position] == Role::Active) {
+        sweep_.add(loop_.initial[position], {*next, true});
+      }
+      next += roles_[position] != Role::Passive ? 1 : 0;
+    }
+  }
+
+ private:
+  enum class Role : std::uint8_t { Size, Active, Passive };
+
+  /// The forward loop's state at the start of an iteration.
+  Operands restore(Operand step) {
+    ir::Rewriter restorer(builder_);
+    for (std::size_t position = 0; position < roles_.size(); ++position) {
+      const Operand parameter = loop_.parameters[position];
+      const Operand value = builder_.slice(tape_.states[position], place_on_tape(builder_, step, restorer.lookup(parameter->type)));
+      restorer.substitute(parameter, value);
+      if (roles_[position] == Role::Active) {
+        sweep_.reversal.active.insert(value);
+      }
+      auto& accumulators = sweep_.reversal.accumulators;
+      if (const auto shared = accumulators.find(tape_.loop->results[position]); shared != accumulators.end()) {
+        accumulators.emplace(value, shared->second);
+      }
+    }
+    return restorer.lookup(loop_.parameters);
+  }
+
+  Operands iterate(Operand step, const Operands& state) {
+    const Operands restored = restore(step);
+    ir::OperandMap<Operand> saved;
+    for (const Statement* statement : loop_.body.statements) {
+      for (const Operand result : statement->results) {
+        if (const auto kept = tape_.values.find(result); kept != tape_.values.end()) {
+          saved[result] = builder_.index(kept->second, {step});
+        }
+      }
+    }
+    Sweep inner(sweep_.reversal);
+    std::vector<Adjoint> seeds;
+    auto next = state.begin();
+    for (const Role role : roles_) {
+      seeds.push_back({role == Role::Active ? *next : nullptr, true});
+      next += role != Role::Passive ? 1 : 0;
+    }
+    for (const Operand input : inputs_) {
+      inner.adjoints.set(input, *next++);
+    }
+    const Operand index = builder_.convert(step, loop_.index->element());
+    inner.run({ir::joined(loop_.parameters, Operands{loop_.index}), loop_.body}, ir::joined(restored, Operands{index}),
+              [&](const Operands&) { return seeds; }, saved);
+
+    Operands results;
+    for (std::size_t position = 0; position < roles_.size(); ++position) {
+      if (roles_[position] != Role::Passive) {
+        results.push_back(roles_[position] == Role::Size ? restored[position] : inner.adjoints.take_owned(restored[position]));
+      }
+    }
+    for (const Operand input : inputs_) {
+      results.push_back(inner.adjoints.take_owned(input));
+    }
+    return results;
+  }
+
+  Sweep& sweep_;
+  ir::Builder& builder_;
+  const Tape& tape_;
+  const ir::Loop& loop_;
+  Operands inputs_;
+  std::vector<Role> roles_;
+};
+
+}  // namespace
+
+void reverse_loop(Sweep& sweep, const Tape& tape) {
+  BackwardLoop(sweep, tape).emit();
+}
+
+}  // namespace raido::autodiff

@@ -1,0 +1,282 @@
+// The forward sweep of reverse mode. It copies whatever would be consumed, since the backward sweep
+// may need it; the optimiser removes the copies that turn out not to be needed.
+
+#include <algorithm>
+
+#include "autodiff/sweep.h"
+#include "ir/soacs.h"
+
+namespace raido::autodiff {
+namespace {
+
+using ir::OutputKind;
+
+Operands copies(ir::Builder& builder, Operands values) {
+  for (Operand& value : values) {
+    value = builder.copy(value);
+  }
+  return values;
+}
+
+/// Copies code, with a copy of each array from outside that a statement consumes.
+class Protector : public ir::Rewriter {
+ public:
+  using Rewriter::rewrite;
+  using Rewriter::Rewriter;
+
+  ir::Body rewrite_body(const ir::Body& body, const Statement* owner) override {
+    const bool outer = std::exchange(protects_, protects_ && owner != nullptr && owner->is<ir::If>());
+    ir::Body result = Rewriter::rewrite_body(body, owner);
+    protects_ = outer;
+    return result;
+  }
+
+  void rewrite(const Statement& statement) override {
+    const Statement* rebuilt = rebuild(statement);
+    if (!protects_) {
+      builder.add(rebuilt);
+      return;
+    }
+    ir::visit(*rebuilt, [&](auto operation) {
+      protect(operation);
+      substitute(statement.results, builder.bind(std::move(operation), rebuilt->results));
+    });
+  }
+
+ private:
+  void protect(auto& /*operation*/) {}
+  void protect(ir::Update& update) { update.array = builder.copy(update.array); }
+  void protect(ir::Accumulate& write) { write.arrays = copies(builder, write.arrays); }
+  void protect(ir::Loop& loop) { loop.initial = copies(builder, loop.initial); }
+  void protect(ir::Call& call) { call.arguments = copies(builder, call.arguments); }
+  void protect(ir::Soac& soac) {
+    for (ir::Output& output : soac.outputs) {
+      output.initial = copies(builder, output.initial);
+    }
+  }
+
+  bool protects_ = true;
+};
+
+bool needs_spelling_out(ir::Builder& builder, const ir::Accumulate* write) {
+  return write != nullptr && !write->overwrites() && !is_addition(builder, write->combine);
+}
+
+/// A write with any operator, as a read, the operator and an overwrite.
+Operands spell_out(ir::Builder& builder, ir::Accumulate write, bool keeps_arrays) {
+  const Operands old = read_if_in_range(builder, write.arrays, write.indices, write.in_range);
+  write.values = ir::apply(builder, std::exchange(write.combine, {}), ir::joined(old, write.values));
+  write.arrays = keeps_arrays ? copies(builder, write.arrays) : write.arrays;
+  const Operands results = builder.context.variables_like(write.arrays);
+  return builder.bind(std::move(write), results);
+}
+
+/// Spells out the writes that stand directly in a loop.
+class WriteExpander : public ir::Rewriter {
+ public:
+  using Rewriter::rewrite;
+  using Rewriter::Rewriter;
+
+  void rewrite(const Statement& statement) override {
+    if (depth_ == 1 && needs_spelling_out(builder, statement.as<ir::Accumulate>())) {
+      const Statement* rebuilt = rebuild(statement);
+      substitute(statement.results, spell_out(builder, *rebuilt->as<ir::Accumulate>(), false));
+      return;
+    }
+    ++depth_;
+    Rewriter::rewrite(statement);
+    --depth_;
+  }
+
+ private:
+  int depth_ = 0;
+};
+
+/// A builder that puts each statement into a form that the backward sweep knows, and lists them.
+class Recorder : public ir::Builder {
+ public:
+  Recorder(Reversal& reversal, Recording& recording)
+      : Builder(reversal.builder.context), target_(reversal.builder), recording_(recording) {
+    provenance = target_.provenance;
+  }
+
+  void open_body() override {
+    ++depth_;
+    Builder::open_body();
+  }
+
+  ir::Body close_body(Operands results) override {
+    --depth_;
+    return Builder::close_body(std::move(results));
+  }
+
+  Operands add(const Statement* statement) override {
+    if (depth_ > 0) {
+      return Builder::add(statement);
+    }
+    const ir::Under under(*this, *statement);
+    if (const std::optional<Operands> replaced = normalise(*statement)) {
+      return *replaced;
+    }
+    recording_.statements.push_back(statement);
+    if (statement->is<ir::Loop>()) {
+      recording_.tapes.emplace(statement, emit_taped_loop(target_, *statement));
+      return statement->results;
+    }
+    return target_.add(statement);
+  }
+
+  /// A variable whose value is `saved`, but whose adjoint goes to `computed`.
+  Operand stand_in(Operand computed, Operand saved) {
+    const Operand variable = context.variable_like(computed);
+    recording_.statements.push_back(context.statement(ir::Alias{computed}, {variable}, {}));
+    return target_.bind(ir::Alias{saved}, {variable})[0];
+  }
+
+ private:
+  std::optional<Operands> normalise(const Statement& statement) {
+    if (const auto* loop = statement.as<ir::Loop>()) {
+      if (loop->index == nullptr) {
+        return count_iterations(*loop);
+      }
+      return statement.attributes.stripmine > 1 ? std::optional(stripmine(*loop, statement.attributes.stripmine)) : std::nullopt;
+    }
+    if (needs_spelling_out(*this, statement.as<ir::Accumulate>())) {
+      return spell_out(*this, *statement.as<ir::Accumulate>(), true);
+    }
+    const auto* soac = statement.as<ir::Soac>();
+    if (soac == nullptr) {
+      return std::nullopt;
+    }
+    if (ir::is_stream(*soac) && !is_plain_scan(*soac)) {
+      return split_stream(statement);
+    }
+    return needs_loop(*soac) ? std::optional(as_loop(statement)) : std::nullopt;
+  }
+
+  bool needs_loop(const ir::Soac& soac) {
+    const auto is_awkward = [&](const ir::Combiner& combiner, bool scans) {
+      const Operands free = ir::free_variables(combiner.lambda.body, combiner.lambda.parameters);
+      const auto is_number = [](Operand operand) { return is_float(operand->element()); };
+      return std::ranges::any_of(free, is_number) || !has_parallel_adjoint(*this, combiner, scans);
+    };
+    if (ir::is_stream(soac)) {
+      return is_awkward(soac.body.statements.back()->as<ir::Prefix>()->combiner, true);
+    }
+    return std::ranges::any_of(soac.outputs, [&](const ir::Output& output) {
+      return output.kind == OutputKind::Reduce ? is_awkward(output.combiner, false)
+                                               : !output.combiner.empty() && !is_addition(*this, output.combiner.lambda);
+    });
+  }
+
+  /// The loop's writes are spelt out at once, so that its tape keeps only what they overwrite.
+  Operands as_loop(const Statement& soac) {
+    ir::Builder plain(context);
+    const ir::Body loop = plain.body([&] { return ir::emit_as_loop(plain, soac); });
+    return WriteExpander(*this).inline_body(loop);
+  }
+
+  /// A `while` loop runs once to count its iterations, and then as a counted loop.
+  Operands count_iterations(const ir::Loop& loop) {
+    ir::Rewriter counting(target_);
+    ir::Loop counter{.initial = copies(target_, loop.initial)};
+    counter.parameters = counting.rebind(loop.parameters);
+    const Operand count = counter.parameters.emplace_back(context.variable({Scalar::I64}));
+    counter.initial.push_back(i64(0));
+    counter.condition = counting.rewrite_body(loop.condition, nullptr);
+    counter.body = target_.body([&] {
+      const Operands next = counting.inline_body(loop.body);
+      return ir::joined(next, Operands{target_.plus(count, i64(1))});
+    });
+    const Operands results = context.variables_like(counter.parameters);
+    target_.bind(std::move(counter), results);
+    return bind(ir::Loop{loop.parameters, loop.initial, context.variable({Scalar::I64}), results.back(), {}, loop.body},
+                context.variables_like(loop.parameters));
+  }
+
+  /// A loop over strips of the iterations, whose inner loop has one level fewer.
+  Operands stripmine(const ir::Loop& loop, int levels) {
+    provenance.attributes.stripmine = 0;
+    const Operand trips = op(ir::Op::Max, {convert(loop.bound, Scalar::I64), i64(0)});
+    const Operand exponent = context.constant(ir::Constant::of_float(Scalar::F64, (levels - 1.0) / levels));
+    const Operand strip = plus(convert(op(ir::Op::Pow, {convert(trips, Scalar::F64), exponent}), Scalar::I64), i64(1));
+    ir::Loop outer{context.variables_like(loop.parameters), loop.initial, context.variable({Scalar::I64}),
+                   op(ir::Op::Quot, {plus(trips, minus(strip, i64(1))), strip})};
+    outer.body = body([&] {
+      const Operand start = times(outer.index, strip);
+      ir::Loop inner{loop.parameters, outer.parameters, context.variable({Scalar::I64}), op(ir::Op::Min, {strip, minus(trips, start)})};
+      inner.body = body([&] {
+        const Operand index = convert(plus(start, inner.index), loop.index->element());
+        return ir::apply(*this, {{loop.index}, loop.body}, Operands{index});
+      });
+      provenance.attributes.stripmine = levels - 1;
+      return bind(std::move(inner), context.variables_like(loop.parameters));
+    });
+    return bind(std::move(outer), context.variables_like(loop.parameters));
+  }
+
+  /// Takes the first prefix out of a stream, as a map of its values and a plain scan.
+  Operands split_stream(const Statement& statement) {
+    ir::Soac soac = *statement.as<ir::Soac>();
+    const auto at = std::ranges::find_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>));
+    const Statement& first = **at;
+    const ir::Prefix& prefix = *first.as<ir::Prefix>();
+    const ir::Lambda values{{soac.index}, ir::backward_slice(soac.body, prefix.values)};
+    const Operands arrays = map(soac.width, [&](Operand index) { return ir::apply(*this, values, Operands{index}); });
+    const ir::Lambda neutral{{}, ir::backward_slice(soac.body, prefix.combiner.neutral)};
+    ir::Combiner combiner = ir::clone(context, prefix.combiner);
+    combiner.neutral = ir::apply(*this, neutral, {});
+    const Operands totals = map(soac.width, [&](Operand index) {
+      Operands rows;
+      for (const Operand array : arrays) {
+        rows.push_back(this->index(array, {index}));
+      }
+      return bind(ir::Prefix{index, rows, combiner}, context.variables_like(rows));
+    });
+    const ir::Body reads = body([&] {
+      for (std::size_t position = 0; position < totals.size(); ++position) {
+        bind(ir::Alias{copy(index(totals[position], {soac.index}))}, {first.results[position]});
+      }
+      return Operands();
+    });
+    soac.body.statements.insert(soac.body.statements.erase(at), reads.statements.begin(), reads.statements.end());
+    return bind(std::move(soac), context.variables_like(statement.results));
+  }
+
+  ir::Builder& target_;
+  Recording& recording_;
+  int depth_ = 0;
+};
+
+/// Runs a body through a recorder, putting saved values in place of computed ones.
+class Replay : public Protector {
+ public:
+  Replay(Recorder& recorder, const ir::OperandMap<Operand>& saved)
+      : Protector(recorder), recorder_(recorder), saved_(saved) {}
+  using Protector::rewrite;
+
+  void rewrite(const Statement& statement) override {
+    Protector::rewrite(statement);
+    for (const Operand result : statement.results) {
+      if (const auto found = saved_.find(result); found != saved_.end()) {
+        substitute(result, recorder_.stand_in(lookup(result), found->second));
+      }
+    }
+  }
+
+ private:
+  Recorder& recorder_;
+  const ir::OperandMap<Operand>& saved_;
+};
+
+}  // namespace
+
+Recording run_forward(Reversal& reversal, const ir::Lambda& lambda, OperandSpan arguments,
+                      const ir::OperandMap<Operand>& saved) {
+  Recording recording;
+  Recorder recorder(reversal, recording);
+  recording.results = Replay(recorder, saved).inline_lambda(lambda, arguments);
+  return recording;
+}
+
+}  // namespace raido::autodiff

@@ -1,0 +1,328 @@
+// Reverse mode for SOACs. Each output says what the adjoints of its values are in each iteration;
+// then one SOAC runs the body backwards, summing into the adjoints of what the body uses.
+
+#include <algorithm>
+
+#include "autodiff/scalar.h"
+#include "autodiff/sweep.h"
+#include "ir/soacs.h"
+
+namespace raido::autodiff {
+namespace {
+
+using ir::Op;
+using ir::OutputKind;
+
+/// Emits the adjoints of an output's values in one iteration, given those values.
+using Seeds = std::function<Operands(Operand index, OperandSpan values)>;
+
+Operands rows_of(ir::Builder& b, const Operands& arrays, Operand index) {
+  Operands rows;
+  for (const Operand array : arrays) {
+    rows.push_back(b.index(array, {index}));
+  }
+  return rows;
+}
+
+Operand mirrored(ir::Builder& b, Operand width, Operand index) {
+  return b.minus(b.minus(width, b.i64(1)), index);
+}
+
+Operands scan(ir::Builder& b, Operand width, ir::Combiner combiner, const std::function<Operands(Operand)>& values) {
+  return b.map(width, [&](Operand index) {
+    const Operands given = values(index);
+    const Operands totals = b.context.variables_like(combiner.neutral);
+    return b.bind(ir::Prefix{index, given, std::move(combiner)}, totals);
+  });
+}
+
+/// Row `index - 1` of the totals, or the neutral element for index 0.
+Operands total_before(ir::Builder& b, const Operands& totals, const Operands& neutral, Operand index) {
+  return b.branch(b.equal(index, b.i64(0)), [&] { return neutral; },
+                  [&] { return rows_of(b, totals, b.minus(index, b.i64(1))); });
+}
+
+/// The adjoints of one side of an operator, given those of its results.
+Operands pull_back(Sweep& sweep, const ir::Lambda& combine, const Operands& left, const Operands& right,
+                   const Operands& seeds, bool to_left) {
+  const Operands all = emit_reverse(sweep.builder, sweep.reversal.functions, combine, ir::joined(left, right), seeds);
+  return ir::to_vector(OperandSpan(all).subspan((to_left ? 1 : 2) * left.size(), left.size()));
+}
+
+/// Composes maps `r => offset + matrix * r` on k values, held as the offset and then the matrix's
+/// columns.
+ir::Combiner affine_composition(ir::Builder& b, Scalar type, std::size_t k) {
+  ir::Combiner combiner;
+  for (std::size_t entry = 0; entry < k * (k + 1); ++entry) {
+    combiner.neutral.push_back(b.context.constant(type, entry >= k && entry / k - 1 == entry % k ? 1 : 0));
+  }
+  combiner.lambda.parameters = b.context.variables_like(ir::joined(combiner.neutral, combiner.neutral));
+  const OperandSpan first = OperandSpan(combiner.lambda.parameters).first(combiner.neutral.size());
+  const OperandSpan second = OperandSpan(combiner.lambda.parameters).last(combiner.neutral.size());
+  combiner.lambda.body = b.body([&] {
+    Operands entries;
+    for (std::size_t entry = 0; entry < first.size(); ++entry) {
+      Operand sum = entry < k ? second[entry] : nullptr;
+      for (std::size_t inner = 0; inner < k; ++inner) {
+        const Operand term = b.times(second[(inner + 1) * k + entry % k], first[entry / k * k + inner]);
+        sum = sum != nullptr ? b.plus(sum, term) : term;
+      }
+      entries.push_back(sum);
+    }
+    return entries;
+  });
+  return combiner;
+}
+
+class SoacReversal {
+ public:
+  SoacReversal(Sweep& sweep, const Statement& statement)
+      : sweep_(sweep), b_(sweep.builder), statement_(statement), soac_(*statement.as<ir::Soac>()) {}
+
+  void emit() {
+    if (ir::is_stream(soac_)) {
+      const ir::Prefix& prefix = *soac_.body.statements.back()->as<ir::Prefix>();
+      run_backwards(ir::backward_slice(soac_.body, prefix.values), {{prefix.values.size(), scan_seeds(prefix)}});
+      return;
+    }
+    std::vector<std::pair<std::size_t, Seeds>> seeds;
+    for (const ir::BoundOutput& output : ir::outputs_of(statement_)) {
+      const bool matters = std::ranges::any_of(output.results.last(output->count), [&](Operand result) { return sweep_.adjoints.has(result); });
+      seeds.emplace_back(output.values.size(), output->kind == OutputKind::Accumulate ? prepare_accumulators(output)
+                                               : matters                              ? seeds_of(output)
+                                                                                      : nullptr);
+    }
+    run_backwards(soac_.body, seeds);
+    for (const auto& [initial, change] : initial_changes_) {
+      sweep_.add(initial, change);
+    }
+  }
+
+ private:
+  Operands take_values(OperandSpan results) {
+    Operands changes;
+    for (const Operand result : results) {
+      changes.push_back(sweep_.adjoints.take_value(result));
+    }
+    return changes;
+  }
+
+  /// Computes some of the body's values again.
+  Operands recompute(OperandSpan values, Operand index) {
+    return ir::apply(b_, {{soac_.index}, ir::backward_slice(soac_.body, ir::to_vector(values))}, Operands{index});
+  }
+
+  Seeds seeds_of(const ir::BoundOutput& output) {
+    const Operands changes = take_values(output.results.last(output->count));
+    if (output->kind == OutputKind::Collect) {
+      return [this, changes](Operand index, OperandSpan) { return rows_of(b_, changes, index); };
+    }
+    return output->kind == OutputKind::Reduce ? reduction_seeds(output, changes) : compaction_seeds(output, changes);
+  }
+
+  /// A filter or a concatenation: each iteration reads from where it wrote.
+  Seeds compaction_seeds(const ir::BoundOutput& output, const Operands& changes) {
+    const bool filters = output->kind == OutputKind::Filter;
+    const Operand ends = scan(b_, soac_.width, ir::combiner_of(b_, Op::Add, b_.i64(0)), [&](Operand index) {
+      return Operands{b_.convert(recompute(Operands{filters ? output.values[0] : output.values[0]->size()}, index)[0], Scalar::I64)};
+    })[0];
+    return [=, this](Operand index, OperandSpan values) {
+      const Operand end = b_.index(ends, {index});
+      if (filters) {
+        const Operand at = b_.select(values[0], b_.minus(end, b_.i64(1)), b_.i64(-1));
+        return ir::joined(Operands{nullptr}, read_if_in_range(b_, changes, {at}, false));
+      }
+      Operands parts;
+      for (const Operand change : changes) {
+        parts.push_back(b_.slice(change, {{b_.minus(end, values[0]->size()), values[0]->size(), b_.i64(1)}}));
+      }
+      return parts;
+    };
+  }
+
+  Seeds reduction_seeds(const ir::BoundOutput& output, const Operands& changes) {
+    const ir::Combiner& combiner = output->combiner;
+    if (is_addition(b_, combiner.lambda)) {
+      return [changes](Operand, OperandSpan) { return changes; };
+    }
+    const std::vector<Op> operations = ir::componentwise_operations(combiner.lambda);
+    if (operations == std::vector{Op::Min} || operations == std::vector{Op::Max}) {
+      const Operand winner = ir::reduce_over(b_, soac_.width, Op::Min, soac_.width, [&](Operand index) {
+        return b_.select(b_.equal(recompute(output.values, index)[0], output.results[0]), index, soac_.width);
+      });
+      return [=, this](Operand index, OperandSpan) {
+        return Operands{b_.select(b_.equal(index, winner), changes[0], b_.zeros(changes[0]->type))};
+      };
+    }
+    // The result is (left + value) + right, where left and right fold the other iterations.
+    const Operands values = b_.map(soac_.width, [&](Operand index) { return recompute(output.values, index); });
+    const Operands lefts = scan(b_, soac_.width, ir::clone(b_.context, combiner), [&](Operand index) { return rows_of(b_, values, index); });
+    ir::Combiner flipped = ir::clone(b_.context, combiner);
+    std::ranges::rotate(flipped.lambda.parameters, flipped.lambda.parameters.begin() + output->count);
+    const Operands rights = scan(b_, soac_.width, std::move(flipped), [&](Operand index) { return rows_of(b_, values, mirrored(b_, soac_.width, index)); });
+    return [=, this, &combiner](Operand index, OperandSpan own) {
+      const Operands right = total_before(b_, rights, combiner.neutral, mirrored(b_, soac_.width, index));
+      const Operands so_far = pull_back(sweep_, combiner.lambda, rows_of(b_, lefts, index), right, changes, true);
+      return pull_back(sweep_, combiner.lambda, total_before(b_, lefts, combiner.neutral, index), ir::to_vector(own), so_far, false);
+    };
+  }
+
+  /// The full adjoint of a total is its own plus what the next total passes back: a linear
+  /// recurrence, solved by a scan from the end.
+  Seeds scan_seeds(const ir::Prefix& prefix) {
+    const ir::Combiner& combiner = prefix.combiner;
+    const Operands& totals = statement_.results;
+    const Operands changes = take_values(totals);
+    const Operand width = soac_.width;
+    if (is_addition(b_, combiner.lambda)) {
+      const Operands sums = scan(b_, width, ir::clone(b_.context, combiner), [&](Operand index) { return rows_of(b_, changes, mirrored(b_, width, index)); });
+      return [=, this](Operand index, OperandSpan) { return rows_of(b_, sums, mirrored(b_, width, index)); };
+    }
+    const std::size_t count = totals.size();
+    const Scalar type = totals[0]->element();
+    Operands full = scan(b_, width, affine_composition(b_, type, count), [&](Operand from_end) {
+      const Operand index = mirrored(b_, width, from_end);
+      const Operands next = recompute(prefix.values, b_.op(Op::Min, {b_.plus(index, b_.i64(1)), b_.minus(width, b_.i64(1))}));
+      Operands entries = rows_of(b_, changes, index);
+      for (std::size_t column = 0; column < count; ++column) {
+        Operands unit(count);
+        unit[column] = b_.context.constant(type, 1);
+        ir::append(entries, pull_back(sweep_, combiner.lambda, rows_of(b_, totals, index), next, unit, true));
+      }
+      return entries;
+    });
+    full.resize(count);
+    return [=, this, &combiner](Operand index, OperandSpan own) {
+      const Operands before = total_before(b_, totals, combiner.neutral, index);
+      return pull_back(sweep_, combiner.lambda, before, ir::to_vector(own), rows_of(b_, full, mirrored(b_, width, index)), false);
+    };
+  }
+
+  /// The body's writes read their adjoints straight from that of the finished array.
+  Seeds prepare_accumulators(const ir::BoundOutput& output) {
+    auto& shared = sweep_.reversal.accumulators;
+    for (int position = 0; position < output->count; ++position) {
+      const Operand result = output.results[position];
+      const bool is_outermost = !shared.contains(result);
+      const Operand change = is_outermost ? sweep_.adjoints.take_value(result) : shared.at(result);
+      accumulators_.push_back(output->parameters[position]);
+      accumulator_changes_.push_back(change);
+      if (is_outermost && sweep_.is_active(output->initial[position])) {
+        initial_changes_.emplace_back(output->initial[position],
+                                      output->combiner.empty() ? Adjoint{clear_written(output, position, change), true} : Adjoint{change});
+      }
+    }
+    return nullptr;
+  }
+
+  /// The adjoint with 0 at each position that the SOAC overwrites, found by running it again.
+  Operand clear_written(const ir::BoundOutput& output, int position, Operand change) {
+    struct Eraser : ir::Rewriter {
+      using Rewriter::rewrite;
+      using Rewriter::Rewriter;
+      ir::OperandMap<Operand> erased;
+
+      void rewrite(const Statement& statement) override {
+        const Statement* rebuilt = rebuild(statement);
+        if (!statement.is<ir::Accumulate>()) {
+          builder.add(rebuilt);
+          return;
+        }
+        ir::Accumulate write = *rebuilt->as<ir::Accumulate>();
+        for (std::size_t array = 0; array < write.arrays.size(); ++array) {
+          if (erased.contains(statement.results[array])) {
+            write.values[array] = builder.zeros(write.values[array]->type);
+          }
+        }
+        builder.bind(std::move(write), rebuilt->results);
+      }
+    } eraser(b_);
+    eraser.erased[output->parameters[position]] = change;
+    ir::trace_accumulators(soac_.body, eraser.erased);
+    for (const ir::Output& each : soac_.outputs) {
+      for (const Operand initial : each.initial) {
+        eraser.substitute(initial, initial == output->initial[position] ? b_.copy(change) : b_.blank(initial->type));
+      }
+    }
+    return eraser.inline_body({{&statement_}, {output.results[position]}})[0];
+  }
+
+  void run_backwards(const ir::Body& body, const std::vector<std::pair<std::size_t, Seeds>>& seeds) {
+    const ir::Lambda lambda{ir::joined(accumulators_, Operands{soac_.index}), body};
+    const Operands inputs = sweep_.active_inputs(body, lambda.parameters);
+    if (inputs.empty()) {
+      return;
+    }
+    ir::Soac backward{soac_.width, b_.context.variable({Scalar::I64}, Name("i"))};
+    for (const Operand input : inputs) {
+      backward.outputs.push_back(input->is_array() ? summing_into(b_, sweep_.adjoints.take_owned(input))
+                                                   : ir::Output{OutputKind::Reduce, 1, ir::combiner_of(b_, addition_of(input->element()), b_.zeros(input->type))});
+    }
+    backward.body = b_.body([&] {
+      Sweep inner(sweep_.reversal);
+      for (std::size_t position = 0; position < inputs.size(); ++position) {
+        if (inputs[position]->is_array()) {
+          inner.adjoints.set(inputs[position], backward.outputs[position].parameters[0]);
+        }
+      }
+      // The writes are run again into arrays that nothing reads, and so are dead code.
+      Operands arguments;
+      for (const Operand change : accumulator_changes_) {
+        sweep_.reversal.accumulators[arguments.emplace_back(b_.blank(change->type))] = change;
+      }
+      arguments.push_back(backward.index);
+      inner.run(lambda, arguments, [&](const Operands& values) { return seed_all(seeds, backward.index, values); });
+      Operands results;
+      for (const Operand input : inputs) {
+        results.push_back(inner.adjoints.take_owned(input));
+      }
+      return results;
+    });
+    const Operands results = b_.soac(std::move(backward));
+    for (std::size_t position = 0; position < inputs.size(); ++position) {
+      sweep_.add(inputs[position], {results[position], true});
+    }
+  }
+
+  static std::vector<Adjoint> seed_all(const std::vector<std::pair<std::size_t, Seeds>>& seeds, Operand index, OperandSpan values) {
+    std::vector<Adjoint> all;
+    for (const auto& [count, seed] : seeds) {
+      for (const Operand change : seed ? seed(index, values.subspan(all.size(), count)) : Operands(count)) {
+        all.push_back({change});
+      }
+    }
+    return all;
+  }
+
+  Sweep& sweep_;
+  ir::Builder& b_;
+  const Statement& statement_;
+  const ir::Soac& soac_;
+  Operands accumulators_;
+  Operands accumulator_changes_;
+  std::vector<std::pair<Operand, Adjoint>> initial_changes_;
+};
+
+}  // namespace
+
+bool is_plain_scan(const ir::Soac& soac) {
+  const std::vector<const Statement*>& statements = soac.body.statements;
+  const auto collects = [](const ir::Output& output) { return output.kind == OutputKind::Collect; };
+  return statements.back()->is<ir::Prefix>() && statements.back()->results == soac.body.results &&
+         std::ranges::all_of(soac.outputs, collects) &&
+         std::all_of(statements.begin(), statements.end() - 1, std::mem_fn(&Statement::is<ir::Index>));
+}
+
+bool has_parallel_adjoint(ir::Builder& builder, const ir::Combiner& combiner, bool scans) {
+  constexpr std::size_t most_components = 4;
+  const Operands& neutral = combiner.neutral;
+  const auto is_like_first = [&](Operand value) { return value->type == ir::Type{neutral[0]->element()}; };
+  return !scans || is_addition(builder, combiner.lambda) ||
+         (neutral.size() <= most_components && neutral[0]->element() < Scalar::Bool && std::ranges::all_of(neutral, is_like_first));
+}
+
+void reverse_soac(Sweep& sweep, const Statement& soac) {
+  SoacReversal(sweep, soac).emit();
+}
+
+}  // namespace raido::autodiff

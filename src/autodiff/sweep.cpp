@@ -1,0 +1,261 @@
+#include "autodiff/sweep.h"
+
+#include <algorithm>
+
+#include "autodiff/scalar.h"
+#include "ir/soacs.h"
+
+namespace raido::autodiff {
+namespace {
+
+std::vector<ir::Subscript> fixed(const Operands& indices) {
+  std::vector<ir::Subscript> subscripts;
+  for (const Operand index : indices) {
+    subscripts.push_back({index});
+  }
+  return subscripts;
+}
+
+}  // namespace
+
+Operands read_if_in_range(ir::Builder& builder, const Operands& arrays, const Operands& indices, bool in_range) {
+  Operand inside = builder.context.boolean(true);
+  for (int level = 0; level < std::ssize(indices) && !in_range; ++level) {
+    inside = builder.both(inside, builder.in_range(indices[level], arrays[0]->size(level)));
+  }
+  const auto parts = [&](bool exist) {
+    Operands values;
+    for (const Operand array : arrays) {
+      values.push_back(exist ? builder.copy(builder.index(array, indices))
+                             : builder.zeros(array->type.row(static_cast<int>(indices.size()))));
+    }
+    return values;
+  };
+  return builder.branch(inside, [&] { return parts(true); }, [&] { return parts(false); });
+}
+
+Operands Sweep::activate(OperandSpan values) {
+  Operands variables;
+  for (const Operand value : values) {
+    variables.push_back(builder.emit(ir::Alias{value}, value->type));
+    reversal.active.insert(variables.back());
+  }
+  return variables;
+}
+
+void Sweep::add(Operand operand, Adjoint change) {
+  if (is_active(operand)) {
+    adjoints.add(operand, change);
+  }
+}
+
+Operands Sweep::active_inputs(const ir::Body& body, OperandSpan parameters) const {
+  Operands inputs = ir::free_variables(body, parameters);
+  std::erase_if(inputs, [&](Operand input) { return !is_active(input); });
+  return inputs;
+}
+
+void Sweep::mark_active(const Statement& statement) {
+  if (!reversal.accumulators.empty()) {
+    ir::trace_accumulators({{&statement}}, reversal.accumulators);
+  }
+  const auto* read = statement.as<ir::Index>();
+  const auto* primitive = statement.as<ir::Primitive>();
+  const Operands inputs = read != nullptr ? Operands{read->array} : ir::free_variables(statement);
+  const bool compares = primitive != nullptr && ir::result_type(primitive->op, Scalar::I8) == Scalar::Bool;
+  if (compares || std::ranges::none_of(inputs, [&](Operand input) { return is_active(input); })) {
+    return;
+  }
+  for (const Operand result : statement.results) {
+    if (result->element() != Scalar::Unit && !reversal.accumulators.contains(result)) {
+      reversal.active.insert(result);
+    }
+  }
+}
+
+Operands Sweep::run(const ir::Lambda& lambda, OperandSpan arguments,
+                    const std::function<std::vector<Adjoint>(const Operands&)>& seeds,
+                    const ir::OperandMap<Operand>& saved) {
+  const Recording recording = run_forward(reversal, lambda, arguments, saved);
+  for (const Statement* statement : recording.statements) {
+    mark_active(*statement);
+  }
+  const std::vector<Adjoint> given = seeds(recording.results);
+  for (std::size_t position = 0; position < given.size(); ++position) {
+    add(recording.results[position], given[position]);
+  }
+  for (auto each = recording.statements.rbegin(); each != recording.statements.rend(); ++each) {
+    visit(**each, recording);
+  }
+  return recording.results;
+}
+
+void Sweep::visit(const Statement& statement, const Recording& recording) {
+  const auto matters = [&](Operand result) { return adjoints.has(result) || reversal.accumulators.contains(result); };
+  if (std::ranges::none_of(statement.results, matters)) {
+    return;
+  }
+  const ir::Under under(builder, ir::Provenance{statement.certificates, {}, statement.location});
+  if (statement.is<ir::Loop>()) {
+    reverse_loop(*this, recording.tapes.at(&statement));
+  } else if (statement.is<ir::Soac>()) {
+    reverse_soac(*this, statement);
+  } else {
+    ir::visit(statement, [&](const auto& operation) { reverse(operation, statement); });
+  }
+}
+
+void Sweep::reverse(const ir::Primitive& primitive, const Statement& statement) {
+  const Operand change = adjoints.take_value(statement.result());
+  for (std::size_t position = 0; position < primitive.operands.size(); ++position) {
+    if (const Operand operand = primitive.operands[position]; is_active(operand)) {
+      add(operand, {scale_by_partial(builder, primitive, statement.result(), position, change, operand->element())});
+    }
+  }
+}
+
+template <class T>
+void Sweep::reverse(const T& it, const Statement& statement) {
+  const Operand result = statement.result();
+  constexpr ir::Kind kind = T::kind;
+  if (!adjoints.has(result)) {
+    return;
+  }
+  if constexpr (kind == ir::Kind::Alias || kind == ir::Kind::Opaque) {
+    add(it.value, adjoints.take(result));
+  } else if constexpr (kind == ir::Kind::Copy) {
+    add(it.array, adjoints.take(result));
+  } else if constexpr (kind == ir::Kind::Index) {
+    adjoints.add(it.array, fixed(it.indices), adjoints.take_value(result));
+  } else if constexpr (kind == ir::Kind::Slice) {
+    if (is_active(it.array)) {
+      adjoints.add(it.array, it.subscripts, adjoints.take_value(result));
+    }
+  } else if constexpr (kind == ir::Kind::Reshape) {
+    add(it.array, {builder.emit(ir::Reshape{adjoints.take_value(result)}, it.array->type)});
+  } else if constexpr (kind == ir::Kind::Rearrange) {
+    std::vector<int> inverse(it.permutation.size());
+    for (int dimension = 0; dimension < std::ssize(inverse); ++dimension) {
+      inverse[it.permutation[dimension]] = dimension;
+    }
+    add(it.array, {builder.rearrange(adjoints.take_value(result), std::move(inverse))});
+  } else if constexpr (kind == ir::Kind::ArrayLiteral) {
+    const Operand change = adjoints.take_value(result);
+    for (std::int64_t row = 0; row < std::ssize(it.rows); ++row) {
+      add(it.rows[row], {builder.index(change, {builder.i64(row)})});
+    }
+  } else if constexpr (kind == ir::Kind::Concat) {
+    const Operand change = adjoints.take_value(result);
+    Operand start = builder.i64(0);
+    for (const Operand array : it.arrays) {
+      add(array, {builder.slice(change, {{start, array->size(), builder.i64(1)}})});
+      start = builder.plus(start, array->size());
+    }
+  } else if constexpr (kind == ir::Kind::Update) {
+    const Operand change = adjoints.take_owned(result);
+    add(it.value, {builder.copy(builder.slice(change, it.subscripts)), true});
+    add(it.array, {builder.emit(ir::Update{change, it.subscripts, builder.zeros(it.value->type)}, change->type), true});
+  }
+}
+
+/// The write overwrites or adds: the forward sweep has spelt out the other operators.
+void Sweep::reverse(const ir::Accumulate& write, const Statement& statement) {
+  for (std::size_t position = 0; position < write.arrays.size(); ++position) {
+    const Operand result = statement.results[position];
+    const auto shared = reversal.accumulators.find(result);
+    const bool is_shared = shared != reversal.accumulators.end();
+    Operand change = is_shared ? shared->second : adjoints.take_owned(result);
+    const Operand value = write.values[position];
+    add(value, {read_if_in_range(builder, {change}, write.indices, write.in_range)[0], true});
+    if (!is_shared && write.overwrites()) {
+      change = builder.emit(ir::Accumulate{{change}, write.indices, {builder.zeros(value->type)}, {}, write.in_range}, change->type);
+    }
+    if (!is_shared) {
+      add(write.arrays[position], {change, true});
+    }
+  }
+}
+
+void Sweep::reverse(const ir::If& branch, const Statement& statement) {
+  std::vector<Adjoint> seeds;
+  for (const Operand result : statement.results) {
+    seeds.push_back(adjoints.take(result));
+  }
+  Operands inputs = active_inputs(branch.then_body, {});
+  for (const Operand input : active_inputs(branch.else_body, {})) {
+    if (ir::position_of(input, inputs) < 0) {
+      inputs.push_back(input);
+    }
+  }
+  Operands before;
+  for (const Operand input : inputs) {
+    before.push_back(adjoints.has(input) ? adjoints.take_owned(input) : nullptr);
+  }
+  const auto arm = [&](const ir::Body& body) {
+    return builder.body([&] {
+      Sweep inner(reversal);
+      for (std::size_t position = 0; position < inputs.size(); ++position) {
+        inner.adjoints.add(inputs[position], {before[position], true});
+      }
+      inner.run({{}, body}, {}, [&](const Operands&) { return seeds; });
+      Operands after;
+      for (const Operand input : inputs) {
+        after.push_back(inner.adjoints.take_owned(input));
+      }
+      return after;
+    });
+  };
+  Operands results;
+  for (const Operand input : inputs) {
+    adjoints.set(input, results.emplace_back(builder.context.variable_like(input)));
+  }
+  if (!inputs.empty()) {
+    builder.bind(ir::If{branch.condition, arm(branch.then_body), arm(branch.else_body)}, results);
+  }
+}
+
+void Sweep::reverse(const ir::Call& call, const Statement& statement) {
+  Operands arguments = call.arguments;
+  for (const Operand result : statement.results) {
+    const bool is_size = std::ranges::any_of(statement.results, [&](Operand array) {
+      return ir::position_of(result, array->type.shape) >= 0;
+    });
+    arguments.push_back(is_size ? result : adjoints.take_value(result));
+  }
+  const Operands changes = builder.call(reversal.functions.reverse(call.function), std::move(arguments));
+  for (std::size_t position = 0; position < changes.size(); ++position) {
+    add(call.arguments[position], {changes[position]});
+  }
+}
+
+void Sweep::reverse(const ir::Differentiate& custom, const Statement& statement) {
+  Operands arguments = statement.results;
+  for (const Operand result : statement.results) {
+    arguments.push_back(adjoints.take_value(result));
+  }
+  const Operands changes = ir::apply(builder, custom.adjoint, arguments);
+  for (std::size_t position = 0; position < changes.size(); ++position) {
+    add(custom.arguments[position], {changes[position]});
+  }
+}
+
+Operands emit_reverse(ir::Builder& builder, Functions& functions, const ir::Lambda& function,
+                      OperandSpan arguments, OperandSpan seeds) {
+  Reversal reversal{builder, functions};
+  Sweep sweep(reversal);
+  const Operands inputs = sweep.activate(arguments);
+  std::erase_if(reversal.active, [](Operand input) { return input->element() == Scalar::Unit; });
+  Operands all = sweep.run(function, inputs, [&](const Operands&) {
+    std::vector<Adjoint> given;
+    for (const Operand seed : seeds) {
+      given.push_back({seed});
+    }
+    return given;
+  });
+  for (const Operand input : inputs) {
+    all.push_back(sweep.adjoints.take_owned(input));
+  }
+  return all;
+}
+
+}  // namespace raido::autodiff
