@@ -12,9 +12,7 @@
 #include "ir/verify.h"
 #include "lower/lower.h"
 #include "optimise/passes.h"
-#if __has_include("parallel/multicore/schedule.h")
 #include "parallel/multicore/schedule.h"
-#endif
 
 namespace raido::driver {
 namespace {
@@ -32,13 +30,9 @@ ir::Program simplify(const ir::Program& program, Workspace& workspace) {
   return optimise::simplify(program, workspace, book);
 }
 
-ir::Program share_among_threads(const ir::Program& program, Workspace& workspace) {
-#if __has_include("parallel/multicore/schedule.h")
-  return parallel::multicore::schedule(program, workspace.context);
-#else
-  (void)workspace;
-  return program;
-#endif
+template <auto pass>
+ir::Program in_context(const ir::Program& program, Workspace& workspace) {
+  return pass(program, workspace.context);
 }
 
 std::vector<Pass> passes_for(Target target) {
@@ -61,25 +55,31 @@ std::vector<Pass> passes_for(Target target) {
       {"sink", optimise::sink_reads},
   };
   if (target == Target::Multicore) {
-    passes.push_back({"schedule", share_among_threads});
+    passes.push_back({"schedule", in_context<parallel::multicore::schedule>});
+  } else {
+    passes.push_back({"schedule", in_context<parallel::multicore::schedule_sequentially>});
   }
   passes.push_back({"unstream", optimise::unstream});
   return passes;
 }
 
 /// What the attributes asked to be told of the optimised program.
-void warn_of_attributes(const ir::Body& body, bool checks_matter, std::vector<Diagnostic>& warnings) {
+void warn_of_attributes(const ir::Body& body, bool checks_matter,
+                        std::vector<Diagnostic>& warnings) {
   for (const ir::Statement* statement : body.statements) {
     const bool matter = checks_matter || statement->attributes.has(ir::Attributes::WarnChecks);
     if (matter && statement->is<ir::Assert>()) {
-      warnings.push_back({"safety-check", statement->location, "Safety check required at run-time"});
+      warnings.push_back(
+          {"safety-check", statement->location, "Safety check required at run-time"});
     }
     const auto* loop = statement->as<ir::Loop>();
     if (loop != nullptr && statement->attributes.has(ir::Attributes::Unroll)) {
-      warnings.push_back({"not-unrolled", statement->location,
-                          "#[unroll] has no effect on a loop with an unknown number of iterations"});
+      warnings.push_back(
+          {"not-unrolled", statement->location,
+           "#[unroll] has no effect on a loop with an unknown number of iterations"});
     }
-    ir::for_each_body(*statement, [&](const ir::Body& inner) { warn_of_attributes(inner, matter, warnings); });
+    ir::for_each_body(*statement,
+                      [&](const ir::Body& inner) { warn_of_attributes(inner, matter, warnings); });
   }
 }
 
@@ -89,7 +89,8 @@ void report(const std::vector<Diagnostic>& warnings, const PipelineOptions& opti
   }
   std::set<std::string> shown;
   for (const Diagnostic& warning : warnings) {
-    if (const std::string text = render(warning, "warning"); options.warnings && shown.insert(text).second) {
+    if (const std::string text = render(warning, "warning");
+        options.warnings && shown.insert(text).second) {
       fmt::print(stderr, "{}", text);
     }
   }
@@ -109,7 +110,8 @@ Compilation compile(const check::Program& source, const PipelineOptions& options
     const auto start = std::chrono::steady_clock::now();
     try {
       result.program = pass();
-      const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+      const std::chrono::duration<double, std::milli> time =
+          std::chrono::steady_clock::now() - start;
       if (options.verbose) {
         fmt::print(stderr, "{:<20}{:>10.2f} ms\n", name, time.count());
       }
@@ -125,7 +127,8 @@ Compilation compile(const check::Program& source, const PipelineOptions& options
     return name != options.last_pass;
   };
 
-  bool goes_on = run("lower", [&] { return lower::lower(source, *result.context, {options.safe}); });
+  bool goes_on =
+      run("lower", [&] { return lower::lower(source, *result.context, {options.safe}); });
   for (const Pass& pass : passes_for(options.target)) {
     goes_on = goes_on && run(pass.name, [&] { return pass.run(result.program, workspace); });
   }

@@ -24,7 +24,8 @@ std::size_t arity_of(const Closure& closure) {
     return closure.arguments.size() + 1;
   }
   std::size_t arrows = 0;
-  for (const check::Type* type = closure.use.node->type; type->is<check::FunctionType>(); ++arrows) {
+  for (const check::Type* type = closure.use.node->type; type->is<check::FunctionType>();
+       ++arrows) {
     type = type->as<check::FunctionType>().result;
   }
   return arrows;
@@ -112,7 +113,8 @@ const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function)
     result.value = evaluate_body({.function = function}, result.frame);
     return Operands();
   });
-  match({function.node->result, result.frame}, result.value, function.node->existentials, *result.frame);
+  match({function.node->result, result.frame}, result.value, function.node->existentials,
+        *result.frame);
   for (const ir::Statement* statement : body.statements) {
     program.constants.statements.push_back(statement);
     globals_.insert(statement->results.begin(), statement->results.end());
@@ -122,8 +124,9 @@ const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function)
 
 Value Evaluator::apply(const Value& function, std::vector<Value> arguments) {
   if (function.closure == nullptr) {
-    throw CompileError({"blank-function", builder().provenance.location,
-                        "this function comes from a hole or a blank value, and cannot be compiled"});
+    throw CompileError(
+        {"blank-function", builder().provenance.location,
+         "this function comes from a hole or a blank value, and cannot be compiled"});
   }
   Closure closure = *function.closure;
   const std::size_t arity = arity_of(closure);
@@ -149,7 +152,9 @@ Value Evaluator::invoke(const Closure& closure) {
   if (function.symbol == nullptr || is_prelude(function.span)) {
     return evaluate_body(closure, callee);
   }
-  const auto has_accumulator = [](const Value& each) { return each.contains(Value::Kind::Accumulator); };
+  const auto has_accumulator = [](const Value& each) {
+    return each.contains(Value::Kind::Accumulator);
+  };
   if (std::none_of(closure.arguments.begin(), closure.arguments.end(), has_accumulator) &&
       !structure_of({function.result, callee}).contains(Value::Kind::Function)) {
     return call(closure, *callee);
@@ -202,7 +207,7 @@ Value Evaluator::call(const Closure& closure, const Frame& callee) {
     }
     const Binding& given = found->second;
     const bool evaluated = given.kind == Binding::Kind::Value;
-    if (parameter->is_type()) {
+    if (parameter->kind == check::SymbolKind::TypeParameter) {
       const Value model = evaluated ? given.value : model_of({given.type, given.frame});
       inside->bind(parameter, abstraction.value(model, true));
     } else {
@@ -218,12 +223,14 @@ Value Evaluator::call(const Closure& closure, const Frame& callee) {
   const auto [known, is_new] = instances_.try_emplace(abstraction.key);
   Instance& instance = known->second;
   if (is_new) {
-    instance.signature.name = Name(fmt::format("{}_{}", function.symbol->name.text(), instances_.size()));
+    instance.signature.name =
+        Name(fmt::format("{}_{}", function.symbol->name.text(), instances_.size()));
     instance.signature.parameters = abstraction.parameters;
     define(instance, formal, inside);
   }
   const Operands results = builder().call(instance.signature, abstraction.arguments);
-  return instance.result.with_leaves(ir::OperandSpan(results).last(instance.result.leaves().size()));
+  return instance.result.with_leaves(
+      ir::OperandSpan(results).last(instance.result.leaves().size()));
 }
 
 /// The function may use operands that its closures have captured: `lift_captures` sees to those.
@@ -242,7 +249,8 @@ void Evaluator::define(Instance& instance, const Closure& closure, Frame* callee
     instance.result = tree.map([&](Operand leaf) {
       ir::Type type = leaf->type;
       for (Operand& size : type.shape) {
-        if (source.is_recursive || (!is_bound_before(size, marker) && ir::position_of(size, sizes) < 0)) {
+        if (source.is_recursive ||
+            (!is_bound_before(size, marker) && ir::position_of(size, sizes) < 0)) {
           sizes.push_back(size);
           size = signature.results.emplace_back(context.variable({Scalar::I64}));
         } else if (!is_bound_before(size, marker)) {

@@ -40,7 +40,8 @@ Found resolve(const check::Member& member, const Found& module, const Frame& ins
   }
   Found found = module;
   for (const Name& name : member.path) {
-    const bool is_type = &name == &member.path.back() && member.symbol->is_type();
+    const bool is_type =
+        &name == &member.path.back() && member.symbol->kind == check::SymbolKind::AbstractType;
     found = found ? member_of(*found, name, is_type) : std::nullopt;
   }
   return found;
@@ -60,13 +61,16 @@ void bind_members(const std::vector<check::Member>& members, const Found& module
 }
 
 void bind_definition(const check::Function& function, const check::Symbol* symbol, Frame& frame) {
-  frame.bindings[symbol] = {.kind = Binding::Kind::Definition, .frame = &frame, .function = &function};
+  frame.bindings[symbol] = {
+      .kind = Binding::Kind::Definition, .frame = &frame, .function = &function};
   if (!function.parameters.empty()) {
     return;
   }
   for (const check::Symbol* size : function.existentials) {
-    frame.bindings[size] = {
-        .kind = Binding::Kind::ConstantSize, .frame = &frame, .function = &function, .symbol = size};
+    frame.bindings[size] = {.kind = Binding::Kind::ConstantSize,
+                            .frame = &frame,
+                            .function = &function,
+                            .symbol = size};
   }
 }
 
