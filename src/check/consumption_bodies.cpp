@@ -157,7 +157,10 @@ Footprint Consumption::function(Function& function, bool is_top_level) {
   const std::vector<Leaf> leaves = leaves_of(result, function.body->type, function.fresh);
   if (function.declared_result != nullptr) {
     check_fresh(function, leaves);
-  } else {
+  }
+  // A result that is marked in part is as fresh as it can be shown to be.
+  if (function.declared_result == nullptr ||
+      (function.fresh != nullptr && !function.fresh->whole)) {
     function.fresh = infer_fresh(result, function.body->type, leaves);
   }
   Aliases globals;

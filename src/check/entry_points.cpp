@@ -34,7 +34,10 @@ EntryPoint describe_entry_point(const Function& function) {
       written = written_arrow != nullptr ? written_arrow->result : nullptr;
     }
     entry.parameters.push_back(parameter);
-    entry.result = {Name(), arrow->result, arrow->fresh, written};
+    const bool is_declared = function.declared_result != nullptr &&
+                             entry.parameters.size() == function.parameters.size();
+    entry.result = {Name(), arrow->result,
+                    is_declared ? function.declared_result->uniqueness : arrow->fresh, written};
   }
   return entry;
 }

@@ -196,7 +196,28 @@ Type* SizeInference::bind_further_in(Type* type, Symbol* size) {
   return type;
 }
 
+/// Where a local function only passes on the result of a function parameter, each use may choose
+/// that result's sizes, even existential ones. A type parameter over the skeleton expresses that.
+void SizeInference::abstract_over_results(Function& function, Type* type, std::uint32_t start) {
+  type = resolve(type);
+  auto* variable = type->try_as<TypeVariable>();
+  if (variable == nullptr || variable->solution != nullptr) {
+    return for_each_part(type, [&](Type* part) { abstract_over_results(function, part, start); });
+  }
+  if (variable->level > start && variable->constraint.limit == Liftedness::Lifted &&
+      !holds_function(variable->skeleton)) {
+    Symbol* parameter = context_.symbol(SymbolKind::TypeParameter, Name("result"), variable->span);
+    parameter->liftedness = Liftedness::SizeLifted;
+    parameter->type = variable->skeleton;
+    variable->solution = context_.named_type(parameter);
+    function.scheme.parameters.push_back(parameter);
+  }
+}
+
 void SizeInference::generalise(Function& function, std::uint32_t start) {
+  if (&function != definition_) {
+    abstract_over_results(function, function.scheme.type, start);
+  }
   // A local function's open function types are left for its uses to settle.
   sizes_.expose_all(function.scheme.type, [&](const TypeVariable& variable) {
     return variable.level > start &&

@@ -84,8 +84,9 @@ Type* SizeInference::variable(Variable& variable) {
   for (Symbol* parameter : variable.scheme->parameters) {
     TypeArgument argument;
     if (parameter->kind == SymbolKind::TypeParameter) {
-      argument.type =
-          sizes_.fresh_type(next++->argument.type, variable.span, parameter->liftedness);
+      // The first pass has not seen the parameters that this one adds.
+      Type* skeleton = next != unsized.end() ? next++->argument.type : parameter->type;
+      argument.type = sizes_.fresh_type(skeleton, variable.span, parameter->liftedness);
     } else {
       argument.size = sizes_.fresh_size(variable.span, "an array that this takes or gives");
     }

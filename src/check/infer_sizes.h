@@ -54,6 +54,7 @@ class SizeInference {
   Type* type_of(const Function& function, Type* result, std::vector<Symbol*> existentials);
   void close_result(Function& function, const std::vector<Symbol*>& hidden, std::uint32_t start);
   Type* bind_further_in(Type* type, Symbol* size);
+  void abstract_over_results(Function& function, Type* type, std::uint32_t start);
   void generalise(Function& function, std::uint32_t start);
 
   Context& context_;

@@ -43,7 +43,7 @@ struct Symbol {
   Expression* stands_for = nullptr;
 
   // The rest is the checker's working state.
-  Type* type = nullptr;            ///< Of a local value.
+  Type* type = nullptr;  ///< Of a local value; the skeleton of an invented type parameter.
   Expression* solution = nullptr;  ///< Of a size variable.
   std::uint32_t level = 0;         ///< When it came into scope, on the clock of `id`.
   std::uint32_t scope_end = 0;     ///< When a function's parameter left scope.

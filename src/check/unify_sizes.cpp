@@ -160,8 +160,11 @@ Type* SizeUnifier::expose(Type* type) {
       return size;
     };
     const auto next_part = [&] {
-      Type* part =
-          fresh_type(*next++, variable->span, Liftedness::Unlifted, variable->is_parameter);
+      // A function that is passed in may have an existential result, unless a use rules that out.
+      const bool is_result =
+          variable->is_parameter && variable->skeleton->is<FunctionType>() && next != parts.begin();
+      const Liftedness limit = is_result ? Liftedness::Lifted : Liftedness::Unlifted;
+      Type* part = fresh_type(*next++, variable->span, limit, variable->is_parameter);
       lower_levels(part, variable->level);
       return part;
     };

@@ -6,6 +6,9 @@
 namespace raido::check {
 namespace {
 
+/// A short program can double a type again and again.
+constexpr int largest_type = 250'000;
+
 /// As `for_each_part`, and also the known fields and payloads of an open variable.
 void for_each_known_part(Type* type, const std::function<void(Type*)>& visit) {
   for_each_part(type, visit);
@@ -83,7 +86,8 @@ void TypeUnifier::report(Type* expected, Type* actual, Span span, std::string_vi
                          std::vector<Diagnostic::Note> advice) {
   Printer printer(false);
   std::string message =
-      failure_ != "type-mismatch"
+      failure_ == "type-too-large" ? fmt::format("{} is too intricate: {}", subject, reason_)
+      : failure_ != "type-mismatch"
           ? fmt::format("{} cannot be {}: {}", subject, printer.describe(actual), reason_)
           : fmt::format("{} should be {}, but it is {}", subject, printer.describe(expected),
                         printer.describe(actual));
@@ -184,6 +188,7 @@ bool TypeUnifier::unify_payloads(const Variant& expected, const Variant& actual)
 }
 
 bool TypeUnifier::solve(TypeVariable& variable, Type* type) {
+  parts_seen_ = 0;
   if (!may_mention(variable, type)) {
     return false;
   }
@@ -272,6 +277,9 @@ bool TypeUnifier::may_mention(TypeVariable& variable, Type* type) {
   type = resolve(type);
   if (type->is_plain) {
     return true;
+  }
+  if (++parts_seen_ > largest_type) {
+    return refuse("type-too-large", fmt::format("a type can have at most {} parts", largest_type));
   }
   if (type == &variable) {
     return refuse("infinite-type", "it would have to contain itself");

@@ -39,6 +39,7 @@ class TypeUnifier {
 
   Context& context_;
   std::vector<TypeVariable*> variables_;
+  int parts_seen_ = 0;  ///< Of the type that a variable is being solved with.
   std::string_view failure_;
   std::string reason_;  ///< May be empty, where the two types say it all.
   std::pair<Type*, Type*> difference_;
