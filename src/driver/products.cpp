@@ -125,4 +125,9 @@ void write_product(const codegen::Generated& generated, codegen::Product product
   compile(command + Words{"-lm"}, output, verbose);
 }
 
+bool is_same_file(const std::string& first, const std::string& second) {
+  std::error_code missing;
+  return fs::equivalent(first, second, missing);
+}
+
 }  // namespace raido::driver

@@ -10,4 +10,6 @@ namespace raido::driver {
 void write_product(const codegen::Generated& generated, codegen::Product product,
                    const std::string& output, bool verbose = false);
 
+bool is_same_file(const std::string& first, const std::string& second);
+
 }  // namespace raido::driver

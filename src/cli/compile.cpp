@@ -1,0 +1,103 @@
+// The commands `c` and `multicore`, which differ only in whether they use threads.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/options.h"
+#include "driver/pipeline.h"
+#include "driver/products.h"
+#include "support/error.h"
+
+namespace raido::cli {
+namespace {
+
+using codegen::Product;
+
+void explain(std::vector<codegen::Remark> remarks) {
+  std::erase_if(remarks, [](const codegen::Remark& each) { return each.location.file == nullptr; });
+  const auto place = [](const codegen::Remark& each) {
+    return std::pair(std::string_view(each.location.file->path()), each.location.begin);
+  };
+  std::stable_sort(remarks.begin(), remarks.end(), [&](const auto& first, const auto& second) {
+    return place(first) < place(second);
+  });
+  std::set<std::string> shown;
+  for (const auto& [location, message] : remarks) {
+    if (const std::string line = location.describe() + ": " + message; shown.insert(line).second) {
+      fmt::print("{}\n", line);
+    }
+  }
+}
+
+bool spreads_tuples(const std::string& api) {
+  if (api != "0.25" && api != "0.27") {
+    throw UserError(fmt::format("there is no API version `{}`; choose 0.25 or 0.27", api));
+  }
+  return api == "0.25";
+}
+
+std::string default_output(const std::string& path) {
+  if (!path.ends_with(".fut")) {
+    throw UserError(fmt::format("{} does not end in .fut, so name the output with -o", path));
+  }
+  return path.substr(0, path.size() - 4);
+}
+
+int compile(int argc, char** argv, driver::Target target) {
+  driver::PipelineOptions pipeline{target};
+  codegen::Options options{.threaded = target == driver::Target::Multicore};
+  const char* api_variable = std::getenv("RAIDO_API");
+  std::string api = api_variable != nullptr && *api_variable != '\0' ? api_variable : "0.27";
+  std::string output;
+  bool is_quiet = false;
+  bool explains = false;
+  const auto product = [&](const char* name, std::string_view help, Product chosen) {
+    return Option{0, name, nullptr, help,
+                  [&options, chosen](const std::string&) { options.product = chosen; }};
+  };
+  const std::string path = only_program(parse_options(
+      argc, argv, "[options] PROGRAM",
+      {text('o', nullptr, "PATH", "Name the output; by default, the program without .fut.", output),
+       product("executable", "Make an executable (the default).", Product::Executable),
+       product("server", "Make an executable that speaks the server protocol.", Product::Server),
+       product("library", "Write a C library: PATH.c, PATH.h and PATH.json.", Product::Library),
+       {0, "entry-point", "NAME", "Treat this function as an entry point too.",
+        [&](const std::string& name) { pipeline.extra_entry_points.push_back(name); }},
+       text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", api),
+       text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
+       flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
+       flag(0, "explain", "Say what is threaded, vectorised or tiled, or why not.", explains),
+       flag('v', "verbose", "Time the passes and show the C compiler's command.", pipeline.verbose),
+       flag('w', nullptr, "Print no warnings.", is_quiet),
+       flag('W', nullptr, "The same as -w.", is_quiet),
+       flag(0, "Werror", "Treat warnings as errors.", pipeline.warnings_are_errors)}));
+  pipeline.warnings = !is_quiet;
+  options.spreads_tuples = spreads_tuples(api);
+  if (!codegen::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
+    throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
+  }
+  const driver::Compilation compilation = driver::compile(path, pipeline);
+  output = output.empty() ? default_output(path) : output;
+  if (driver::is_same_file(output, path)) {
+    throw UserError(fmt::format("the output would replace the program {}", path));
+  }
+  const codegen::Generated generated =
+      codegen::generate(compilation.program, *compilation.context, options);
+  if (explains) {
+    explain(generated.remarks);
+  }
+  driver::write_product(generated, options.product, output, pipeline.verbose);
+  return 0;
+}
+
+const Command c("c", "Compile to vectorised code for one thread.",
+                [](int argc, char** argv) { return compile(argc, argv, driver::Target::C); });
+const Command multicore("multicore", "Compile to vectorised code for every core.",
+                        [](int argc, char** argv) {
+                          return compile(argc, argv, driver::Target::Multicore);
+                        });
+
+}  // namespace
+}  // namespace raido::cli
