@@ -24,7 +24,8 @@ const ir::Function& Functions::derive(
   const auto [known, is_new] = derived_.try_emplace(name);
   if (is_new) {
     const ir::Function& original = *originals_.at(function);
-    known->second = {.name = name, .attributes = original.attributes, .location = original.location};
+    known->second = {
+        .name = name, .attributes = original.attributes, .location = original.location};
     ir::Builder builder(context_);
     define(original, known->second, builder);
     finished_.push_back(&known->second);
@@ -33,36 +34,43 @@ const ir::Function& Functions::derive(
 }
 
 const ir::Function& Functions::forward(Name function) {
-  return derive(function, "_jvp", [&](const ir::Function& original, ir::Function& derived, ir::Builder& builder) {
-    ir::Rewriter renamer(builder);
-    const Operands parameters = renamer.rebind(original.parameters);
-    const Operands tangents = companions(context_, parameters);
-    const Operands results = renamer.rebind(original.results);
-    derived.parameters = ir::joined(parameters, tangents);
-    derived.results = ir::joined(results, companions(context_, results));
-    derived.body = builder.body([&] {
-      return emit_forward(builder, *this, {original.parameters, original.body}, parameters, tangents);
-    });
-  });
+  return derive(function, "_jvp",
+                [&](const ir::Function& original, ir::Function& derived, ir::Builder& builder) {
+                  ir::Rewriter renamer(builder);
+                  const Operands parameters = renamer.rebind(original.parameters);
+                  const Operands tangents = companions(context_, parameters);
+                  const Operands results = renamer.rebind(original.results);
+                  derived.parameters = ir::joined(parameters, tangents);
+                  derived.consumes = original.consumes;
+                  derived.consumes.insert(derived.consumes.end(), original.consumes.begin(),
+                                          original.consumes.end());
+                  derived.results = ir::joined(results, companions(context_, results));
+                  derived.body = builder.body([&] {
+                    return emit_forward(builder, *this, {original.parameters, original.body},
+                                        parameters, tangents);
+                  });
+                });
 }
 
 const ir::Function& Functions::reverse(Name function) {
-  return derive(function, "_vjp", [&](const ir::Function& original, ir::Function& derived, ir::Builder& builder) {
-    ir::Rewriter renamer(builder);
-    const Operands parameters = renamer.rebind(original.parameters);
-    Operands seeds = renamer.rebind(original.results);
-    derived.parameters = ir::joined(parameters, seeds);
-    derived.results = companions(context_, parameters);
-    for (const Operand result : Operands(seeds)) {
-      for (const Operand size : result->type.shape) {
-        std::replace(seeds.begin(), seeds.end(), size, Operand());
-      }
-    }
-    derived.body = builder.body([&] {
-      const Operands all = emit_reverse(builder, *this, {original.parameters, original.body}, parameters, seeds);
-      return ir::to_vector(OperandSpan(all).last(parameters.size()));
-    });
-  });
+  return derive(function, "_vjp",
+                [&](const ir::Function& original, ir::Function& derived, ir::Builder& builder) {
+                  ir::Rewriter renamer(builder);
+                  const Operands parameters = renamer.rebind(original.parameters);
+                  Operands seeds = renamer.rebind(original.results);
+                  derived.parameters = ir::joined(parameters, seeds);
+                  derived.results = companions(context_, parameters);
+                  for (const Operand result : Operands(seeds)) {
+                    for (const Operand size : result->type.shape) {
+                      std::replace(seeds.begin(), seeds.end(), size, Operand());
+                    }
+                  }
+                  derived.body = builder.body([&] {
+                    const Operands all = emit_reverse(
+                        builder, *this, {original.parameters, original.body}, parameters, seeds);
+                    return ir::to_vector(OperandSpan(all).last(parameters.size()));
+                  });
+                });
 }
 
 }  // namespace raido::autodiff

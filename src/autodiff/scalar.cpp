@@ -13,7 +13,9 @@ struct Formula {
   ir::Builder& b;
   Scalar type;
 
-  Operand number(double value) const { return b.context.constant(ir::Constant::of_float(type, value)); }
+  Operand number(double value) const {
+    return b.context.constant(ir::Constant::of_float(type, value));
+  }
   Operand of(Op op, Operand x) const { return b.op(op, {x}); }
   Operand over(Operand x, Operand y) const { return b.op(Op::Div, {x, y}); }
   Operand inverse(Operand x) const { return over(number(1), x); }
@@ -30,7 +32,8 @@ struct Formula {
     }
     const Operand step = inverse(square(x));
     Operand series = number(0);
-    for (const double coefficient : {-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12}) {
+    for (const double coefficient :
+         {-691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12}) {
       series = b.times(b.plus(series, number(coefficient)), step);
     }
     sum = b.plus(sum, of(Op::Log, x));
@@ -65,7 +68,8 @@ struct Formula {
       case Op::Atanh: return inverse(b.minus(one, square(x)));
       case Op::Gamma: return b.times(y, digamma(x));
       case Op::Lgamma: return digamma(x);
-      case Op::Erf: return b.times(of(Op::Exp, of(Op::Neg, square(x))), number(2 * std::numbers::inv_sqrtpi));
+      case Op::Erf:
+        return b.times(of(Op::Exp, of(Op::Neg, square(x))), number(2 * std::numbers::inv_sqrtpi));
       case Op::Erfc: return of(Op::Neg, unary(Op::Erf, x, y));
       default: return nullptr;
     }
@@ -78,7 +82,8 @@ struct Formula {
       return b.times(y, b.op(Op::Pow, {x, lower}));
     }
     const Formula real{b, is_float(type) ? type : Scalar::F64};
-    const Operand slope = b.times(b.convert(result, real.type), of(Op::Log, b.convert(x, real.type)));
+    const Operand slope =
+        b.times(b.convert(result, real.type), of(Op::Log, b.convert(x, real.type)));
     return b.select(b.at_most(x, zero), zero, b.convert(slope, type));
   }
 
@@ -97,7 +102,8 @@ struct Formula {
         const Operand radius = b.plus(first_square, square(y));
         return over(first ? y : of(Op::Neg, x), radius);
       }
-      case Op::Copysign: return first ? b.op(Op::Copysign, {number(1), b.times(x, result)}) : nullptr;
+      case Op::Copysign:
+        return first ? b.op(Op::Copysign, {number(1), b.times(x, result)}) : nullptr;
       case Op::Nextafter: return first ? number(1) : nullptr;
       default: return nullptr;
     }
@@ -124,9 +130,11 @@ Operand scale_by_partial(ir::Builder& b, const ir::Primitive& operation, Operand
     case Op::Neg: return formula.of(Op::Neg, change);
     case Op::Not: return wanted == Scalar::Bool ? change : nullptr;
     case Op::Convert: {
-      const bool is_flag = operands[0]->element() == Scalar::Bool || result->element() == Scalar::Bool;
+      const bool is_flag =
+          operands[0]->element() == Scalar::Bool || result->element() == Scalar::Bool;
       return is_flag ? nullptr : b.convert(change, wanted);
     }
+    case Op::Reinterpret: return b.emit(ir::Primitive{Op::Reinterpret, {change}}, {wanted});
     case Op::Select: return position == 0 ? nullptr : only_if(operands[0], position == 1);
     case Op::Min:
     case Op::Max: return only_if(b.equal(result, operands[0]), position == 0);
@@ -137,9 +145,9 @@ Operand scale_by_partial(ir::Builder& b, const ir::Primitive& operation, Operand
   if ((operation.op == Op::Div || operation.op == Op::Quot) && position == 0) {
     return b.op(operation.op, {change, operands[1]});
   }
-  const Operand partial = operands.size() == 1
-                              ? formula.unary(operation.op, operands[0], result)
-                              : formula.binary(operation.op, position == 0, operands[0], operands[1], result);
+  const Operand partial = operands.size() == 1 ? formula.unary(operation.op, operands[0], result)
+                                               : formula.binary(operation.op, position == 0,
+                                                                operands[0], operands[1], result);
   return partial != nullptr ? b.times(change, partial) : nullptr;
 }
 

@@ -23,6 +23,7 @@ void print_timing(const driver::PassReport& pass) {
   int statements = 0;
   ir::for_each_statement(pass.program, [&](const ir::Statement&) { ++statements; });
   fmt::print("{:<20}{:>10.2f} ms{:>10} statements\n", pass.name, pass.milliseconds, statements);
+  std::fflush(stdout);
 }
 
 void print_counts(const auto& counts) {
@@ -55,7 +56,8 @@ int dev(int argc, char** argv) {
     return 0;
   }
   if (!options.last_pass.empty() && std::ranges::count(passes, options.last_pass) == 0) {
-    throw UserError(fmt::format("there is no pass `{}`; the passes are: {}", options.last_pass, fmt::join(passes, ", ")));
+    throw UserError(fmt::format("there is no pass `{}`; the passes are: {}", options.last_pass,
+                                fmt::join(passes, ", ")));
   }
 
   std::map<std::string_view, int> fired;

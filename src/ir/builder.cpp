@@ -121,7 +121,7 @@ Operand Builder::product(OperandSpan factors) {
 }
 
 Operand Builder::in_range(Operand index, Operand size) {
-  const Operand above = at_most(i64(0), index);
+  const Operand above = at_most(context.constant(index->element(), 0), index);
   return both(above, less(index, size));
 }
 

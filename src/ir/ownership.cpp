@@ -216,11 +216,10 @@ bool infer_signature(Function& function, const FunctionTable& functions) {
   ownership.analyse(function.body);
   const auto before = std::pair(function.consumes, function.fresh);
   OperandSet owned;
-  function.consumes.clear();
-  for (const Operand parameter : function.parameters) {
-    function.consumes.push_back(ownership.is_consumed(parameter));
-    if (function.consumes.back()) {
-      owned.insert(parameter);
+  for (std::size_t position = 0; position < function.parameters.size(); ++position) {
+    if (function.consumes[position] || ownership.is_consumed(function.parameters[position])) {
+      function.consumes[position] = true;
+      owned.insert(function.parameters[position]);
     }
   }
   for (const Statement* statement : function.body.statements) {
@@ -246,7 +245,7 @@ bool infer_signature(Function& function, const FunctionTable& functions) {
 
 void infer_signatures(Program& program) {
   for (Function& function : program.functions) {
-    function.consumes.assign(function.parameters.size(), false);
+    function.consumes.resize(function.parameters.size());
     function.fresh.assign(function.results.size(), true);
   }
   // Callees come first, so only recursion makes a later round find more.

@@ -50,7 +50,7 @@ class Ownership {
   OperandSet consumed_;
 };
 
-/// Sets each function's `consumes` and `fresh` from its body.
+/// Sets each function's `fresh` from its body, and adds to `consumes` what the body consumes.
 void infer_signatures(Program& program);
 
 }  // namespace raido::ir

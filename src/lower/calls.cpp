@@ -21,7 +21,7 @@ std::size_t arity_of(const Closure& closure) {
     return closure.function.node->parameters.size();
   }
   if (closure.intrinsic.empty()) {
-    return closure.arguments.size() + 1;
+    return 1;
   }
   std::size_t arrows = 0;
   for (const check::Type* type = closure.use.node->type; type->is<check::FunctionType>();
@@ -53,7 +53,7 @@ class Abstraction {
   }
 
   Value value(const Value& value, bool is_model) {
-    describe(value, is_model);
+    describe(value);
     return value.map([&](Operand leaf) {
       ir::Type type = leaf->type;
       for (Operand& each : type.shape) {
@@ -69,11 +69,16 @@ class Abstraction {
   }
 
  private:
-  void describe(const Value& value, bool is_model) {
-    key += fmt::format("({}{}", static_cast<int>(value.kind),
-                       is_model ? nullptr : static_cast<const void*>(value.closure));
+  void describe(const Value& value) {
+    const Closure* closure = value.closure;
+    key += fmt::format("({}", static_cast<int>(value.kind));
+    if (closure != nullptr && closure->hole.node != nullptr) {
+      key += fmt::format("{}{}", fmt::ptr(closure->hole.node), fmt::ptr(closure->hole.frame));
+    } else if (closure != nullptr) {
+      key += fmt::format("{}", fmt::ptr(closure));
+    }
     for (const Value& part : value.parts) {
-      describe(part, is_model);
+      describe(part);
     }
     key += ")";
   }
@@ -123,11 +128,6 @@ const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function)
 }
 
 Value Evaluator::apply(const Value& function, std::vector<Value> arguments) {
-  if (function.closure == nullptr) {
-    throw CompileError(
-        {"blank-function", builder().provenance.location,
-         "this function comes from a hole or a blank value, and cannot be compiled"});
-  }
   Closure closure = *function.closure;
   const std::size_t arity = arity_of(closure);
   auto next = arguments.begin();
@@ -137,15 +137,19 @@ Value Evaluator::apply(const Value& function, std::vector<Value> arguments) {
   if (closure.arguments.size() < arity) {
     return make_closure(std::move(closure));
   }
+  const ir::Under under(builder(), closure.certificates);
   Value result = invoke(closure);
+  result = closure.certificates.empty() ? result : certify(result, closure.certificates);
   return next == arguments.end() ? result : apply(result, {next, arguments.end()});
 }
 
 Value Evaluator::invoke(const Closure& closure) {
   const Temporarily safety(unsafe_, unsafe_ || closure.unsafe);
   if (closure.function.node == nullptr) {
-    return closure.intrinsic.empty() ? fill_hole(closure.use, closure.arguments.size())
-                                     : apply_intrinsic(*this, closure);
+    return closure.intrinsic.empty()
+               ? fill_hole(
+                     {closure.hole.node->as<check::FunctionType>().result, closure.hole.frame})
+               : apply_intrinsic(*this, closure);
   }
   const check::Function& function = *closure.function.node;
   Frame* callee = bind_scheme(closure);
@@ -215,9 +219,15 @@ Value Evaluator::call(const Closure& closure, const Frame& callee) {
       inside->bind(parameter, abstraction.size(size));
     }
   }
+  std::vector<bool> consumes;
   Closure formal{.function = closure.function};
   for (const Value& argument : closure.arguments) {
+    const bool is_consuming = check::is_consuming(*function.parameters[formal.arguments.size()]);
+    consumes.resize(abstraction.parameters.size());
     formal.arguments.push_back(abstraction.value(argument, false));
+    while (consumes.size() < abstraction.parameters.size()) {
+      consumes.push_back(is_consuming && abstraction.parameters[consumes.size()]->is_array());
+    }
   }
 
   const auto [known, is_new] = instances_.try_emplace(abstraction.key);
@@ -226,6 +236,7 @@ Value Evaluator::call(const Closure& closure, const Frame& callee) {
     instance.signature.name =
         Name(fmt::format("{}_{}", function.symbol->name.text(), instances_.size()));
     instance.signature.parameters = abstraction.parameters;
+    instance.signature.consumes = std::move(consumes);
     define(instance, formal, inside);
   }
   const Operands results = builder().call(instance.signature, abstraction.arguments);

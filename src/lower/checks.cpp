@@ -56,7 +56,17 @@ Value Evaluator::coerce(const Value& value, const Value& model, std::string_view
 
 Value Evaluator::certify(const Value& value, const Operands& certificates) {
   const ir::Under under(builder(), certificates);
-  return value.map([&](Operand leaf) { return builder().alias(leaf, leaf->type); });
+  Value result = value;
+  if (value.kind == Value::Kind::Function) {
+    Closure guarded = *value.closure;
+    ir::append(guarded.certificates, certificates);
+    result.closure = make_closure(std::move(guarded));
+  }
+  result.leaf = value.leaf != nullptr ? builder().alias(value.leaf, value.leaf->type) : nullptr;
+  for (Value& part : result.parts) {
+    part = certify(part, certificates);
+  }
+  return result;
 }
 
 }  // namespace raido::lower

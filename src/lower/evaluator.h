@@ -61,7 +61,8 @@ class Evaluator {
   /// Expands type parameters and abstract types, as far as they stand for types and not models.
   ScopedType resolve(ScopedType type);
   /// Binds in `target` those of `wanted` that it lacks and the value's shape gives.
-  void match(ScopedType type, const Value& value, const Symbols& wanted, Frame& target, int depth = 0);
+  void match(ScopedType type, const Value& value, const Symbols& wanted, Frame& target,
+             int depth = 0);
   /// Binds the parameters of the scheme that `target` lacks to what they are at a use.
   void instantiate(const check::Scheme& scheme, Scoped<check::Expression> use, Frame& target);
   /// A value of the model's type, with 0 for unknown sizes.
@@ -109,7 +110,7 @@ class Evaluator {
   Value evaluate(const check::Update& update);
   Value evaluate(const check::Loop& loop);
   Value evaluate_cases(const check::Match& match, const Value& scrutinee, std::size_t first);
-  Value fill_hole(Scoped<check::Expression> hole, std::size_t argument_count);
+  Value fill_hole(ScopedType type);
   Value trace(std::string_view label, const Value& value);
   Operand matches(const check::Pattern& pattern, const Value& value);
   Value loop_state(const check::Loop& loop, const Value& initial, ir::Loop& result);

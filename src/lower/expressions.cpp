@@ -19,7 +19,8 @@ bool is_i64(const check::Type& type) {
 }
 
 std::int32_t number_in(const check::Attribute& attribute) {
-  const std::string_view text = attribute.arguments.empty() ? "" : attribute.arguments[0].name.text();
+  const std::string_view text =
+      attribute.arguments.empty() ? "" : attribute.arguments[0].name.text();
   std::int32_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
@@ -63,7 +64,7 @@ Value Evaluator::evaluate_node(const check::Expression& expression) {
   switch (expression.kind) {
     case Literal: return literal_of(expression.as<check::Literal>(), context);
     case Variable: return evaluate(expression.as<check::Variable>());
-    case Hole: return fill_hole({&expression, frame}, 0);
+    case Hole: return fill_hole({expression.type, frame});
     case Record: return evaluate(expression.as<check::Record>());
     case Array: return evaluate(expression.as<check::Array>());
     case Construct: return evaluate(expression.as<check::Construct>());
@@ -85,7 +86,8 @@ Value Evaluator::evaluate_node(const check::Expression& expression) {
       return range(first, second, evaluate(*node.end).leaf, node.ending);
     }
     case Lambda:
-      return make_closure({.function = {&expression.as<check::Lambda>().function, frame}, .unsafe = unsafe_});
+      return make_closure(
+          {.function = {&expression.as<check::Lambda>().function, frame}, .unsafe = unsafe_});
     case Let: {
       const auto& let = expression.as<check::Let>();
       const Value value = evaluate(*let.value);
@@ -112,7 +114,8 @@ Value Evaluator::evaluate_node(const check::Expression& expression) {
     case Ascription: {
       const auto& node = expression.as<check::Ascription>();
       const Value value = evaluate(*node.value);
-      return node.coerces ? coerce(value, model_of({node.type, frame}), "Size coercion failed") : value;
+      return node.coerces ? coerce(value, model_of({node.type, frame}), "Size coercion failed")
+                          : value;
     }
   }
   throw InternalError("unknown kind of expression");
@@ -128,7 +131,8 @@ Value Evaluator::evaluate(const check::Variable& variable) {
     return make_closure({.intrinsic = symbol->name, .use = {&variable, frame}, .unsafe = unsafe_});
   }
   if (binding == nullptr) {
-    const Operand size = symbol->stands_for != nullptr ? size_of({symbol->stands_for, frame}) : nullptr;
+    const Operand size =
+        symbol->stands_for != nullptr ? size_of({symbol->stands_for, frame}) : nullptr;
     if (size == nullptr) {
       throw CompileError({"undetermined-size", builder().provenance.location,
                           "nothing gives the size `" + symbol->name.str() + "` a value here"});
@@ -137,9 +141,11 @@ Value Evaluator::evaluate(const check::Variable& variable) {
   }
   switch (binding->kind) {
     case Binding::Kind::Size: return size_of({binding->size, binding->frame});
-    case Binding::Kind::Definition: return use_definition({binding->function, binding->frame}, variable);
+    case Binding::Kind::Definition:
+      return use_definition({binding->function, binding->frame}, variable);
     case Binding::Kind::ConstantSize: {
-      const Binding* size = constant({binding->function, binding->frame}).frame->find(binding->symbol);
+      const Binding* size =
+          constant({binding->function, binding->frame}).frame->find(binding->symbol);
       if (size->kind != Binding::Kind::Value) {
         throw CompileError({"undetermined-size", binding->function->span,
                             "no array in this constant has the size that is needed"});
@@ -214,8 +220,8 @@ Value Evaluator::evaluate(const check::Apply& application) {
 
 Value Evaluator::evaluate(const check::Assert& assertion) {
   const Operand condition = evaluate(*assertion.condition).leaf;
-  const Operands certificate = {
-      require(condition, ir::Message() << "Assertion is false: " << assertion.condition->span.text())};
+  const Operands certificate = {require(
+      condition, ir::Message() << "Assertion is false: " << assertion.condition->span.text())};
   const ir::Under under(builder(), certificate);
   return certify(evaluate(*assertion.value), certificate);
 }
@@ -236,7 +242,8 @@ Value Evaluator::evaluate(const check::Attributed& attributed) {
     return value.map([&](Operand leaf) { return builder().emit(ir::Opaque{leaf}, leaf->type); });
   }
   if (attribute.name == "trace") {
-    return trace(argument.empty() ? builder().provenance.location.describe() : argument.str(), value);
+    return trace(argument.empty() ? builder().provenance.location.describe() : argument.str(),
+                 value);
   }
   if (attribute.name == "param" && !argument.empty() && is_i64(*attributed.type)) {
     return builder().emit(ir::Tuning{argument, value.leaf}, {Scalar::I64});
@@ -253,15 +260,7 @@ Value Evaluator::trace(std::string_view label, const Value& value) {
   return certify(value, {builder().emit(ir::Trace{std::move(message)}, {})});
 }
 
-Value Evaluator::fill_hole(Scoped<check::Expression> hole, std::size_t argument_count) {
-  ScopedType type = resolve(ScopedType{hole.node->type, hole.frame});
-  for (std::size_t given = 0; given < argument_count; ++given) {
-    type = resolve(ScopedType{type.node->as<check::FunctionType>().result, type.frame});
-  }
-  if (type.node->is<check::FunctionType>()) {
-    return make_closure({.use = hole, .arguments = std::vector<Value>(argument_count)});
-  }
-  const Temporarily here(builder().provenance.location, hole.node->span);
+Value Evaluator::fill_hole(ScopedType type) {
   const Temporarily always(unsafe_, false);
   const Operand failure = require(context.boolean(false), ir::Message() << "Reached a hole.");
   return certify(blank(model_of(type)), {failure});
@@ -276,8 +275,9 @@ void Evaluator::bind(const check::Pattern& pattern, const Value& value) {
     return;
   }
   const auto* construct = pattern.try_as<check::ConstructPattern>();
-  const Value& whole =
-      construct != nullptr ? value.parts[pattern.type->as<check::SumType>().find(construct->name)] : value;
+  const Value& whole = construct != nullptr
+                           ? value.parts[pattern.type->as<check::SumType>().find(construct->name)]
+                           : value;
   const std::vector<check::Pattern*>& parts = check::parts_of(pattern);
   for (std::size_t position = 0; position < parts.size(); ++position) {
     bind(*parts[position], whole.parts[position]);

@@ -78,6 +78,7 @@ class Lifter : public ir::Rewriter {
   ir::Function rewrite(const ir::Function& function) override {
     ir::Function closed = function;
     closed.parameters = ir::joined(captures_.at(function.name), function.parameters);
+    closed.consumes.insert(closed.consumes.begin(), captures_.at(function.name).size(), false);
     return Rewriter::rewrite(closed);
   }
 
@@ -98,7 +99,8 @@ class Lifter : public ir::Rewriter {
 
 void lift_captures(ir::Program& program, ir::Context& context) {
   const Captures captures = find_captures(program);
-  if (std::all_of(captures.begin(), captures.end(), [](const auto& each) { return each.second.empty(); })) {
+  if (std::all_of(captures.begin(), captures.end(),
+                  [](const auto& each) { return each.second.empty(); })) {
     ir::export_globals(program);
     return;
   }

@@ -126,7 +126,8 @@ Value Evaluator::model_of(ScopedType type, const SizeReader& read) {
     }
     case check::TypeKind::Sum: {
       const auto& variants = type.node->as<check::SumType>().variants;
-      Value sum(Value::Kind::Sum, context.constant(variants.size() > 256 ? Scalar::U32 : Scalar::U8, 0), {});
+      Value sum(Value::Kind::Sum,
+                context.constant(variants.size() > 256 ? Scalar::U32 : Scalar::U8, 0), {});
       for (const check::Variant& variant : variants) {
         sum.parts.push_back(record_of({variant.payload.begin(), variant.payload.end()}));
       }
@@ -135,13 +136,15 @@ Value Evaluator::model_of(ScopedType type, const SizeReader& read) {
     case check::TypeKind::Named: {
       const auto& named = type.node->as<check::NamedType>();
       if (named.symbol->kind == check::SymbolKind::Intrinsic) {
-        return {Value::Kind::Accumulator, nullptr, {model_of({named.arguments[0].type, type.frame}, read)}};
+        return {Value::Kind::Accumulator,
+                nullptr,
+                {model_of({named.arguments[0].type, type.frame}, read)}};
       }
       // A type that nothing determines has no values that matter.
       const Binding* binding = type.frame->find(named.symbol);
       return binding != nullptr ? binding->value : Value(context.unit());
     }
-    default: return {Value::Kind::Function, nullptr, {}};
+    default: return make_closure({.hole = type});
   }
 }
 
@@ -220,13 +223,16 @@ void Evaluator::match(ScopedType pattern, ScopedType actual, const Symbols& want
   } else if (pattern.node->is<check::ArrayType>() && actual.node->is<check::ArrayType>()) {
     const auto& formal = pattern.node->as<check::ArrayType>();
     const auto& given = actual.node->as<check::ArrayType>();
-    match(ScopedSize{formal.size, pattern.frame}, ScopedSize{given.size, actual.frame}, wanted, target);
-    match(ScopedType{formal.element, pattern.frame}, ScopedType{given.element, actual.frame}, wanted, target);
+    match(ScopedSize{formal.size, pattern.frame}, ScopedSize{given.size, actual.frame}, wanted,
+          target);
+    match(ScopedType{formal.element, pattern.frame}, ScopedType{given.element, actual.frame},
+          wanted, target);
   } else {
     const std::vector<const check::Type*> formal = components_of(*pattern.node);
     const std::vector<const check::Type*> given = components_of(*actual.node);
     for (std::size_t position = 0; position < std::min(formal.size(), given.size()); ++position) {
-      match(ScopedType{formal[position], pattern.frame}, ScopedType{given[position], actual.frame}, wanted, target);
+      match(ScopedType{formal[position], pattern.frame}, ScopedType{given[position], actual.frame},
+            wanted, target);
     }
   }
 }

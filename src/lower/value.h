@@ -63,10 +63,11 @@ struct Scoped {
 struct Closure {
   Scoped<check::Function> function;
   Name intrinsic;
-  /// The use that instantiated it, or the hole's own expression.
-  Scoped<check::Expression> use;
+  Scoped<check::Expression> use;  ///< The use that instantiated it.
   std::vector<Value> arguments;
-  bool unsafe = false;  ///< It was made under `#[unsafe]`.
+  Scoped<check::Type> hole;  ///< The type of a hole.
+  Operands certificates;     ///< Of the assertions that guard it.
+  bool unsafe = false;       ///< It was made under `#[unsafe]`.
 };
 
 /// What a symbol stands for. Types and sizes may be kept unevaluated, since most are never needed.
