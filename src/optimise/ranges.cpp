@@ -25,17 +25,28 @@ Linear atom(Operand operand) {
   return operand->is_constant() ? Linear{number_of(operand->constant)} : Linear{0, {{operand, 1}}};
 }
 
+/// Unsigned and narrow numbers are data far more often than they are indices.
+bool compares_indices(const ir::Primitive& operation) {
+  const Scalar type = operation.operands[0]->element();
+  return operation.op >= Op::Eq && operation.op <= Op::Le &&
+         (type == Scalar::I64 || type == Scalar::I32);
+}
+
 bool is_tame(const Linear& form) {
   return form.terms.size() <= 8 && magnitude(form.constant) < Number{1} << 96 &&
-         std::all_of(form.terms.begin(), form.terms.end(), [](const Linear::Term& term) {
-           return magnitude(term.coefficient) <= largest_coefficient;
-         });
+         std::all_of(
+             form.terms.begin(), form.terms.end(),
+             [](const Linear::Term& term) {
+               return magnitude(term.coefficient) <= largest_coefficient;
+             });
 }
 
 }  // namespace
 
 Linear Linear::plus(const Linear& other, Number factor) const {
-  Linear sum{constant + factor * other.constant, terms};
+  Linear sum{constant + factor * other.constant};
+  sum.terms.reserve(terms.size() + other.terms.size());
+  sum.terms = terms;
   for (const Term& term : other.terms) {
     const auto at = std::find_if(sum.terms.begin(), sum.terms.end(),
                                  [&](const Term& each) { return each.atom->id >= term.atom->id; });
@@ -88,9 +99,9 @@ void Ranges::add_fact(const Linear& form, Operand certificate) {
 }
 
 void Ranges::start_proof(Operands* certificates) {
-  constexpr int steps = 300;
+  // Most comparisons are not decidable, so only the removal of a check is worth a long search.
   certificates_ = certificates;
-  budget_ = steps;
+  budget_ = certificates != nullptr ? 200 : 32;
 }
 
 void Ranges::assume(Operand condition, bool truth, Operand certificate) {
@@ -109,7 +120,7 @@ void Ranges::assume(Operand condition, bool truth, Operand certificate) {
     assume(left, truth != (op == Op::Not), certificate);
     assume(right, truth != (op == Op::Not), certificate);
   }
-  if (!is_integer(left->element()) || op < Op::Eq || op > Op::Le) {
+  if (!compares_indices(*definition)) {
     return;
   }
   start_proof(nullptr);
@@ -158,7 +169,8 @@ bool Ranges::fits(const Linear& form, Scalar type) {
 
 Linear Ranges::exact(Operand operand) {
   const Linear form = Linear::of(operand);
-  const bool is_atom = operand->is_constant() || (form.terms.size() == 1 && form.terms[0].atom == operand);
+  const bool is_atom =
+      operand->is_constant() || (form.terms.size() == 1 && form.terms[0].atom == operand);
   return is_atom || fits(form, operand->element()) ? form : atom(operand);
 }
 
@@ -170,7 +182,7 @@ bool Ranges::is_natural(const Linear& goal) {
     return false;
   }
   const Linear::Term term = goal.terms.back();
-  const Linear rest = goal.plus(atom(term.atom), -term.coefficient);
+  const Linear rest{goal.constant, {goal.terms.begin(), goal.terms.end() - 1}};
   if (const auto known = facts_.find(term.atom); known != facts_.end()) {
     // By position, since a proof by cases adds facts for a while.
     const std::vector<Fact>& facts = known->second;
@@ -179,7 +191,8 @@ bool Ranges::is_natural(const Linear& goal) {
       const Fact fact = facts[tried < 2 ? tried : facts.size() + 1 - tried];
       const Number own = fact.form.terms.back().coefficient;
       if ((own > 0) == (term.coefficient > 0) && (fact.certificate == nullptr || certificates_) &&
-          is_natural(Linear().plus(goal, magnitude(own)).plus(fact.form, -magnitude(term.coefficient)))) {
+          is_natural(
+              Linear().plus(goal, magnitude(own)).plus(fact.form, -magnitude(term.coefficient)))) {
         return relies_on(fact.certificate);
       }
     }
@@ -189,14 +202,17 @@ bool Ranges::is_natural(const Linear& goal) {
     return true;
   }
   const Scalar type = term.atom->element();
-  const ir::Constant worst = term.coefficient > 0 ? ir::Constant::lowest(type) : ir::Constant::highest(type);
+  const ir::Constant worst =
+      term.coefficient > 0 ? ir::Constant::lowest(type) : ir::Constant::highest(type);
   return is_natural(rest.plus(term.coefficient * number_of(worst)));
 }
 
 bool Ranges::is_natural_by_definition(const Linear& rest, Linear::Term term,
                                       const ir::Primitive& definition) {
   const bool needs_lower = term.coefficient > 0;
-  const auto with = [&](const Linear& bound) { return is_natural(rest.plus(bound, term.coefficient)); };
+  const auto with = [&](const Linear& bound) {
+    return is_natural(rest.plus(bound, term.coefficient));
+  };
   const Operand left = definition.operands[0];
   const Operand right = definition.operands.back();
   const auto natural = [&](Operand operand) { return is_natural(exact(operand)); };
@@ -236,13 +252,17 @@ bool Ranges::is_natural_by_definition(const Linear& rest, Linear::Term term,
       if (with(needs_lower ? Linear() : exact(left))) {
         return true;
       }
-      if (!right->is_constant() || right->constant.bits >= (definition.op == Op::Shr ? 8 : 1 << 16)) {
+      if (!right->is_constant() ||
+          right->constant.bits >= (definition.op == Op::Shr ? 8 : 1 << 16)) {
         return false;
       }
       // With q = x / d: x - (d - 1) <= d * q <= x. The goal is an integer, so above -1 is enough.
-      const Number divisor = definition.op == Op::Shr ? 1 << right->constant.bits : right->constant.bits;
-      return is_natural(Linear{divisor - 1}.plus(rest, divisor).plus(
-          exact(left).plus(needs_lower ? 1 - divisor : 0), term.coefficient));
+      const Number divisor =
+          definition.op == Op::Shr ? 1 << right->constant.bits : right->constant.bits;
+      return is_natural(
+          Linear{divisor - 1}
+              .plus(rest, divisor)
+              .plus(exact(left).plus(needs_lower ? 1 - divisor : 0), term.coefficient));
     }
     default: return false;
   }
@@ -252,8 +272,9 @@ bool Ranges::holds(Operand condition, bool truth) {
   if (condition->is_constant()) {
     return condition->is(truth ? 1 : 0);
   }
-  if (const auto known = truths_.find(condition);
-      known != truths_.end() && known->second.value == truth && relies_on(known->second.certificate)) {
+  if (const auto known = truths_.find(condition); known != truths_.end() &&
+                                                  known->second.value == truth &&
+                                                  relies_on(known->second.certificate)) {
     return true;
   }
   const auto* definition = ir::defined_by<ir::Primitive>(condition);
@@ -271,7 +292,7 @@ bool Ranges::holds(const ir::Primitive& operation, bool truth) {
     return truth == (op == Op::And) ? holds(left, truth) && holds(right, truth)
                                     : holds(left, truth) || holds(right, truth);
   }
-  if (!is_integer(left->element()) || op < Op::Eq || op > Op::Le) {
+  if (!compares_indices(operation)) {
     return false;
   }
   const Linear ahead = difference(right, left);
