@@ -128,7 +128,7 @@ class Loader {
       if (written->is_entry || name == "main" ||
           std::find(extra.begin(), extra.end(), name) != extra.end()) {
         try {
-          program_.entry_points.push_back(make_entry_point(*function));
+          program_.entry_points.push_back(make_entry_point(context_, *function));
         } catch (const CompileError& error) {
           errors_.push_back(error.diagnostics().front());
         }

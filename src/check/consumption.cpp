@@ -134,11 +134,11 @@ Footprint Consumption::evaluate(Expression& expression) {
     case ExpressionKind::Update: return update(expression.as<Update>());
     case ExpressionKind::Apply: return call(expression.as<Apply>());
     case ExpressionKind::Lambda:
-      return function(expression.as<Lambda>().function, &expression == top_level_lambda_);
+      return function(expression.as<Lambda>().function, expression.as<Lambda>().is_section);
     case ExpressionKind::Let: return let(expression.as<Let>());
     case ExpressionKind::LetFunction: {
       auto& let = expression.as<LetFunction>();
-      Footprint closure = function(let.function, false);
+      Footprint closure = function(let.function);
       variables_[let.function.symbol] = std::move(closure);
       return evaluate(*let.body);
     }

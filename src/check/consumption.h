@@ -60,7 +60,7 @@ class Consumption {
   void enter(const char* what);
   Aliases leave();
   Footprint parameter(const Pattern& pattern, const Uniqueness* declared, Owner otherwise);
-  Footprint function(Function& function, bool is_top_level);
+  Footprint function(Function& function, bool is_section = false);
   void check_fresh(const Function& function, const std::vector<Leaf>& leaves);
   const Uniqueness* infer_fresh(Footprint& value, Type* type, const std::vector<Leaf>& leaves);
   bool is_foreign(std::uint32_t location) const;
@@ -74,7 +74,6 @@ class Consumption {
   std::vector<Body> bodies_;
   std::unordered_map<const Symbol*, Footprint> variables_;
   std::unordered_map<const Symbol*, std::uint32_t> globals_;
-  const Expression* top_level_lambda_ = nullptr;
 };
 
 }  // namespace raido::check

@@ -46,8 +46,7 @@ void find_starred(const Pattern& pattern, const Uniqueness* outer, std::vector<b
 
 void Consumption::definition(Function& checked) {
   enter("definition");
-  top_level_lambda_ = checked.body;
-  function(checked, true);
+  function(checked);
 }
 
 void Consumption::enter(const char* what) {
@@ -144,7 +143,7 @@ const Uniqueness* Consumption::infer_fresh(Footprint& value, Type* type,
 }
 
 /// Returns the closure.
-Footprint Consumption::function(Function& function, bool is_top_level) {
+Footprint Consumption::function(Function& function, bool is_section) {
   enter("function");
   const std::size_t outer = consumed_.size();
   for (const Pattern* pattern : function.parameters) {
@@ -158,8 +157,8 @@ Footprint Consumption::function(Function& function, bool is_top_level) {
   if (function.declared_result != nullptr) {
     check_fresh(function, leaves);
   }
-  // A result that is marked in part is as fresh as it can be shown to be.
-  if (function.declared_result == nullptr ||
+  // A lambda's result, and one that is marked in part, is as fresh as it can be shown to be.
+  if (function.declared_result == nullptr || function.symbol == nullptr ||
       (function.fresh != nullptr && !function.fresh->whole)) {
     function.fresh = infer_fresh(result, function.body->type, leaves);
   }
@@ -168,7 +167,7 @@ Footprint Consumption::function(Function& function, bool is_top_level) {
     Aliases own = leaf.value->aliases;
     std::erase_if(own, [&](auto location) { return locations_[location].owner != Owner::Global; });
 
-    if (is_top_level && !function.parameters.empty() && !own.empty() &&
+    if (!is_section && !function.parameters.empty() && !own.empty() &&
         !leaf.type->is<FunctionType>()) {
       fail("result-aliases-global", result_span(*function.body),
            fmt::format("a function's result may not share memory with the constant {}",

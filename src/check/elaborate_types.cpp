@@ -123,7 +123,8 @@ Elaborator::WrittenType Elaborator::named_type(const syntax::NamedType& written,
          fmt::format("the type `{}` takes {}, but is given {}", name,
                      counted(definition.parameters.size(), "argument"), written.arguments.size()));
   }
-  WrittenType result{nullptr, definition.uniqueness, definition.liftedness};
+  // An asterisk counts only where it is written, not inside an abbreviation.
+  WrittenType result{nullptr, nullptr, definition.liftedness};
   std::vector<TypeArgument> arguments;
   for (const syntax::TypeArgument& argument : written.arguments) {
     const Symbol& parameter = *definition.parameters[arguments.size()];

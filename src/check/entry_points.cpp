@@ -63,12 +63,11 @@ void check_size_parameter(const EntryPoint& entry, const Symbol& size) {
 
 }  // namespace
 
-EntryPoint make_entry_point(const Function& function) {
+EntryPoint make_entry_point(Context& context, const Function& function) {
   EntryPoint entry = describe_entry_point(function);
   if (entry.name.text().find_first_of("'+-*/%=!><|&^") != std::string_view::npos) {
-    fail("entry-point-name", function.span,
-         "other languages call an entry point by its name, so that cannot have `'` or be an "
-         "operator");
+    context.warn("entry-point-name", function.span,
+                 "other languages cannot call an entry point whose name is an operator or has `'`");
   }
   const auto type = [&] { return Printer().describe(function.scheme.type); };
   for (const Symbol* parameter : function.scheme.parameters) {

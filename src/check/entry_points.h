@@ -1,10 +1,11 @@
 #pragma once
 
+#include "check/context.h"
 #include "check/program.h"
 
 namespace raido::check {
 
 /// Checks that a top-level definition can be called from outside, and describes how.
-EntryPoint make_entry_point(const Function& function);
+EntryPoint make_entry_point(Context& context, const Function& function);
 
 }  // namespace raido::check

@@ -14,7 +14,7 @@ using syntax::RangeEnd;
 
 /// A type that the user wrote.
 struct Annotation {
-  const syntax::Type* written = nullptr;
+  const syntax::Type* written = nullptr;  ///< Null for the parameter of a section that consumes.
   Type* type = nullptr;
   const Uniqueness* uniqueness = nullptr;
 

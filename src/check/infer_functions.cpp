@@ -151,6 +151,20 @@ void SizeInference::function(Function& function) {
   }
 }
 
+/// A section such as ``(`f` y)`` consumes its argument if `f` does.
+Type* SizeInference::lambda(Lambda& lambda) {
+  Function& checked = lambda.function;
+  function(checked);
+  const auto* call = lambda.is_section ? checked.body->try_as<Apply>() : nullptr;
+  if (call != nullptr && resolve(call->function->type)->as<FunctionType>().consumes) {
+    Pattern& parameter = *checked.parameters.front();
+    parameter.annotations = {
+        context_.copy(Annotation{nullptr, parameter.type, Context::wholly_unique()})};
+    checked.scheme.type->as<FunctionType>().consumes = true;
+  }
+  return checked.scheme.type;
+}
+
 void SizeInference::close_result(Function& function, const std::vector<Symbol*>& hidden,
                                  std::uint32_t start) {
   function.result = leave_scope(function.result, start, hidden, function.body->span);

@@ -48,9 +48,7 @@ Type* SizeInference::type_of(Expression& expression) {
       return context_.array_type(range_size(expression.as<Range>()),
                                  expression.as<Range>().first->type);
     case ExpressionKind::Apply: infer_children(); return apply(expression.as<Apply>());
-    case ExpressionKind::Lambda:
-      function(expression.as<Lambda>().function);
-      return expression.as<Lambda>().function.scheme.type;
+    case ExpressionKind::Lambda: return lambda(expression.as<Lambda>());
     case ExpressionKind::Let: return let(expression.as<Let>());
     case ExpressionKind::LetFunction: return let_function(expression.as<LetFunction>());
     case ExpressionKind::If: return conditional(expression.as<If>());

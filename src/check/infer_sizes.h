@@ -50,6 +50,7 @@ class SizeInference {
 
   // Functions (infer_functions.cpp)
   void function(Function& function);
+  Type* lambda(Lambda& lambda);
   void prepare_recursion(Function& function);
   Type* type_of(const Function& function, Type* result, std::vector<Symbol*> existentials);
   void close_result(Function& function, const std::vector<Symbol*>& hidden, std::uint32_t start);

@@ -30,7 +30,7 @@ TypeDefinition* ModuleChecker::type_definition(const std::vector<syntax::TypePar
   }
   definition->type = annotation.type;
   definition->existentials = annotation.anonymous;
-  definition->uniqueness = annotation.uniqueness;
+
   definition->liftedness = annotation.anonymous.empty()
                                ? annotation.liftedness
                                : std::max(annotation.liftedness, Liftedness::SizeLifted);

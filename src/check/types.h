@@ -148,7 +148,6 @@ struct TypeDefinition {
   std::vector<Symbol*> parameters;
   std::vector<Symbol*> existentials;
   Type* type = nullptr;
-  const Uniqueness* uniqueness = nullptr;
   Liftedness liftedness = Liftedness::Unlifted;
   Symbol* declares = nullptr;  ///< The abstract type, if this is its own declaration.
 };

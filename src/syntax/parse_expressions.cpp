@@ -335,6 +335,9 @@ Step Parser::subscripts() {
   const auto part = [&] {
     return at(Colon) || at(Comma) || at(RightBracket) ? nullptr : expression(Annotation + 1);
   };
+  if (at(RightBracket)) {
+    fail("an index");
+  }
   Step step;
   list(opening, RightBracket, [&] {
     Subscript subscript;

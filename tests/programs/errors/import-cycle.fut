@@ -1,0 +1,5 @@
+-- This file imports itself.
+-- ==
+-- error: \[import-cycle\]
+
+import "import-cycle"

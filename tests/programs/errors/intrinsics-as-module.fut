@@ -1,0 +1,5 @@
+-- The intrinsics are not a real module.
+-- ==
+-- error: \[intrinsics-as-module\]
+
+open intrinsics

@@ -1,0 +1,5 @@
+-- There is no such file.
+-- ==
+-- error: \[missing-import\]
+
+import "no/such/library"

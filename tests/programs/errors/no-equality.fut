@@ -1,0 +1,5 @@
+-- Functions cannot be compared.
+-- ==
+-- error: \[no-equality\]
+
+def main = f32.sin == f32.cos

@@ -1,0 +1,5 @@
+-- Nothing fixes the type of the elements.
+-- ==
+-- error: \[polymorphic-entry-point\]
+
+entry backwards xs = reverse xs

@@ -1,0 +1,5 @@
+-- A slice is a view of the parameter.
+-- ==
+-- error: \[result-aliased\]
+
+def rest (xs: []f32) : *[]f32 = xs[1:]

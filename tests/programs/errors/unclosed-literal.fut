@@ -1,0 +1,5 @@
+-- The string has no end.
+-- ==
+-- error: \[unclosed-literal\]
+
+def greeting = "hello

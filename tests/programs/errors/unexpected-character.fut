@@ -1,0 +1,5 @@
+-- Declarations need no terminator.
+-- ==
+-- error: \[unexpected-character\]
+
+def main = 1i32;
