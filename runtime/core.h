@@ -18,12 +18,37 @@
 #define RD_API static __attribute__((unused))
 #define RD_DATA static
 #endif
+
+// A large program is compiled by several processes at once. Its functions are dealt into 32 parts,
+// and RD_PARTS has a bit for each part that this process compiles.
+#ifdef RD_PARTS
+#define RD_FUNCTION extern
+#else
+#define RD_PARTS 0xFFFFFFFF
+#define RD_FUNCTION static
+#endif
+
 #define RD_INLINE static inline __attribute__((always_inline, unused))
 #define RD_UNUSED __attribute__((unused))
 #define RD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef struct rd_block rd_block;
 typedef struct rd_worker rd_worker;
+
+typedef union {
+  rd_i8 as_i8;
+  rd_i16 as_i16;
+  rd_i32 as_i32;
+  rd_i64 as_i64;
+  rd_u8 as_u8;
+  rd_u16 as_u16;
+  rd_u32 as_u32;
+  rd_u64 as_u64;
+  rd_f16 as_f16;
+  rd_f32 as_f32;
+  rd_f64 as_f64;
+  rd_bool as_bool;
+} rd_scalar;
 
 // ---- Workers
 
@@ -167,7 +192,7 @@ RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t 
 typedef void rd_task(rd_worker* worker, const void* captured, int64_t begin, int64_t end,
                      int64_t chunk);
 
-#define RD_TASK static __attribute__((noinline)) void
+#define RD_TASK RD_FUNCTION __attribute__((noinline))
 
 typedef enum {
   RD_BALANCED,  // Many chunks, in any order.
@@ -197,8 +222,14 @@ RD_INLINE rd_split rd_plan(rd_worker* worker, int64_t width, int64_t granule, fl
   return rd_split_work(worker, width, granule, work, inner_work, sharing);
 }
 
-// Zeroed room for each chunk's results, valid until the next region.
-RD_API void* rd_slots(rd_worker* worker, int64_t chunks, size_t size);
+// One of the things that a chunk leaves for other chunks or for the caller.
+typedef union {
+  rd_pile pile;
+  rd_scalar scalar;
+} rd_slot;
+
+// Zeroed slots, valid until the next region.
+RD_API rd_slot* rd_slots(rd_worker* worker, int64_t count);
 RD_API void rd_share(rd_worker* worker, rd_task* task, const void* captured, const rd_split* split);
 
 RD_INLINE void rd_run(rd_worker* worker, rd_task* task, const void* captured, rd_split split) {
@@ -249,20 +280,7 @@ typedef struct {
   rd_block* block;
   void* data;
   int64_t* shape;
-  union {
-    rd_i8 as_i8;
-    rd_i16 as_i16;
-    rd_i32 as_i32;
-    rd_i64 as_i64;
-    rd_u8 as_u8;
-    rd_u16 as_u16;
-    rd_u32 as_u32;
-    rd_u64 as_u64;
-    rd_f16 as_f16;
-    rd_f32 as_f32;
-    rd_f64 as_f64;
-    rd_bool as_bool;
-  } scalar;
+  rd_scalar scalar;
 } rd_leaf;
 
 typedef struct {

@@ -222,9 +222,10 @@ RD_PRIVATE void* rd_cleared(rd_worker* worker, void* buffer, size_t* capacity, s
   return memset(buffer, 0, size);
 }
 
-RD_API void* rd_slots(rd_worker* worker, int64_t chunks, size_t size) {
+RD_API rd_slot* rd_slots(rd_worker* worker, int64_t count) {
   rd_pool* pool = rd_open_pool(worker);
-  return pool->slots = rd_cleared(worker, pool->slots, &pool->slots_size, (size_t)chunks * size);
+  return pool->slots =
+             rd_cleared(worker, pool->slots, &pool->slots_size, (size_t)count * sizeof(rd_slot));
 }
 
 RD_API rd_split rd_split_work(rd_worker* worker, int64_t width, int64_t granule, float work,

@@ -71,6 +71,7 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
   for (const auto& [name, statements] : functions.counted) {
     made.counts[name] = static_cast<int>(statements.size());
   }
+  made.part_sizes.assign(functions.part_sizes.begin(), functions.part_sizes.end());
   made.remarks = std::move(functions.remarks);
   return made;
 }

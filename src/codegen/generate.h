@@ -28,6 +28,8 @@ struct Generated {
   /// rows `Staged`.
   std::map<std::string, int> counts;
   std::vector<Remark> remarks;
+  /// The sizes of the parts of `source` that the bits of `RD_PARTS` select.
+  std::vector<std::size_t> part_sizes;
 };
 
 /// The first line of every C file that is generated.

@@ -4,9 +4,12 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <deque>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 #include <sstream>
+#include <thread>
 
 #include "driver/process.h"
 #include "support/error.h"
@@ -103,6 +106,52 @@ std::optional<std::string> runtime_object(codegen::Product product, const Words&
   return as_argument(stem + ".o");
 }
 
+/// Deals the parts of a program to as many compilers as are worth starting, as values of RD_PARTS.
+std::vector<std::uint32_t> share_parts(const std::vector<std::size_t>& sizes) {
+  constexpr std::size_t least_share = 12000;
+  const std::size_t compilers = std::min<std::size_t>(
+      std::thread::hardware_concurrency(),
+      std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}) / least_share);
+  std::vector<std::size_t> largest_first(sizes.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::stable_sort(
+      largest_first.begin(), largest_first.end(),
+      [&](std::size_t first, std::size_t second) { return sizes[first] > sizes[second]; });
+  std::vector<std::size_t> loads(std::max<std::size_t>(compilers, 1));
+  std::vector<std::uint32_t> shares(loads.size());
+  for (const std::size_t part : largest_first) {
+    const auto idlest = std::min_element(loads.begin(), loads.end());
+    *idlest += sizes[part] + 1;
+    shares[idlest - loads.begin()] |= 1U << part;
+  }
+  std::erase(shares, 0);
+  return shares;
+}
+
+/// Object files that are removed at the end of the scope.
+struct Objects {
+  Words paths;
+
+  ~Objects() {
+    for (const std::string& path : paths) {
+      std::remove(path.c_str());
+    }
+  }
+};
+
+void compile_parts(const Words& command, const std::vector<std::uint32_t>& shares,
+                   const std::string& output, Objects& objects) {
+  std::deque<Process> compilers;
+  for (const std::uint32_t parts : shares) {
+    objects.paths.push_back(as_argument(fmt::format("{}.{}.{:x}.o", output, gettid(), parts)));
+    compilers.emplace_back(
+        command + Words{fmt::format("-DRD_PARTS={:#x}", parts), "-c", "-o", objects.paths.back()});
+  }
+  if (!std::all_of(compilers.begin(), compilers.end(), std::mem_fn(&Process::succeeds))) {
+    throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
+  }
+}
+
 }  // namespace
 
 void write_product(const codegen::Generated& generated, codegen::Product product,
@@ -119,8 +168,15 @@ void write_product(const codegen::Generated& generated, codegen::Product product
   const Words compiler =
       words_of("CC", "cc") + words_of("CFLAGS", default_flags) + Words{"-pthread"};
   Words command = compiler + Words{as_argument(output + ".c")};
+  Objects objects;
   if (const std::optional<std::string> runtime = runtime_object(product, compiler, verbose)) {
-    command = command + Words{"-DRD_LINKED", *runtime};
+    command.emplace_back("-DRD_LINKED");
+    if (const std::vector<std::uint32_t> shares = share_parts(generated.part_sizes);
+        shares.size() > 1) {
+      compile_parts(command, shares, output, objects);
+      command = compiler + objects.paths;
+    }
+    command.push_back(*runtime);
   }
   compile(command + Words{"-lm"}, output, verbose);
 }

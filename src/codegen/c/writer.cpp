@@ -1,7 +1,7 @@
 #include "codegen/c/writer.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <utility>
 
 namespace raido::codegen {
@@ -15,6 +15,21 @@ std::optional<std::int64_t> serial_of(std::string_view word) {
   const std::size_t underscore = word.rfind('_');
   return underscore == std::string_view::npos ? std::nullopt
                                               : number_in(Code(word.substr(underscore + 1)));
+}
+
+/// Takes a word, a string literal or one other character from the start of the text.
+std::string_view take_token(std::string_view& text) {
+  std::size_t end = 1;
+  if (text[0] == '"') {
+    while (text[end] != '"') {
+      end += text[end] == '\\' ? 2 : 1;
+    }
+    ++end;
+  }
+  while (is_word_character(text[0]) && end < text.size() && is_word_character(text[end])) {
+    ++end;
+  }
+  return std::exchange(text, text.substr(end)).substr(0, end);
 }
 
 }  // namespace
@@ -88,25 +103,22 @@ Writer::Outline Writer::outline(const std::function<void()>& contents) {
   return made;
 }
 
+Code Writer::global_name(std::string_view hint) {
+  return *globals_.insert(name(hint)).first;
+}
+
+std::size_t Writer::find(std::string_view word) const {
+  const std::size_t serial = serial_of(word).value_or(-1);
+  return serial < names_.size() && names_[serial].name == word ? serial : -1;
+}
+
 std::vector<Writer::Variable> Writer::variables_in(std::string_view text,
                                                    std::size_t named_before) const {
   std::set<std::size_t> serials;
-  for (std::size_t start = 0, end = 1; start < text.size(); start = end++) {
-    if (text[start] == '"') {
-      while (text[end] != '"') {
-        end += text[end] == '\\' ? 2 : 1;
-      }
-      ++end;
-    } else if (is_word_character(text[start])) {
-      while (end < text.size() && is_word_character(text[end])) {
-        ++end;
-      }
-      const std::string_view word = text.substr(start, end - start);
-      const std::size_t serial = serial_of(word).value_or(-1);
-      if (serial < std::min(named_before, names_.size()) && names_[serial].name == word &&
-          !names_[serial].type.empty()) {
-        serials.insert(serial);
-      }
+  while (!text.empty()) {
+    const std::size_t serial = find(take_token(text));
+    if (serial < named_before && !names_[serial].type.empty()) {
+      serials.insert(serial);
     }
   }
   std::vector<Variable> variables;
@@ -114,6 +126,33 @@ std::vector<Writer::Variable> Writer::variables_in(std::string_view text,
     variables.push_back(names_[serial]);
   }
   return variables;
+}
+
+Writer::Shape Writer::shape_of(const Outline& outline) const {
+  Shape shape;
+  std::map<std::string_view, std::size_t> numbers;
+  for (std::string_view rest = outline.text; !rest.empty();) {
+    const std::string_view token = take_token(rest);
+    if (token[0] == '"') {
+      shape.key += '"';
+      shape.text += fmt::format("captured->string{}", shape.strings.size());
+      shape.strings.emplace_back(token);
+      continue;
+    }
+    shape.text += token;
+    if (find(token) >= names_.size() || globals_.contains(Code(token))) {
+      shape.key += token;
+      continue;
+    }
+    const auto [entry, is_new] = numbers.try_emplace(token, numbers.size());
+    shape.key += fmt::format("@{}", entry->second);
+    const auto is_token = [&](const Variable& variable) { return variable.name == token; };
+    if (is_new && std::any_of(outline.captured.begin(), outline.captured.end(), is_token)) {
+      shape.captured.push_back(names_[find(token)]);
+      shape.key += ':' + shape.captured.back().type;
+    }
+  }
+  return shape;
 }
 
 bool Writer::is_local(const Code& name) const {

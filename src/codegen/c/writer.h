@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <set>
 
 #include "codegen/c/code.h"
 
@@ -36,6 +37,8 @@ class Writer {
   void count(const Code& begin, const Code& end, const std::function<void(const Code&)>& contents,
              bool unrolled = false);
 
+  /// A new name for something outside functions.
+  Code global_name(std::string_view hint);
   /// A new name. One without a type is never captured.
   Code name(std::string_view hint, std::string type = "");
   Code constant(const std::string& type, std::string_view hint, const Code& value);
@@ -45,6 +48,15 @@ class Writer {
   Outline outline(const std::function<void()>& contents);
   /// The variables that the text uses.
   std::vector<Variable> variables_in(std::string_view text, std::size_t named_before = -1) const;
+  /// The text with its strings taken out and its variables numbered by first use, which is the
+  /// same for code that was inlined in several places.
+  struct Shape {
+    std::string key;
+    std::string text;  ///< With its own names, and `string0` and so on for the strings.
+    Codes strings;
+    std::vector<Variable> captured;  ///< In order of first use.
+  };
+  Shape shape_of(const Outline& outline) const;
   /// Whether the name was made in the current outline.
   bool is_local(const Code& name) const;
 
@@ -54,8 +66,11 @@ class Writer {
 
  private:
   void put(std::string_view line);
+  /// The serial number of a name, or -1 for any other word.
+  std::size_t find(std::string_view word) const;
 
   std::vector<Variable> names_;
+  std::set<Code> globals_;
   std::string definitions_;
   std::string text_;
   int depth_ = 0;

@@ -252,13 +252,16 @@ void Emitter::emit(const Statement& statement, const ArrayLiteral& array) {
     bind(result, storage);
     return;
   }
-  const Code name = out_.name(result->hint.empty() ? "literal" : result->hint.text());
-  std::string table =
-      fmt::format("static const {} {}[] = {{", scalar_type(result->element()), name);
+  std::string table = scalar_type(result->element()) + "\n";
   for (std::size_t position = 0; position < constants.size(); ++position) {
     table += (position % 8 == 0 ? "\n  " : " ") + literal(constants[position]) + ",";
   }
-  out_.define(table + "\n};\n\n");
+  Code& name = tables_[table];
+  if (name.empty()) {
+    name = out_.global_name(result->hint.empty() ? "literal" : result->hint.text());
+    out_.define(fmt::format("static const {} {}[] = {{{}\n}};\n\n", scalar_type(result->element()),
+                            name, table.substr(table.find('\n') + 1)));
+  }
   Value data{result->element(), fmt::format("({}*){}", scalar_type(result->element()), name)};
   data.shape = sizes(result->type);
   data.strides = dense_strides(data.element, data.shape, "1");

@@ -91,6 +91,7 @@ class Emitter {
 
   std::string signature(const ir::Function& function, bool binds);
   void emit_function(const ir::Function& function);
+  void define_in_part(const std::string& header, const std::string& body);
   void emit_constants();
   void export_global(Operand global);
   Code emit_entry_point(const ir::EntryPoint& entry);
@@ -245,7 +246,7 @@ class Emitter {
   void emit_parallel(Sweep& sweep);
   void plan_region(Region& region);
   Share plan_share(Region& region, const Sink& sink);
-  Code add_field(Region& region, const std::string& type, std::string_view hint);
+
   void emit_task(Region& region);
   void carry_prefixes(Region& region, const std::vector<const Statement*>& prefixes);
   Value private_array(const Region& region, std::size_t position, std::size_t target,
@@ -285,6 +286,8 @@ class Emitter {
   std::unordered_map<const Statement*, Values> carries_;  ///< The state of each `Prefix`.
   std::map<Name, Code> function_names_;
   std::set<Name> recursive_;
+  std::unordered_map<std::string, Code> tables_;  ///< By their type and elements.
+  std::unordered_map<std::string, Code> tasks_;   ///< By the shape of their text.
   ir::OperandSet globals_;
   std::map<Code, std::string> global_types_;
   Scope* scope_ = nullptr;

@@ -63,19 +63,26 @@ std::string Emitter::signature(const Function& function, bool binds) {
     }
     bind(parameter, bound);
   }
-  return fmt::format("static void {}({})", function_names_.at(function.name),
+  return fmt::format("RD_FUNCTION void {}({})", function_names_.at(function.name),
                      comma_separated(parameters));
+}
+
+void Emitter::define_in_part(const std::string& header, const std::string& body) {
+  auto* const part = std::min_element(made_.part_sizes.begin(), made_.part_sizes.end());
+  *part += body.size();
+  out_.define(fmt::format("{0};\n#if RD_PARTS >> {1} & 1\n{0} {{\n{2}}}\n#endif\n\n", header,
+                          part - made_.part_sizes.begin(), body));
 }
 
 /// `header` is read after `contents` has run. What the function captures can only be globals.
 void Emitter::define_function(const std::string& header, const std::function<void()>& contents) {
   const Writer::Outline body = out_.outline([&] { in_scope(contents); });
-  out_.define(header + " {\n");
+  std::string loads;
   for (const auto& [type, name] : body.captured) {
-    out_.define(fmt::format("  {0} const {1} = ((struct rd_constants*)worker->constants)->{1};\n",
-                            type, name));
+    loads += fmt::format("  {0} const {1} = ((struct rd_constants*)worker->constants)->{1};\n",
+                         type, name);
   }
-  out_.define(body.text + "}\n\n");
+  define_in_part(header, loads + body.text);
 }
 
 void Emitter::emit_function(const Function& function) {
@@ -182,14 +189,15 @@ void Emitter::emit_constants() {
   for (const auto& [name, type] : global_types_) {
     out_.define(fmt::format("  {} {};\n", type, name));
   }
-  out_.define("};\n\nstatic void rd_initialise(rd_worker* worker) {\n" + body.text + "}\n\n");
+  out_.define("};\n\n");
+  define_in_part("RD_FUNCTION void rd_initialise(rd_worker* worker)", body.text);
 }
 
 Code Emitter::emit_entry_point(const EntryPoint& entry) {
   const Function& function = flow_.function(entry.function);
-  const Code name = out_.name("entry_" + entry.name.str());
-  const auto header =
-      fmt::format("static void {}(rd_worker* worker, rd_leaf* out, rd_object* const* in)", name);
+  const Code name = out_.global_name("entry_" + entry.name.str());
+  const auto header = fmt::format(
+      "RD_FUNCTION void {}(rd_worker* worker, rd_leaf* out, rd_object* const* in)", name);
   define_function(header, [&] {
     Statement call_site{{}, Kind::Call, function.results};
     Call call{entry.function, function.parameters};
@@ -231,7 +239,7 @@ Functions Emitter::run() {
   recursive_ = recursive_functions(program_);
   made_.recursive = !recursive_.empty();
   for (const Function& function : program_.functions) {
-    function_names_[function.name] = out_.name(function.name.text());
+    function_names_[function.name] = out_.global_name(function.name.text());
     out_.define(signature(function, false) + ";\n");
   }
   out_.define("\n");

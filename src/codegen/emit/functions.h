@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -19,6 +20,8 @@ struct Functions {
   /// Defines `struct rd_constants`, `rd_initialise`, and the functions of `entry_points`.
   std::string text;
   Codes entry_points;  ///< In the program's order, as `rd_entry` wants them.
+  /// How much text each part has that can be compiled on its own. The first also takes the tables.
+  std::array<std::size_t, 32> part_sizes{};
   std::vector<Name> tuning_names;
   bool uses_vectors = false;
   bool recursive = false;

@@ -17,6 +17,11 @@ bool combines(const Sink& sink) {
          (sink.output->kind == OutputKind::Accumulate && !sink.output->combiner.empty());
 }
 
+Code either(const Code& condition, const Code& if_true, const Code& if_false) {
+  return number_in(condition) ? (condition == "1" ? if_true : if_false)
+                              : fmt::format("({} ? {} : {})", condition, if_true, if_false);
+}
+
 Operands scanned_values(const std::vector<const Statement*>& prefixes) {
   Operands scanned;
   for (const Statement* prefix : prefixes) {
@@ -49,10 +54,10 @@ std::vector<std::vector<const Statement*>> prefix_levels(const Body& body) {
 
 /// An output's share of the chunks' state.
 struct Emitter::Share {
-  Codes fields;  ///< For each target, its field of the slots; empty for an array.
-  Codes copies;  ///< For each array that is combined into, the chunks' private copies.
-  Code count;    ///< The field that counts rows.
-  Values whole;  ///< The targets as the caller sees them.
+  std::vector<int> slots;  ///< For each target that is a scalar or a pile, its slot.
+  Codes copies;            ///< For each array that is combined into, the chunks' private copies.
+  int count = 0;           ///< The slot that counts rows.
+  Values whole;            ///< The targets as the caller sees them.
 };
 
 struct Emitter::Region {
@@ -62,39 +67,49 @@ struct Emitter::Region {
   Code slots;
   Code contended;  ///< Whether histograms are too large to copy, if they can be.
   std::vector<Share> shares;
-  std::string fields;
+  int slot_count = 0;  ///< For each chunk. The carries of prefixes come first.
+  int carries_used = 0;
   int stages = 0;
 
-  Code slot(const Code& chunk, const Code& field) const {
-    return fmt::format("{}[{}].{}", slots, chunk, field);
+  Code slot(const Code& chunk, int number) const {
+    return fmt::format("{}[{}]", slots,
+                       plus(times(chunk, std::to_string(slot_count)), std::to_string(number)));
+  }
+  Value scalar(const Code& chunk, int number, Scalar type) const {
+    return {type, fmt::format("{}.scalar.as_{}", slot(chunk, number), name_of(type))};
+  }
+  Code count(const Code& chunk, const Share& share) const {
+    return scalar(chunk, share.count, Scalar::I64).text;
   }
 };
 
+/// Tasks that differ only in their names and messages are compiled once.
 void Emitter::run_task(const Code& split, const std::function<void()>& contents) {
-  const Code name = out_.name("task");
-  const Writer::Outline body = out_.outline([&] { in_scope(contents); });
+  const Writer::Shape shape = out_.shape_of(out_.outline([&] { in_scope(contents); }));
   std::string fields;
   std::string unpacking;
   Codes captured = {"0"};
-  for (const auto& [type, variable] : body.captured) {
+  for (const auto& [type, variable] : shape.captured) {
     fields += fmt::format("  {} {};\n", type, variable);
     unpacking += fmt::format("  {0} const {1} = captured->{1};\n", type, variable);
     captured.push_back(variable);
   }
-  out_.define(
-      fmt::format("struct {0} {{\n  char unused;\n{1}}};\n\n"
-                  "RD_TASK {0}(rd_worker* worker, const void* argument, int64_t begin, int64_t "
-                  "end, int64_t chunk) {{\n"
-                  "  const struct {0}* captured = argument;\n{2}{3}}}\n\n",
-                  name, fields, unpacking, body.text));
+  for (std::size_t position = 0; position < shape.strings.size(); ++position) {
+    fields += fmt::format("  const char* string{};\n", position);
+    captured.push_back(shape.strings[position]);
+  }
+  Code& name = tasks_[shape.key];
+  if (name.empty()) {
+    name = out_.global_name("task");
+    out_.define(fmt::format("struct {} {{\n  char unused;\n{}}};\n", name, fields));
+    define_in_part(
+        fmt::format("RD_TASK void {}(rd_worker* worker, const void* argument, int64_t begin, "
+                    "int64_t end, int64_t chunk)",
+                    name),
+        fmt::format("  const struct {}* captured = argument;\n{}{}", name, unpacking, shape.text));
+  }
   out_.line("rd_run(worker, {0}, &(struct {0}){{{1}}}, {2});", name, comma_separated(captured),
             split);
-}
-
-Code Emitter::add_field(Region& region, const std::string& type, std::string_view hint) {
-  Code field = out_.name(hint);
-  region.fields += fmt::format("  {} {};\n", type, field);
-  return field;
 }
 
 /// The array that a chunk combines into. The first chunk has the real one.
@@ -129,12 +144,9 @@ void Emitter::plan_region(Region& region) {
         "bool", "contended",
         fmt::format("rd_is_too_large_to_copy(worker, {}, {})", histogram_bytes, work));
   }
-  const Code granule =
-      sweep.vectorises == "0" ? "1" : fmt::format("({} ? RD_LANES : 1)", sweep.vectorises);
-  const Code inner = sweep.vectorises == "1"
-                         ? "0"
-                         : fmt::format("({} ? 0 : {})", sweep.vectorises,
-                                       estimate(plan.largest_parallel_part, *sweep.statement));
+  const Code granule = either(sweep.vectorises, "RD_LANES", "1");
+  const Code inner =
+      either(sweep.vectorises, "0", estimate(plan.largest_parallel_part, *sweep.statement));
   region.split =
       out_.constant("rd_split", "split",
                     fmt::format("rd_plan(worker, {}, {}, {}, {}, {})", sweep.end, granule, work,
@@ -142,6 +154,9 @@ void Emitter::plan_region(Region& region) {
   region.chunks = out_.constant("rd_i64", "chunks", region.split + ".chunks");
   if (!region.contended.empty()) {
     out_.line("{} &= {} > 1;", region.contended, region.chunks);
+  }
+  for (const Statement* each : sweep.soac().body.statements) {
+    region.slot_count += each->is<Prefix>() ? static_cast<int>(each->results.size()) : 0;
   }
   for (const Sink& sink : sweep.sinks) {
     region.shares.push_back(plan_share(region, sink));
@@ -153,12 +168,10 @@ Emitter::Share Emitter::plan_share(Region& region, const Sink& sink) {
   const bool may_contend = sink.output->kind == OutputKind::Accumulate && !region.contended.empty();
   for (const Value& target : sink.targets) {
     share.whole.push_back(combines(sink) && target.is_array() ? densely(target) : target);
-    share.fields.emplace_back();
+    share.slots.push_back(region.slot_count);
     share.copies.emplace_back();
-    if (sink.output->kind == OutputKind::Concatenate) {
-      share.fields.back() = add_field(region, "rd_pile", "pile");
-    } else if (combines(sink) && !target.is_array()) {
-      share.fields.back() = add_field(region, scalar_type(target.element), "partial");
+    if (sink.output->kind == OutputKind::Concatenate || (combines(sink) && !target.is_array())) {
+      ++region.slot_count;
     } else if (combines(sink)) {
       share.copies.back() = out_.constant(
           "rd_block*", "copies",
@@ -169,7 +182,7 @@ Emitter::Share Emitter::plan_share(Region& region, const Sink& sink) {
     }
   }
   if (!sink.count.empty()) {
-    share.count = add_field(region, "rd_i64", "count");
+    share.count = region.slot_count++;
   }
   return share;
 }
@@ -210,10 +223,10 @@ void Emitter::carry_prefixes(Region& region, const std::vector<const Statement*>
     const Values& carry = carries_.at(prefixes[position]);
     Values passed_on;
     for (const Value& each : carry) {
-      const Code field = add_field(region, scalar_type(each.element), "carry");
+      const int slot = region.carries_used++;
       out_.branch("chunk > 0",
-                  [&] { assign(each, {each.element, region.slot("chunk - 1", field)}); });
-      passed_on.push_back({each.element, region.slot("chunk", field)});
+                  [&] { assign(each, region.scalar("(chunk - 1)", slot, each.element)); });
+      passed_on.push_back(region.scalar("chunk", slot, each.element));
     }
     const Values combined = apply(prefixes[position]->as<Prefix>()->combiner.lambda, carry,
                                   sweep.sinks[position].targets);
@@ -241,7 +254,7 @@ Sink Emitter::open_private_sink(Region& region, std::size_t position) {
   for (std::size_t each = 0; each < sink.targets.size(); ++each) {
     Value& target = sink.targets[each];
     if (output.kind == OutputKind::Concatenate) {
-      target.text = region.slot("chunk", region.shares[position].fields[each]);
+      target.text = region.slot("chunk", region.shares[position].slots[each]) + ".pile";
     } else if (output.kind == OutputKind::Filter) {
       // Later chunks learn where their rows go only afterwards.
       Codes shape = target.shape;
@@ -271,11 +284,12 @@ void Emitter::close_private_sink(Region& region, std::size_t position, const Sin
   const Share& share = region.shares[position];
   for (std::size_t each = 0; each < sink.targets.size(); ++each) {
     if (combines(sink) && !sink.targets[each].is_array()) {
-      out_.line("{} = {};", region.slot("chunk", share.fields[each]), sink.targets[each].text);
+      assign(region.scalar("chunk", share.slots[each], sink.targets[each].element),
+             sink.targets[each]);
     }
   }
   if (sink.output->kind == OutputKind::Concatenate) {
-    out_.line("{} = {};", region.slot("chunk", share.count), sink.count);
+    out_.line("{} = {};", region.count("chunk", share), sink.count);
   }
   if (sink.output->kind != OutputKind::Filter) {
     return;
@@ -283,8 +297,8 @@ void Emitter::close_private_sink(Region& region, std::size_t position, const Sin
   const int stage = ++region.stages;
   out_.line("if (chunk > 0) rd_await(worker, chunk, {});", stage);
   const Code before = out_.constant(
-      "rd_i64", "before", fmt::format("chunk > 0 ? {} : 0", region.slot("chunk - 1", share.count)));
-  out_.line("{} = {} + {};", region.slot("chunk", share.count), before, sink.count);
+      "rd_i64", "before", fmt::format("chunk > 0 ? {} : 0", region.count("(chunk - 1)", share)));
+  out_.line("{} = {} + {};", region.count("chunk", share), before, sink.count);
   out_.line("if ({} > 1) rd_publish(worker, chunk, {});", region.chunks, stage);
   out_.branch("chunk > 0", [&] {
     for (std::size_t each = 0; each < sink.targets.size(); ++each) {
@@ -321,33 +335,37 @@ void Emitter::merge_elements(const Lambda& combine, int depth, const Values& lef
 }
 
 void Emitter::merge_chunks(Region& region) {
-  out_.block(fmt::format(
-                 "for (rd_merge merge = {{chunk, 0, 1}}; {} > 1 && rd_next_merge(worker, &merge);)",
-                 region.chunks),
-             [&] {
-               for (std::size_t position = 0; position < region.shares.size(); ++position) {
-                 const Sink& sink = region.sweep.sinks[position];
-                 const auto places = [&](const Code& chunk) {
-                   Values all;
-                   for (std::size_t each = 0; each < sink.targets.size(); ++each) {
-                     const Code& field = region.shares[position].fields[each];
-                     all.push_back(field.empty() ? private_array(region, position, each, chunk)
-                                                 : Value{sink.targets[each].element,
-                                                         "&" + region.slot(chunk, field)});
-                   }
-                   return all;
-                 };
-                 if (combines(sink)) {
-                   const bool may_contend =
-                       sink.output->kind == OutputKind::Accumulate && !region.contended.empty();
-                   out_.branch(may_contend ? "!" + region.contended : "1", [&] {
-                     const Values left = places("merge.left");
-                     merge_elements(sink.output->combiner.lambda, sink.output->depth, left,
-                                    places("merge.right"));
-                   });
-                 }
-               }
-             });
+  out_.block(
+      fmt::format(
+          "for (rd_merge merge = {{chunk, 0, 1}}; {} > 1 && rd_next_merge(worker, &merge);)",
+          region.chunks),
+      [&] {
+        for (std::size_t position = 0; position < region.shares.size(); ++position) {
+          const Sink& sink = region.sweep.sinks[position];
+          const auto places = [&](const Code& chunk) {
+            Values all;
+            for (std::size_t each = 0; each < sink.targets.size(); ++each) {
+              const Scalar type = sink.targets[each].element;
+              all.push_back(
+                  sink.targets[each].is_array()
+                      ? private_array(region, position, each, chunk)
+                      : Value{type,
+                              "&" + region.scalar(chunk, region.shares[position].slots[each], type)
+                                        .text});
+            }
+            return all;
+          };
+          if (combines(sink)) {
+            const bool may_contend =
+                sink.output->kind == OutputKind::Accumulate && !region.contended.empty();
+            out_.branch(may_contend ? "!" + region.contended : "1", [&] {
+              const Values left = places("merge.left");
+              merge_elements(sink.output->combiner.lambda, sink.output->depth, left,
+                             places("merge.right"));
+            });
+          }
+        }
+      });
 }
 
 void Emitter::emit_task(Region& region) {
@@ -378,12 +396,13 @@ void Emitter::collect_results(Region& region) {
     for (std::size_t each = 0; each < sink.targets.size(); ++each) {
       const Value& target = sink.targets[each];
       if (sink.output->kind == OutputKind::Concatenate) {
-        out_.line("{}.block = rd_pile_join(worker, &{}, {}, sizeof *{});", target.text,
-                  region.slot("0", share.fields[each]), region.chunks, region.slots);
+        out_.line("{}.block = rd_pile_join(worker, &{}.pile, {}, {} * sizeof(rd_slot));",
+                  target.text, region.slot("0", share.slots[each]), region.chunks,
+                  region.slot_count);
       } else if (combines(sink) && target.is_array()) {
         copy(target, share.whole[each]);
       } else if (combines(sink)) {
-        assign(target, {target.element, region.slot("0", share.fields[each])});
+        assign(target, region.scalar("0", share.slots[each], target.element));
       }
     }
   }
@@ -392,12 +411,12 @@ void Emitter::collect_results(Region& region) {
 void Emitter::count_rows(Region& region) {
   for (std::size_t position = 0; position < region.shares.size(); ++position) {
     const Sink& sink = region.sweep.sinks[position];
-    const Code& field = region.shares[position].count;
+    const Share& share = region.shares[position];
     if (sink.output->kind == OutputKind::Filter) {
-      out_.line("{} = {};", sink.count, region.slot(region.chunks + " - 1", field));
+      out_.line("{} = {};", sink.count, region.count(minus(region.chunks, "1"), share));
     } else if (sink.output->kind == OutputKind::Concatenate) {
       out_.count("0", region.chunks, [&](const Code& chunk) {
-        out_.line("{} += {};", sink.count, region.slot(chunk, field));
+        out_.line("{} += {};", sink.count, region.count(chunk, share));
       });
     }
   }
@@ -407,21 +426,14 @@ void Emitter::emit_parallel(Sweep& sweep) {
   remark(*sweep.statement, "Threaded", "shared among threads");
   Region region{sweep};
   plan_region(region);
-  const bool has_slots = is_stream(sweep.soac()) || !region.fields.empty();
-  const Code slot = "struct " + out_.name("slot");
-  if (has_slots) {
-    const Code only = out_.name("only_slot");
-    out_.line("{} {} = {{0}};", slot, only);
-    region.slots = out_.constant(
-        slot + "*", "slots",
-        fmt::format("{0} == 1 ? &{1} : rd_slots(worker, {0}, sizeof {1})", region.chunks, only));
+  if (region.slot_count > 0) {
+    const Code own_slots = out_.name("own_slots");
+    out_.line("rd_slot {}[{}] = {{{{{{0}}}}}};", own_slots, region.slot_count);
+    region.slots = out_.constant("rd_slot*", "slots",
+                                 fmt::format("{0} == 1 ? {1} : rd_slots(worker, {0} * {2})",
+                                             region.chunks, own_slots, region.slot_count));
   }
-  run_task(region.split, [&] {
-    emit_task(region);
-    if (has_slots) {
-      out_.define(fmt::format("{} {{\n  char unused;\n{}}};\n\n", slot, region.fields));
-    }
-  });
+  run_task(region.split, [&] { emit_task(region); });
   count_rows(region);
   collect_results(region);
 }
