@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
+#include "codegen/generate.h"
 #include "driver/pipeline.h"
 #include "interpret/streams.h"
 #include "ir/print.h"
@@ -70,6 +71,10 @@ int dev(int argc, char** argv) {
   const driver::Compilation compilation = driver::compile(only_program(arguments), options);
   if (counts) {
     print_counts(ir::count_operations(compilation.program));
+  }
+  if (counts && options.last_pass.empty()) {
+    const codegen::Options generation{.threaded = options.target == driver::Target::Multicore};
+    print_counts(codegen::generate(compilation.program, *compilation.context, generation).counts);
   }
   if (rules) {
     print_counts(fired);

@@ -1,0 +1,63 @@
+# Everyday tasks. CMake does the building; `set-up` installs what Debian 12 lacks for it.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+
+BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
+                 libedit-dev nlohmann-json3-dev
+TEST_PACKAGES = python3 git libgtest-dev pocl-opencl-icd ocl-icd-opencl-dev
+LINT_PACKAGES = clang-format-19 clang-tidy-19 python3-venv
+
+# Given here, since the build's own commands name a header that GCC has precompiled.
+TIDY_FLAGS = -std=c++20 -I. -Isrc -DRAIDO_VERSION='"lint"' -fno-caret-diagnostics
+
+# Installs those of the packages $(1) that are missing. Other systems are left to their owners.
+define install
+	@if command -v apt-get >/dev/null; then \
+	  missing=$$(for package in $(1); do \
+	    dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; \
+	  done); \
+	  if [ -n "$$missing" ]; then \
+	    sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	    $$sudo apt-get update -q && $$sudo env DEBIAN_FRONTEND=noninteractive \
+	      apt-get install -q -y --no-install-recommends $$missing; \
+	  fi; \
+	fi
+endef
+
+.PHONY: all set-up demo test lint format clean
+
+all: set-up
+	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
+	cmake --build $(BUILD) -j $(JOBS)
+
+set-up:
+	$(call install,$(BUILD_PACKAGES))
+
+demo: all
+	$(BUILD)/raido multicore examples/spheres.fut -o $(BUILD)/spheres
+	@echo 78i64 28i64 | $(BUILD)/spheres -b | tail -c +16
+
+test: all
+	$(call install,$(TEST_PACKAGES))
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+$(BUILD)/python/bin/ruff:
+	$(call install,$(LINT_PACKAGES))
+	python3 -m venv $(BUILD)/python
+	$(BUILD)/python/bin/pip install -q ruff==0.6.9 mypy==1.11.2
+
+lint: set-up $(BUILD)/python/bin/ruff
+	$(call install,$(LINT_PACKAGES))
+	clang-format-19 --dry-run --Werror $$(git ls-files '*.cpp' '*.c' '*.h')
+	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py')
+	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py')
+	$(BUILD)/python/bin/mypy $$(git ls-files 'tests/*.py')
+	git ls-files 'src/*.cpp' | xargs -P $(JOBS) -I {} clang-tidy-19 --quiet {} -- $(TIDY_FLAGS)
+
+format: $(BUILD)/python/bin/ruff
+	clang-format-19 -i $$(git ls-files '*.cpp' '*.c' '*.h')
+	$(BUILD)/python/bin/ruff format -q $$(git ls-files '*.py')
+
+clean:
+	rm -rf $(BUILD)

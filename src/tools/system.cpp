@@ -1,0 +1,217 @@
+#include "tools/system.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <future>
+#include <utility>
+
+#include "support/error.h"
+#include "support/file.h"
+#include "support/stack.h"
+
+namespace raido::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where the standard streams of a new program lead.
+class Redirections {
+ public:
+  Redirections() { posix_spawn_file_actions_init(&actions_); }
+  Redirections(const Redirections&) = delete;
+  ~Redirections() { posix_spawn_file_actions_destroy(&actions_); }
+
+  void to_file(int stream, const std::string& path) {
+    const int flags = stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+    posix_spawn_file_actions_addopen(&actions_, stream, path.c_str(), flags, 0600);
+  }
+
+  void to_descriptor(int stream, int descriptor) {
+    posix_spawn_file_actions_adddup2(&actions_, descriptor, stream);
+  }
+
+  pid_t start(const Words& command) const {
+    std::vector<char*> arguments;
+    for (const std::string& word : command) {
+      arguments.push_back(const_cast<char*>(word.c_str()));
+    }
+    arguments.push_back(nullptr);
+    pid_t id = 0;
+    if (const int error =
+            posix_spawnp(&id, arguments[0], &actions_, nullptr, arguments.data(), environ)) {
+      throw UserError(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
+    }
+    return id;
+  }
+
+ private:
+  posix_spawn_file_actions_t actions_;
+};
+
+int wait_for(pid_t id) {
+  int status = 0;
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+  const char* parent = std::getenv("TMPDIR");
+  path_ = fmt::format("{}/raido-XXXXXX", parent != nullptr && *parent != '\0' ? parent : "/tmp");
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw UserError(fmt::format("cannot make {}: {}", path_, std::strerror(errno)));
+  }
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+Outcome run_program(const Words& command, std::string_view input) {
+  const ScratchFolder scratch;
+  write_file(scratch.path("input"), input);
+  Redirections streams;
+  streams.to_file(STDIN_FILENO, scratch.path("input"));
+  streams.to_file(STDOUT_FILENO, scratch.path("output"));
+  streams.to_file(STDERR_FILENO, scratch.path("errors"));
+  const int status = wait_for(streams.start(command));
+  return {status, read_file(scratch.path("output")), read_file(scratch.path("errors"))};
+}
+
+// A socket, unlike a pipe, can be written to without a signal when the other end has died.
+Child::Child(const Words& command, const std::string& errors) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw UserError(fmt::format("cannot connect to {}: {}", command[0], std::strerror(errno)));
+  }
+  Redirections streams;
+  streams.to_descriptor(STDIN_FILENO, ends[1]);
+  streams.to_descriptor(STDOUT_FILENO, ends[1]);
+  if (!errors.empty()) {
+    streams.to_file(STDERR_FILENO, errors);
+  }
+  try {
+    id_ = streams.start(command);
+  } catch (const UserError&) {
+    close(ends[0]);
+    close(ends[1]);
+    throw;
+  }
+  close(ends[1]);
+  channel_ = ends[0];
+}
+
+Child::~Child() {
+  if (id_ != 0) {
+    kill(id_, SIGKILL);
+  }
+  finish();
+  close(channel_);
+}
+
+int Child::finish() {
+  if (id_ != 0) {
+    shutdown(channel_, SHUT_WR);
+    status_ = wait_for(std::exchange(id_, 0));
+  }
+  return status_;
+}
+
+void Child::send(const std::string& line) const {
+  const std::string text = line + "\n";
+  // A failure shows when the answer does not come.
+  ::send(channel_, text.data(), text.size(), MSG_NOSIGNAL);
+}
+
+std::optional<std::string> Child::receive(Deadline deadline) {
+  while (received_.find('\n') == std::string::npos) {
+    if (deadline) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+          *deadline - std::chrono::steady_clock::now());
+      pollfd ready{channel_, POLLIN, 0};
+      if (left.count() <= 0 ||
+          poll(&ready, 1, static_cast<int>(std::min<std::int64_t>(left.count(), INT32_MAX))) == 0) {
+        kill(id_, SIGKILL);
+        finish();
+        throw UserError("it ran out of time");
+      }
+    }
+    char block[4096];
+    const ssize_t size = read(channel_, block, sizeof block);
+    if (size <= 0) {
+      return std::nullopt;
+    }
+    received_.append(block, size);
+  }
+  std::string line = received_.substr(0, received_.find('\n'));
+  received_.erase(0, line.size() + 1);
+  return line;
+}
+
+std::string own_executable() {
+  return fs::read_symlink("/proc/self/exe");
+}
+
+Words find_programs(const Words& paths) {
+  Words programs;
+  for (const std::string& path : paths) {
+    try {
+      if (!fs::is_directory(fs::canonical(path))) {
+        programs.push_back(path);
+        continue;
+      }
+      Words found;
+      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+        if (entry.path().extension() == ".fut" && entry.is_regular_file()) {
+          found.push_back(entry.path());
+        }
+      }
+      std::sort(found.begin(), found.end());
+      programs = std::move(programs) + found;
+    } catch (const fs::filesystem_error& error) {
+      throw UserError(fmt::format("cannot read {}: {}", path, error.code().message()));
+    }
+  }
+  if (programs.empty()) {
+    throw UserError("there are no programs; name .fut files, or folders that hold some");
+  }
+  return programs;
+}
+
+void for_each_in_parallel(std::size_t count, std::size_t threads,
+                          const std::function<void(std::size_t)>& work) {
+  cpu_set_t cores;
+  if (threads == 0) {
+    threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  }
+  std::atomic<std::size_t> next = 0;
+  const std::function<void()> take_work = [&] {
+    for (std::size_t index = next++; index < count; index = next++) {
+      work(index);
+    }
+  };
+  std::vector<std::future<void>> workers;
+  while (workers.size() < std::min(threads, count)) {
+    workers.push_back(std::async(std::launch::async, [&] { run_on_large_stack(take_work); }));
+  }
+  for (std::future<void>& worker : workers) {
+    worker.get();
+  }
+}
+
+}  // namespace raido::tools

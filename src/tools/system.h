@@ -1,0 +1,78 @@
+#pragma once
+
+// Other programs, scratch space and threads, for the tools.
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace raido::tools {
+
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// A folder under `TMPDIR` that is removed with all that is in it.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  std::string path(std::string_view name) const { return path_ + "/" + std::string(name); }
+
+ private:
+  std::string path_;
+};
+
+struct Outcome {
+  int status;  ///< The exit status, or 128 more than the signal that ended it.
+  std::string output;
+  std::string errors;
+};
+
+/// Runs a program to its end, without a shell.
+Outcome run_program(const Words& command, std::string_view input = {});
+
+/// A program to converse with, line by line. It is ended when this object dies.
+class Child {
+ public:
+  using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+  /// Its standard error goes to the file `errors`, or is ours if that is empty.
+  Child(const Words& command, const std::string& errors);
+  Child(const Child&) = delete;
+  ~Child();
+
+  void send(const std::string& line) const;
+  /// Empty once the program has closed its output. Throws a UserError at the deadline.
+  std::optional<std::string> receive(Deadline deadline);
+  /// Closes its input and waits for its status.
+  int finish();
+
+ private:
+  pid_t id_ = 0;
+  int channel_ = -1;
+  int status_ = 0;
+  std::string received_;
+};
+
+/// The path of the running executable.
+std::string own_executable();
+
+/// The files named, and in order of their paths the `.fut` files under the folders named.
+Words find_programs(const Words& paths);
+
+/// Calls `work` for each number below `count`, on up to `threads` threads (0 for one a core), and
+/// passes on the first exception.
+void for_each_in_parallel(std::size_t count, std::size_t threads,
+                          const std::function<void(std::size_t)>& work);
+
+}  // namespace raido::tools

@@ -1,0 +1,188 @@
+#include "tools/testing.h"
+
+#include <fmt/format.h>
+
+#include "tools/text.h"
+
+namespace raido::tools {
+namespace {
+
+/// The options of `raido dev` that show a stage: a back end's whole pipeline, or a pass.
+Words stage_options(const std::string& stage) {
+  static const std::map<std::string, Words> named = {{"", {}},
+                                                     {"multicore", {}},
+                                                     {"mc-mem", {}},
+                                                     {"c", {"--backend=c"}},
+                                                     {"seq-mem", {"--backend=c"}},
+                                                     {"gpu", {"--backend=opencl"}},
+                                                     {"gpu-mem", {"--backend=opencl"}},
+                                                     {"internalised", {"--after=lower"}}};
+  const auto found = named.find(stage);
+  return found != named.end() ? found->second : Words{"--after=" + stage};
+}
+
+class ProgramTest {
+ public:
+  ProgramTest(const std::string& program, const TestOptions& options)
+      : program_(program),
+        options_(options),
+        harness_(options, program, read_test_spec(program),
+                 options.mode == TestMode::CompileOnly ? executable_beside(program) : ""),
+        spec_(harness_.spec()) {}
+
+  TestResult run() {
+    if (harness_.excludes(spec_.tags) ||
+        (options_.mode == TestMode::Structure && spec_.structures.empty())) {
+      return {true, {}};
+    }
+    if (spec_.error) {
+      expect_error(*spec_.error, run_program({options_.compiler, "check", program_}), 2);
+      return {};
+    }
+    switch (options_.mode) {
+      case TestMode::Structure:
+        for (const StructureTest& test : spec_.structures) {
+          attempt("structure " + test.stage, [&] { check_structure(test); });
+        }
+        break;
+      case TestMode::Lowered: succeed({"dev", "--after=lower", "--counts", program_}); break;
+      case TestMode::Checked: succeed({"check", program_}); break;
+      case TestMode::Interpreted:
+        succeed({"check", program_});
+        run_cases();
+        break;
+      case TestMode::CompileOnly: check_warnings(harness_.compile()); break;
+      case TestMode::Compiled:
+        check_warnings(harness_.compile());
+        run_cases();
+        harness_.finish();
+    }
+    return {false, failures_};
+  }
+
+ private:
+  void attempt(const std::string& title, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const UserError& error) {
+      failures_.push_back(fmt::format("{}: {}", trimmed(title), trimmed(error.what())));
+    }
+  }
+
+  static void require_success(const Outcome& outcome) {
+    if (outcome.status != 0) {
+      throw UserError(fmt::format("it failed with status {}:\n{}", outcome.status, outcome.errors));
+    }
+  }
+
+  std::string succeed(const Words& arguments) const {
+    const Outcome outcome = run_program(Words{options_.compiler} + arguments);
+    require_success(outcome);
+    return outcome.output;
+  }
+
+  /// Any other status than `status` is a crash, whatever it printed.
+  static void expect_error(const std::string& pattern, const Outcome& outcome, int status) {
+    if (outcome.status == 0) {
+      throw UserError(fmt::format("expected the error /{}/, but there was none", pattern));
+    }
+    if (outcome.status != status || !matches(pattern, outcome.errors)) {
+      throw UserError(
+          fmt::format("expected the error /{}/, but got:\n{}", pattern, outcome.errors));
+    }
+  }
+
+  void check_warnings(const std::string& warnings) {
+    for (const std::string& pattern : spec_.warnings) {
+      if (!matches(pattern, warnings)) {
+        failures_.push_back(fmt::format("expected the warning /{}/, but got:\n{}", pattern,
+                                        warnings.empty() ? "none" : warnings));
+      }
+    }
+  }
+
+  void check_structure(const StructureTest& test) const {
+    const Words words =
+        words_of(succeed(Words{"dev", "--counts", program_} + stage_options(test.stage)));
+    std::map<std::string, int> counts;
+    for (std::size_t at = 0; at + 1 < words.size(); at += 2) {
+      counts[words[at]] = std::stoi(words[at + 1]);
+    }
+    Words wrong;
+    for (const auto& [name, expected] : test.counts) {
+      if (counts[name] != expected) {
+        wrong.push_back(
+            fmt::format("expected {} of {}, but there are {}", expected, name, counts[name]));
+      }
+    }
+    if (!wrong.empty()) {
+      throw UserError(fmt::format("{}", fmt::join(wrong, "; ")));
+    }
+  }
+
+  void run_cases() {
+    for (const TestCase& test : harness_.selected_cases()) {
+      attempt(test.entry + " " + test.name, [&] {
+        if (options_.mode == TestMode::Compiled) {
+          run_compiled(test);
+        } else if (!has_any(test.tags, {"compiled", "script"})) {
+          interpret(test);
+        }
+      });
+    }
+  }
+
+  void run_compiled(const TestCase& test) {
+    Server& server = harness_.server();
+    server.free_since(0);
+    const std::vector<Server::Variable> arguments =
+        server.arguments_for(test.entry, harness_.load_input(server, test));
+    Server::Variable result;
+    Outcome outcome{};
+    try {
+      result = server.call(test.entry, arguments);
+    } catch (const CommandFailure& failure) {
+      outcome = {1, "", failure.what()};
+    }
+    judge(test, outcome, [&] { return server.values_of(result); });
+  }
+
+  void interpret(const TestCase& test) {
+    const Outcome outcome = run_program(
+        {options_.compiler, "run", "-w", "-e", test.entry, program_}, binary(spec_.inputs(test)));
+    judge(test, outcome, [&] {
+      // Traces are printed among the results, and only they have a colon.
+      std::vector<std::string_view> lines = lines_of(outcome.output);
+      std::erase_if(lines,
+                    [](std::string_view line) { return line.find(':') != std::string_view::npos; });
+      return read_values(fmt::format("{}", fmt::join(lines, "\n")), "the result");
+    });
+  }
+
+  void judge(const TestCase& test, const Outcome& outcome,
+             const std::function<std::vector<Value>()>& result) {
+    if (test.error) {
+      return expect_error(*test.error, outcome, 1);
+    }
+    require_success(outcome);
+    harness_.check_output(test, result);
+  }
+
+  const std::string& program_;
+  const TestOptions& options_;
+  Harness harness_;
+  const TestSpec& spec_;
+  Words failures_;
+};
+
+}  // namespace
+
+TestResult test_program(const std::string& program, const TestOptions& options) {
+  try {
+    return ProgramTest(program, options).run();
+  } catch (const UserError& error) {
+    return {false, {std::string(trimmed(error.what()))}};
+  }
+}
+
+}  // namespace raido::tools

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace raido::tools {
+
+std::string_view trimmed(std::string_view text);
+
+/// The parts between white space.
+std::vector<std::string> words_of(std::string_view text);
+
+/// Without their endings.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+/// Whether a POSIX extended regular expression matches somewhere. A dot matches a newline too.
+bool matches(const std::string& pattern, const std::string& text);
+
+/// Throws a UserError that names `what` unless `text` is a whole number of at least `least`.
+std::int64_t whole_number(const std::string& text, std::string_view what, std::int64_t least);
+
+}  // namespace raido::tools

@@ -1,0 +1,30 @@
+# The programs carry their own expected results, and `raido test` judges them.
+
+set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
+
+function(raido_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "RAIDO_VERIFY=1;RAIDO=$<TARGET_FILE:raido>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
+endfunction()
+
+raido_test(diagnostics raido test ${programs}/errors)
+raido_test(structure raido test -s ${programs})
+raido_test(examples raido test --backend=multicore ${PROJECT_SOURCE_DIR}/examples)
+
+foreach(folder language optimise autodiff backend)
+  if(EXISTS ${programs}/${folder})
+    foreach(backend c multicore)
+      raido_test(${folder}/${backend} raido test --backend=${backend} ${programs}/${folder})
+    endforeach()
+    if(NOT "${folder}" MATCHES backend)
+      raido_test(${folder}/interpreter raido test -i ${programs}/${folder})
+    endif()
+  endif()
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/test_*.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
+  raido_test(${name} python3 -m unittest ${script})
+endforeach()
