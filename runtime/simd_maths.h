@@ -5,7 +5,7 @@
 #include "simd_memory.h"
 
 // clang-format off
-#define RD_OUTLINED static __attribute__((noinline, unused))
+
 
 // Defines `name` as the scalar `function` of each lane.
 #define RD_LANEWISE_1(name, R, T, function) RD_OUTLINED rd_v##R name(rd_v##T x) { \
@@ -50,7 +50,7 @@ RD_VCONVERT(u32, f32, __builtin_expect(rd_all(rd_vlt_f32(rd_vabs_f32(x), rd_vspl
     return x - y * rd_v##divide##_##T(x, y); }
 #define RD_VDIVIDE_64(T, divide, remainder, round) \
   RD_LANEWISE_2(rd_any_##divide##_##T, T, u64, rd_##divide##_##T) \
-  static inline RD_UNUSED rd_vu64 rd_v##divide##_##T(rd_vu64 x, rd_vu64 y) { \
+  RD_OUTLINED rd_vu64 rd_v##divide##_##T(rd_vu64 x, rd_vu64 y) { \
     const rd_vf64 dividend = rd_vf64_from_##T(x), divisor = rd_vf64_from_##T(y); \
     return __builtin_expect(rd_all_below_f64(dividend, RD_WIDE_LIMIT < 0x1p53 ? RD_WIDE_LIMIT - 1 : 0x1p53), 1) \
         ? rd_small_i64_from_f64(rd_v##round##_f64(rd_vdiv_f64(dividend, divisor))) \
@@ -60,7 +60,8 @@ RD_VCONVERT(u32, f32, __builtin_expect(rd_all(rd_vlt_f32(rd_vabs_f32(x), rd_vspl
 RD_VDIVIDE_32(i32, div, mod, floor) RD_VDIVIDE_32(i32, quot, rem, trunc) RD_VDIVIDE_32(u32, div, mod, trunc)
 RD_VDIVIDE_64(i64, div, mod, floor) RD_VDIVIDE_64(i64, quot, rem, trunc) RD_VDIVIDE_64(u64, div, mod, trunc)
 
-// ---- Single-precision exp and log are inlined, since a call would spill every vector register.
+// ---- The commonest single-precision functions are here, since a call into a library would spill
+// every vector register.
 
 RD_INLINE rd_vf32 rd_vexp_f32(rd_vf32 x) {
   // Beyond these bounds the result is 0 or infinite. A NaN passes both tests.
@@ -92,6 +93,26 @@ RD_INLINE rd_vf32 rd_vlog_f32(rd_vf32 x) {
   return n * 0x1.62e4p-1f + (f - (s * (f - series) - n * 0x1.7f7d1cp-20f));
 }
 
+// sin (x + phase * pi), in double precision, which keeps large arguments accurate.
+RD_INLINE rd_rf64 rd_sine(rd_rf64 x, rd_f64 phase) {
+  // x = turns * pi + r. The first part of pi is short enough for its product to be exact.
+  const rd_rf64 shifted = x * 0x1.45f306dc9c883p-2 + phase + 0x1.8p52;
+  const rd_rf64 turns = shifted - 0x1.8p52 - phase;
+  const rd_rf64 r = x - turns * 0x1.921fb5p+1 - turns * 0x1.110b4611a6263p-25, z = r * r;
+  const rd_rf64 sine = r * (1 + z * (-1.0 / 6 + z * (1.0 / 120 + z * (-1.0 / 5040 + z * (1.0 / 362880 +
+                       z * (-1.0 / 39916800 + z * (1.0 / 6227020800)))))));
+  return (rd_rf64)((rd_ru64)sine ^ (rd_ru64)shifted << 63);
+}
+#define RD_VSINE(name, phase) \
+  RD_LANEWISE_1(rd_any_##name##_f32, f32, f32, rd_##name##_f32) \
+  RD_OUTLINED rd_vf32 rd_v##name##_f32(rd_vf32 x) { \
+    if (RD_UNLIKELY(!rd_all(rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p26f))))) { \
+      return rd_any_##name##_f32(x); } \
+    const rd_vf64 wide = rd_vf64_from_f32(x); \
+    return rd_vf32_from_f64((rd_vf64){rd_sine(wide.low, phase), rd_sine(wide.high, phase)}); }
+RD_VSINE(sin, 0)
+RD_VSINE(cos, 0.5)
+
 // ---- The rest come from glibc's vector library, which -lm brings in, or go lane by lane.
 
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
@@ -117,7 +138,7 @@ RD_INLINE rd_vf32 rd_vlog_f32(rd_vf32 x) {
 #endif
 #define RD_VMATHS(T, bits) \
   RD_VMATHS_1(cbrt, T, bits) RD_VMATHS_1(log2, T, bits) RD_VMATHS_1(log10, T, bits) \
-  RD_VMATHS_1(log1p, T, bits) RD_VMATHS_1(sin, T, bits) RD_VMATHS_1(cos, T, bits) \
+  RD_VMATHS_1(log1p, T, bits) \
   RD_VMATHS_1(tan, T, bits) RD_VMATHS_1(asin, T, bits) RD_VMATHS_1(acos, T, bits) \
   RD_VMATHS_1(atan, T, bits) RD_VMATHS_1(sinh, T, bits) RD_VMATHS_1(cosh, T, bits) \
   RD_VMATHS_1(tanh, T, bits) RD_VMATHS_1(asinh, T, bits) RD_VMATHS_1(acosh, T, bits) \
@@ -125,6 +146,8 @@ RD_INLINE rd_vf32 rd_vlog_f32(rd_vf32 x) {
   RD_VMATHS_2(pow, T, bits) RD_VMATHS_2(atan2, T, bits) RD_VMATHS_2(hypot, T, bits)
 RD_VMATHS(f32, 32)
 RD_VMATHS(f64, 64)
+RD_VMATHS_1(sin, f64, 64)
+RD_VMATHS_1(cos, f64, 64)
 RD_VMATHS_1(exp, f64, 64)
 RD_VMATHS_1(log, f64, 64)
 // clang-format on

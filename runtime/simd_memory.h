@@ -49,9 +49,10 @@ RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
 #define RD_IS_WHOLE(m) rd_all(m)
 #endif
 
-#define RD_EACH_ACTIVE(m) \
-  for (unsigned rest = rd_bits(m), lane; rest && (lane = (unsigned)__builtin_ctz(rest), 1); \
-       rest &= rest - 1)
+#define RD_EACH_BIT(bits) \
+  for (unsigned rest = (bits), lane; rest && (lane = (unsigned)__builtin_ctz(rest), 1); rest &= rest - 1)
+#define RD_EACH_ACTIVE(m) RD_EACH_BIT(rd_bits(m))
+#define RD_OUTLINED static __attribute__((noinline, unused))
 
 // ---- Any elements
 
@@ -70,12 +71,15 @@ RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
         offsets, __builtin_ctz(rd_bits(m)))))); \
     RD_UNROLL RD_EACH(RD_LANES) { RD_COPY(&lanes[lane], (const rd_##T*)p + places[lane]); } \
     return rd_vload_##T(lanes); } \
-  static inline RD_UNUSED void rd_vscatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+  RD_OUTLINED void rd_scatter_lanes_##T(void* p, const rd_i64* places, const rd_##T* lanes, \
+                                        unsigned active) { \
+    if (active == (1u << RD_LANES) - 1) { \
+      RD_UNROLL RD_EACH(RD_LANES) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } \
+    } else { RD_EACH_BIT(active) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } } } \
+  RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
     rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
     rd_vstore_u64(places, offsets); rd_vstore_##T(lanes, x); \
-    if (rd_all(m)) { \
-      RD_UNROLL RD_EACH(RD_LANES) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } \
-    } else { RD_EACH_ACTIVE(m) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } } } \
+    rd_scatter_lanes_##T(p, places, lanes, rd_bits(m)); } \
   static inline RD_UNUSED void rd_compress_lanes_##T(void* p, rd_v##T x, rd_vbool m) { \
     rd_##T lanes[RD_LANES], *next = p; \
     rd_vstore_##T(lanes, x); \
@@ -114,23 +118,24 @@ RD_VSPARSE_32(u32) RD_VSPARSE_32(f32) RD_VSPARSE_64(u64) RD_VSPARSE_64(f64)
 
 // Offsets that the compiler could not prove consecutive often are, which is cheap to notice. Some
 // lane must be active.
+RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
+  return !rd_any(m & rd_vne_u64(offsets, rd_vlinear_u64(offsets.low[0], 1)));
+}
 #define RD_VGATHER(T, S) \
-  static inline RD_UNUSED rd_v##T rd_vgather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
-    const rd_u64 first = offsets.low[0]; \
-    if (!rd_any(m & rd_vne_u64(offsets, rd_vlinear_u64(first, 1)))) { \
-      return rd_vload_masked_##T((const rd_##T*)p + (rd_i64)first, m); } \
-    return rd_gather_##T(p, offsets, m); } \
-  static inline RD_UNUSED rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
-    if (stride == 1) { return rd_vload_masked_##T(p, m); } \
-    if (stride == -1) { \
-      return rd_vpermute_##S(rd_vload_masked_##T((const rd_##T*)p - (RD_LANES - 1), \
-                                                 rd_vpermute_bool(m, -1u, -1u)), -1u, -1u); } \
+  RD_INLINE rd_v##T rd_vgather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    return rd_are_consecutive(offsets, m) \
+        ? rd_vload_masked_##T((const rd_##T*)p + (rd_i64)offsets.low[0], m) \
+        : rd_gather_##T(p, offsets, m); } \
+  RD_INLINE void rd_vscatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+    if (rd_are_consecutive(offsets, m)) { rd_vstore_masked_##T((rd_##T*)p + (rd_i64)offsets.low[0], x, m); } \
+    else { rd_scatter_##T(p, offsets, x, m); } } \
+  RD_INLINE rd_v##T rd_vload_reversed_##T(const void* p, rd_vbool m) { \
+    return rd_vpermute_##S(rd_vload_masked_##T((const rd_##T*)p - (RD_LANES - 1), \
+                                               rd_vpermute_bool(m, -1u, -1u)), -1u, -1u); } \
+  RD_INLINE rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
     return rd_gather_##T(p, rd_vlinear_u64(0, (rd_u64)stride), m); } \
-  static inline RD_UNUSED void rd_vstore_strided_##T(void* p, int64_t stride, rd_v##T x, rd_vbool m) { \
-    if (stride == 1) { rd_vstore_masked_##T(p, x, m); return; } \
-    rd_##T lanes[RD_LANES]; \
-    rd_vstore_##T(lanes, x); \
-    RD_EACH_ACTIVE(m) { RD_COPY((rd_##T*)p + lane * stride, &lanes[lane]); } }
+  RD_INLINE void rd_vstore_strided_##T(void* p, int64_t stride, rd_v##T x, rd_vbool m) { \
+    rd_scatter_##T(p, rd_vlinear_u64(0, (rd_u64)stride), x, m); }
 RD_VGATHER(u8, u32) RD_VGATHER(u16, u32) RD_VGATHER(u32, u32) RD_VGATHER(f32, f32)
 RD_VGATHER(u64, u64) RD_VGATHER(f64, f64)
     // clang-format on

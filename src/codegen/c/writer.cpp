@@ -62,6 +62,10 @@ void Writer::branch(const Code& condition, const std::function<void()>& then,
 
 void Writer::count(const Code& begin, const Code& end,
                    const std::function<void(const Code&)>& contents, bool unrolled) {
+  if (number_in(minus(end, begin)).value_or(2) <= 1 && unrolled) {
+    branch(minus(end, begin), [&] { contents(begin); });
+    return;
+  }
   const Code index = name("i", "rd_i64");
   block(fmt::format("{0}for (rd_i64 {1} = {2}; {1} < {3}; {1}++)", unrolled ? "RD_UNROLL " : "",
                     index, begin, end),

@@ -135,6 +135,8 @@ Value Emitter::read(const Value& place) const {
   }
   const Code loaded = place.form == Form::Varying
                           ? memory_call("gather", type, {place.text, place.across, active()})
+                      : place.across == "-1"
+                          ? memory_call("load_reversed", type, {place.text, active()})
                       : place.across != "1"
                           ? memory_call("load_strided", type, {place.text, place.across, active()})
                       : place.made_under || gang_->mask.empty()

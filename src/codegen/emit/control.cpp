@@ -11,9 +11,7 @@ namespace {
 
 /// Whether the body is safe, and cheap enough, to run with no lane active.
 bool is_harmless(const Body& body) {
-  return body.statements.size() <= 8 &&
-         std::all_of(body.results.begin(), body.results.end(),
-                     [](Operand x) { return !x->is_array(); }) &&
+  return body.statements.size() <= 8 && !has_array(body.results) &&
          std::all_of(body.statements.begin(), body.statements.end(), [](const Statement* each) {
            const auto* primitive = each->as<Primitive>();
            return primitive != nullptr && !is_division(primitive->op) &&
@@ -57,57 +55,62 @@ void Emitter::count_to(const Value& bound, std::string_view hint,
   });
 }
 
-void Emitter::serialise(const Statement& statement) {
-  const Operands used = free_variables(statement);
-  const Values whole = values(used);
-  const auto new_lanes = [&](Scalar type) {
-    Code lanes = out_.name("lanes");
-    out_.line("{} {}[RD_LANES];", scalar_type(type), lanes);
-    return lanes;
-  };
-  const auto spilled = [&](Scalar type, const Code& vector) {
-    const Code lanes = new_lanes(type);
-    out_.line("{};", memory_call("store", type, {lanes, to_memory(type, vector)}));
-    return lanes + "[lane]";
-  };
-  Values one_lane = whole;
-  for (Value& each : one_lane) {
+Code Emitter::spill(Scalar type, const Code& vector) {
+  Code lanes = out_.name("lanes");
+  out_.line("{} {}[RD_LANES];", scalar_type(type), lanes);
+  out_.line("{};", memory_call("store", type, {lanes, to_memory(type, vector)}));
+  return lanes;
+}
+
+void Emitter::each_lane(Values values, const std::function<void(const Values&)>& contents) {
+  for (Value& each : values) {
     if (each.is_array() && !each.is_uniform()) {
-      each.text = plus(each.text, each.form == Form::Linear ? times("(rd_i64)lane", each.across)
-                                                            : spilled(Scalar::I64, each.across));
+      each.text =
+          plus(each.text, each.form == Form::Linear ? times("(rd_i64)lane", each.across)
+                                                    : spill(Scalar::I64, each.across) + "[lane]");
     } else if (!each.is_uniform()) {
-      each.text = spilled(each.element, vector(each));
+      each.text = spill(each.element, vector(each)) + "[lane]";
     }
-  }
-  Codes outputs;
-  for (const Operand result : statement.results) {
-    const bool is_scalar = !result->is_array() && result->element() != Scalar::Unit;
-    outputs.push_back(is_scalar ? spilled(result->element(), vector({result->element(), "0"}))
-                                : "");
   }
   out_.block(fmt::format("RD_EACH_ACTIVE({})", active()), [&] {
     const Temporarily scalar_code(gang_, nullptr);
-    for (std::size_t position = 0; position < used.size(); ++position) {
-      Value& each = one_lane[position];
-      const bool was_uniform = std::exchange(each.form, Form::Uniform) == Form::Uniform;
-      each.across.clear();
-      each.made_under.reset();
-      bind(used[position], was_uniform ? each : named(each, used[position]->hint.text()));
+    for (Value& each : values) {
+      if (std::exchange(each.form, Form::Uniform) != Form::Uniform) {
+        each.across.clear();
+        each.made_under.reset();
+        each = named(each, "one");
+      }
     }
-    in_scope([&] { emit(statement); });
+    in_scope([&] { contents(values); });
+  });
+}
+
+/// Any arrays that the statement gives are accumulators, which it updates in place.
+void Emitter::serialise(const Statement& statement) {
+  const Operands used = free_variables(statement);
+  const Values whole = values(used);
+  Codes outputs;
+  for (const Operand result : statement.results) {
+    const bool is_scalar = !result->is_array() && result->element() != Scalar::Unit;
+    outputs.push_back(is_scalar ? spill(result->element(), vector({result->element(), "0"})) : "");
+  }
+  each_lane(whole, [&](const Values& one_lane) {
+    bind(used, one_lane);
+    emit(statement);
     for (std::size_t position = 0; position < outputs.size(); ++position) {
       if (!outputs[position].empty()) {
-        out_.line("{} = {};", outputs[position], text(statement.results[position]));
+        out_.line("{}[lane] = {};", outputs[position], text(statement.results[position]));
       }
     }
   });
   bind(used, whole);
   for (std::size_t position = 0; position < outputs.size(); ++position) {
     const Operand result = statement.results[position];
-    if (!outputs[position].empty()) {
-      const Code lanes = outputs[position].substr(0, outputs[position].find('['));
-      const Code loaded =
-          from_memory(result->element(), memory_call("load", result->element(), {lanes}));
+    if (result->is_array()) {
+      bind(result, value(flow_.origin(result)));
+    } else if (!outputs[position].empty()) {
+      const Code loaded = from_memory(result->element(),
+                                      memory_call("load", result->element(), {outputs[position]}));
       bind(result, named({result->element(), loaded, Form::Varying}, result->hint.text()));
     }
   }
@@ -133,8 +136,7 @@ void Emitter::emit_branch(const Statement& statement, const Body& body,
 
 void Emitter::emit(const Statement& statement, const If& branch) {
   const Value condition = value(branch.condition);
-  if (number_in(condition.text) && std::none_of(statement.results.begin(), statement.results.end(),
-                                                std::mem_fn(&ir::Value::is_array))) {
+  if (number_in(condition.text) && !has_array(statement.results)) {
     bind(statement.results, evaluate(condition.text == "1" ? branch.then_body : branch.else_body));
     return;
   }
@@ -185,8 +187,9 @@ void Emitter::emit_trip(const Statement& statement, const Values& state, const C
       next[position] = prepared(state[position], given[position]);
     }
   });
+  // A lane that has left the loop never returns, so only what is used afterwards need be kept.
   for (const std::size_t position : carried) {
-    assign(state[position], next[position], mask);
+    assign(state[position], next[position], flow_.is_used(statement.results[position]) ? mask : "");
   }
 }
 
@@ -199,9 +202,11 @@ void Emitter::emit(const Statement& statement, const Loop& loop) {
     if (flow_.is_in_place(statement.results[position])) {
       state.push_back(initial);
       still_used.push_back(initial);
-    } else {
+    } else if (initial.is_array()) {
       state.push_back(declare(parameter, varies(parameter)));
-      assign(state.back(), initial.is_array() ? prepared(state.back(), initial) : initial);
+      assign(state.back(), prepared(state.back(), initial));
+    } else {
+      state.push_back(declare(parameter, varies(parameter), initial));
     }
     bind(parameter, state.back());
   }

@@ -141,7 +141,7 @@ class Emitter {
   /// The value under a name of its own, so that it is computed once and stays as it is.
   Value named(Value value, std::string_view hint);
   /// A variable that can be assigned. An array is dense, and holds a reference.
-  Value declare(Operand model, bool varying);
+  Value declare(Operand model, bool varying, const std::optional<Value>& initial = std::nullopt);
   /// A value in the form of a `declare`d variable, with a reference of its own.
   Value prepared(const Value& variable, const Value& value);
   void assign(const Value& variable, const Value& prepared_value, const Code& mask = "");
@@ -193,6 +193,10 @@ class Emitter {
   /// Counts from 0 below a bound that may vary.
   void count_to(const Value& bound, std::string_view hint,
                 const std::function<void(const Value&)>& contents);
+  /// Emits scalar code that runs for each active lane in turn, with that lane's values.
+  void each_lane(Values values, const std::function<void(const Values&)>& contents);
+  /// An array of the lanes of a vector.
+  Code spill(Scalar type, const Code& vector);
   /// Emits the statement as scalar code, for each active lane in turn.
   void serialise(const Statement& statement);
 
@@ -219,6 +223,7 @@ class Emitter {
   Sink open_sink(const ir::BoundOutput& output, const ir::Soac& soac);
   void close_sink(const Sink& sink);
   void emit_sweep(const Sweep& sweep);
+  void emit_scalar_iteration(const Sweep& sweep, const Value& index);
   void emit_iteration(const Sweep& sweep, const Value& index,
                       const std::function<void(std::size_t, const Values&)>& reduce);
   void start_prefixes(const ir::Soac& soac);
@@ -230,9 +235,10 @@ class Emitter {
   Code estimate(const Cost& cost, const Statement& soac) const;
   Code choose_version(const Statement& soac, bool threaded);
   void emit_vector_sweep(const Sweep& sweep);
-  /// Emits code for `count` iterations from `first`, which is at least 1 and at most RD_LANES.
-  void in_gang(const Statement& soac, const Code& first, const Code& count,
-               const Interior* interior, const std::function<void(const Value&)>& contents);
+  Code interior_interval(const Sweep& sweep);
+  /// Emits code for 1 to RD_LANES iterations from `first`, which may be `inside` the interior.
+  void in_gang(const Statement& soac, const Code& first, const Code& count, bool inside,
+               const std::function<void(const Value&)>& contents);
   void stage_rows(const Code& first);
   std::vector<Values> declare_partials(const Sweep& sweep, int sets);
   static Values partial_set(Values partials, const Code& set);

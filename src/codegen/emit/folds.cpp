@@ -75,8 +75,7 @@ Values Emitter::new_state(const Values& initial, OperandSpan models) {
     if (initial[position].is_array()) {
       state.push_back(duplicate(initial[position]));
     } else {
-      state.push_back(declare(models[position], gang_ != nullptr));
-      assign(state.back(), initial[position]);
+      state.push_back(declare(models[position], gang_ != nullptr, initial[position]));
     }
   }
   return state;

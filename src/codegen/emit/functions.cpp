@@ -31,7 +31,7 @@ std::set<Name> recursive_functions(const Program& program) {
 }  // namespace
 
 Emitter::Emitter(const Program& program, Context& context)
-    : program_(program), context_(context), flow_(program), planner_(flow_) {}
+    : program_(program), context_(context), flow_(program), planner_(flow_, context) {}
 
 /// Results come first, by address. An array is its block and its dense data; the caller lends the
 /// arguments' references and receives the results'.

@@ -104,7 +104,7 @@ Value Emitter::named(Value value, std::string_view hint) {
   return value;
 }
 
-Value Emitter::declare(Operand model, bool varying) {
+Value Emitter::declare(Operand model, bool varying, const std::optional<Value>& initial) {
   Value variable{model->element(), "0", varying ? Form::Varying : Form::Uniform};
   if (model->is_array()) {
     variable = dense_view(model->element(), "NULL", sizes(model->type));
@@ -114,8 +114,9 @@ Value Emitter::declare(Operand model, bool varying) {
     }
   } else if (model->element() == Scalar::Unit) {
     return {};
-  } else if (varying) {
-    variable.text = vector({variable.element, "0"});
+  } else {
+    const Value start = initial.value_or(Value{variable.element});
+    variable.text = varying ? vector(start) : start.text;
   }
   variable.text = out_.variable(type_of(variable), model->hint.text(), variable.text);
   return variable;

@@ -19,7 +19,8 @@ Sink Emitter::open_sink(const BoundOutput& output, const Soac& soac) {
     case OutputKind::Collect: {
       const Operand result = output.results[0];
       Value array = storage_for(result);
-      if (soac_depth_ == 0 && !array.block.empty() && size_in_bytes(array.element) >= 4) {
+      if (soac_depth_ == 0 && !array.block.empty() && size_in_bytes(array.element) >= 4 &&
+          number_in(bytes_of(array.element, array.shape)).value_or(INT64_MAX) > 1 << 20) {
         array.streams = out_.constant(
             "bool", "streams",
             fmt::format("rd_exceeds_cache({})", bytes_of(array.element, array.shape)));
@@ -133,24 +134,26 @@ void Emitter::emit_iteration(const Sweep& sweep, const Value& index,
   });
 }
 
+/// In vector code, the same iteration of an inner SOAC runs in every lane.
+void Emitter::emit_scalar_iteration(const Sweep& sweep, const Value& index) {
+  emit_iteration(sweep, index, [&](std::size_t position, const Values& given) {
+    const Sink& sink = sweep.sinks[position];
+    fold_into(sink.output->combiner.lambda, sink.targets, given,
+              value(sweep.soac().width).is_uniform() ? "" : gang_->mask);
+  });
+}
+
 void Emitter::emit_sweep(const Sweep& sweep) {
-  const Value width = value(sweep.soac().width);
-  const auto iteration = [&](const Value& index) {
-    emit_iteration(sweep, index, [&](std::size_t position, const Values& given) {
-      const Sink& sink = sweep.sinks[position];
-      fold_into(sink.output->combiner.lambda, sink.targets, given,
-                width.is_uniform() ? "" : gang_->mask);
-    });
+  const auto scalar_loop = [&] {
+    out_.count(sweep.begin, sweep.end,
+               [&](const Code& index) { emit_scalar_iteration(sweep, {Scalar::I64, index}); });
   };
   if (gang_ != nullptr) {
-    count_to(width, "i", iteration);
-    return;
+    count_to(value(sweep.soac().width), "i",
+             [&](const Value& index) { emit_scalar_iteration(sweep, index); });
+  } else {
+    out_.branch(sweep.vectorises, [&] { emit_vector_sweep(sweep); }, scalar_loop);
   }
-  out_.branch(
-      sweep.vectorises, [&] { emit_vector_sweep(sweep); },
-      sweep.vectorises == "1" ? std::function<void()>() : [&] {
-        out_.count(sweep.begin, sweep.end, [&](const Code& index) { iteration({Scalar::I64, index}); });
-      });
 }
 
 void Emitter::start_prefixes(const Soac& soac) {
@@ -162,6 +165,10 @@ void Emitter::start_prefixes(const Soac& soac) {
 }
 
 void Emitter::emit(const Statement& statement, const Soac& soac) {
+  if (gang_ != nullptr && gang_->lanes->taken_in_turn.contains(&statement)) {
+    serialise(statement);
+    return;
+  }
   Sweep sweep{&statement, "0", text(soac.width)};
   for (const BoundOutput& output : outputs_of(statement)) {
     sweep.sinks.push_back(open_sink(output, soac));

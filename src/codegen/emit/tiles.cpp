@@ -48,7 +48,7 @@ void Emitter::in_column_gang(const Tiling& tiling, const Code& first_column, con
                                 first_column, vector, tiling.columns));
   const Code count = out_.constant(
       "rd_i64", "count", fmt::format("rd_min_i64(RD_LANES, {} - {})", tiling.columns, first));
-  in_gang(*tiling.nest.columns, first, count, nullptr, [&](const Value& column) {
+  in_gang(*tiling.nest.columns, first, count, false, [&](const Value& column) {
     bind(gang_->soac->index, column);
     contents(column);
   });

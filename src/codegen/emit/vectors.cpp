@@ -10,7 +10,8 @@ using namespace ir;
 namespace {
 
 bool keeps_lanes_apart(const Sink& sink) {
-  return sink.output->kind == OutputKind::Reduce && sink.output->combiner.commutative;
+  return sink.output->kind == OutputKind::Reduce && sink.output->combiner.commutative &&
+         !has_array(sink.output.values);
 }
 
 /// How many sets of accumulators it takes to hide the latency of the reductions.
@@ -78,79 +79,111 @@ void Emitter::stage_rows(const Code& first) {
   }
 }
 
-void Emitter::in_gang(const Statement& soac, const Code& first, const Code& count,
-                      const Interior* interior, const std::function<void(const Value&)>& contents) {
+void Emitter::in_gang(const Statement& soac, const Code& first, const Code& count, bool inside,
+                      const std::function<void(const Value&)>& contents) {
   made_.uses_vectors = true;
   const Code mask = count == "RD_LANES" ? ""
                                         : out_.constant("rd_vbool", "active",
                                                         fmt::format("rd_first_lanes({})", count));
-  Gang gang{soac.as<Soac>(), &planner_.plan(soac).lanes, count, mask, mask, interior};
+  const Plan& plan = planner_.plan(soac);
+  Gang gang{soac.as<Soac>(),
+            inside ? &plan.interior_lanes : &plan.lanes,
+            count,
+            mask,
+            mask,
+            inside ? &plan.interior : nullptr};
   const Temporarily current(gang_, &gang);
   in_scope([&] { contents({Scalar::I64, first, Form::Linear, "1"}); });
 }
 
-/// Whole gangs in the interior run without masks or edge tests, and the rest in general code:
+/// The iterations from `begin` below `end` that are in the interior, as an `rd_interval`.
+Code Emitter::interior_interval(const Sweep& sweep) {
+  const Interior& interior = planner_.plan(*sweep.statement).interior;
+  Codes inputs;
+  for (const Operand input : interior.inputs) {
+    inputs.push_back(text(input));
+  }
+  Code interval =
+      out_.variable("rd_interval", "interior", fmt::format("{{{}, {}}}", sweep.begin, sweep.end));
+  for (const auto& [sign, offset, at_least, limit] : interior.bounds) {
+    out_.line("rd_restrict(&{}, {}, {}, {}, {});", interval, sign, with_inputs(offset, inputs),
+              at_least, with_inputs(limit, inputs));
+  }
+  return interval;
+}
+
+/// The interior runs without edge tests: its whole gangs without masks where the body is small,
+/// and the rest under one. Other iterations take general code, which is scalar if they are few.
 ///
-///     for (i = begin; i < end; i += lanes) {
-///       for (; interior.begin <= i && i + lanes <= interior.end; i += lanes) whole gang
-///       if (i < end) general gang
+///     while (i < end) {
+///       if (i is in the interior) { whole gangs...; masked gangs... } else general code
 ///     }
 ///
 /// Commutative reductions accumulate in each lane, and fold the lanes at the end.
 void Emitter::emit_vector_sweep(const Sweep& sweep) {
   const Statement& statement = *sweep.statement;
   const Soac& soac = sweep.soac();
-  const Interior interior = find_interior(statement, context_, [&](Operand x) { return text(x); });
-  const int size = size_of(soac.body);
+  const Plan& plan = planner_.plan(statement);
+  const bool has_edges = !plan.interior.bounds.empty();
   const bool is_narrow = soac.width->is_constant() && soac.width->constant.integer() < 16;
-  const bool splits =
-      !is_narrow && (interior.bounds.empty() ? size <= 24 && !has_loops(soac.body) : size <= 600);
-  const int sets = splits ? accumulator_sets(sweep) : 1;
+  // General vector code can take the interior's last gang too.
+  const bool edges_take_rest = has_edges && !plan.has_scalar_edges;
+  const bool has_whole_gangs =
+      edges_take_rest || (!is_narrow && size_of(soac.body) <= 16 && !has_loops(soac.body));
+  const int sets = has_whole_gangs ? accumulator_sets(sweep) : 1;
   remark(statement, "Vectorised", "vectorised");
-  if (splits && !interior.bounds.empty()) {
+  if (has_edges) {
     remark(statement, "Interior", "its interior runs without edge tests");
   }
-  if (!planner_.plan(statement).lanes.staged.empty()) {
+  if (!plan.lanes.staged.empty()) {
     remark(statement, "Staged", "rows are transposed into the lanes");
   }
 
   const std::vector<Values> partials = declare_partials(sweep, sets);
   const Code next = out_.variable("rd_i64", "next", sweep.begin);
-  const auto gang = [&](const Code& count, const Interior* facts, const Code& set) {
-    const Code first =
-        out_.constant("rd_i64", soac.index->hint.empty() ? "i" : soac.index->hint.text(), next);
-    in_gang(statement, first, count, facts, [&](const Value& index) {
+  const auto gang = [&](const Code& count, bool inside, const Code& set) {
+    const Code first = out_.constant("rd_i64", "i", next);
+    in_gang(statement, first, count, inside, [&](const Value& index) {
       stage_rows(first);
       emit_iteration(sweep, index, [&](std::size_t position, const Values& given) {
         reduce_gang(sweep.sinks[position], partial_set(partials[position], set), given);
       });
     });
-    out_.line("{} += RD_LANES;", next);
+    out_.line("{} += {};", next, count);
   };
-  const Code inside = out_.variable("rd_interval", "interior", fmt::format("{{0, {}}}", sweep.end));
-  for (const Interior::Bound& bound : splits ? interior.bounds : std::vector<Interior::Bound>()) {
-    out_.line("rd_restrict(&{}, {}, {}, {}, {});", inside, bound.sign, bound.offset, bound.at_least,
-              bound.limit);
-  }
-  out_.block(fmt::format("while ({} < {})", next, sweep.end), [&] {
-    if (splits) {
-      out_.branch(interior.bounds.empty() ? "1" : fmt::format("{} >= {}.begin", next, inside), [&] {
-        out_.block(fmt::format("while ({} <= {}.end - {} * RD_LANES)", next, inside, sets), [&] {
-          if (sets == 1) {
-            gang("RD_LANES", &interior, "0");
-          } else {
+  const auto masked_gang = [&](const Code& end, bool inside) {
+    gang(out_.constant("rd_i64", "count", fmt::format("rd_min_i64(RD_LANES, {} - {})", end, next)),
+         inside, "0");
+  };
+  const auto interior = [&](const Code& end) {
+    if (has_whole_gangs) {
+      out_.block(
+          fmt::format("while ({} <= {} - {})", next, end, times(std::to_string(sets), "RD_LANES")),
+          [&] {
             out_.count(
-                "0", std::to_string(sets),
-                [&](const Code& set) { gang("RD_LANES", &interior, set); }, true);
-          }
-        });
-      });
-      out_.line("if ({} >= {}) break;", next, sweep.end);
+                "0", std::to_string(sets), [&](const Code& set) { gang("RD_LANES", true, set); },
+                true);
+          });
     }
-    gang(out_.constant("rd_i64", "count",
-                       fmt::format("rd_min_i64(RD_LANES, {} - {})", sweep.end, next)),
-         nullptr, "0");
-  });
+    if (!edges_take_rest) {
+      out_.block(fmt::format("while ({} < {})", next, end), [&] { masked_gang(end, true); });
+    }
+  };
+  if (has_edges) {
+    const Code interval = interior_interval(sweep);
+    out_.block("for (;;)", [&] {
+      out_.branch(fmt::format("{} >= {}.begin", next, interval),
+                  [&] { interior(interval + ".end"); });
+      out_.line("if ({} >= {}) break;", next, sweep.end);
+      if (plan.has_scalar_edges) {
+        emit_scalar_iteration(sweep, named({Scalar::I64, next + "++"}, "i"));
+      } else {
+        masked_gang(sweep.end, false);
+      }
+    });
+  } else {
+    interior(sweep.end);
+  }
   fold_partials(sweep, partials, sets);
 }
 
@@ -184,6 +217,10 @@ void Emitter::reduce_gang(const Sink& sink, const Values& partials, const Values
     fold_into(combine, partials, given, gang_->mask);
     return;
   }
+  if (has_array(sink.output.values)) {
+    each_lane(given, [&](const Values& one_lane) { fold_into(combine, sink.targets, one_lane); });
+    return;
+  }
   const Values folded = last_lanes(scan_lanes(combine, given, gang_->count), gang_->count);
   const Temporarily scalar_code(gang_, nullptr);
   fold_into(combine, sink.targets, folded);
@@ -198,7 +235,7 @@ void Emitter::fold_partials(const Sweep& sweep, const std::vector<Values>& parti
     const Lambda& combine = sink.output->combiner.lambda;
     const Values first = partial_set(partials[position], "0");
     Values folded;
-    in_gang(*sweep.statement, "0", "RD_LANES", nullptr, [&](const Value& /*index*/) {
+    in_gang(*sweep.statement, "0", "RD_LANES", false, [&](const Value& /*index*/) {
       out_.count(
           "1", std::to_string(sets),
           [&](const Code& set) { fold_into(combine, first, partial_set(partials[position], set)); },

@@ -8,10 +8,6 @@ using namespace ir;
 
 namespace {
 
-bool has_array(OperandSpan operands) {
-  return std::any_of(operands.begin(), operands.end(), [](Operand x) { return x->is_array(); });
-}
-
 /// The operands whose memory the statement's results may be.
 Operands passed_through(const Statement& statement, const Operands& used) {
   switch (statement.kind) {
@@ -52,9 +48,15 @@ bool maps_elements(const Body& body, OperandSpan left, Operands indices) {
 }  // namespace
 
 Flow::Flow(const Program& program) : functions_(program.function_table()), ownership_(functions_) {
+  struct Uses : Visitor {
+    OperandSet used;
+    void use(Operand operand) override { used.insert(operand); }
+  } uses;
+  uses.body(program.constants);
   ownership_.analyse(program.constants);
   trace(program.constants);
   for (const Function& function : program.functions) {
+    uses.body(function.body);
     ownership_.analyse(function.body);
     trace(function.body);
     for (std::size_t position = 0; position < function.fresh.size(); ++position) {
@@ -63,6 +65,31 @@ Flow::Flow(const Program& program) : functions_(program.function_table()), owner
       }
     }
   }
+  used_ = std::move(uses.used);
+}
+
+void Flow::note_equalities(Operand condition) {
+  if (const auto* both = defined_by(Op::And, condition)) {
+    note_equalities(both->operands[0]);
+    note_equalities(both->operands[1]);
+  } else if (const auto* equal = defined_by(Op::Eq, condition)) {
+    const auto [first, second] =
+        std::minmax({representative(equal->operands[0]), representative(equal->operands[1])},
+                    [](Operand x, Operand y) { return x->id < y->id; });
+    if (first != second && !second->is_constant()) {
+      equal_sizes_[second] = first;
+    }
+  }
+}
+
+Operand Flow::representative(Operand size) const {
+  const auto* conversion = defined_by(Op::Convert, size);
+  const auto* alias = defined_by<Alias>(size);
+  const auto found = equal_sizes_.find(size);
+  return found != equal_sizes_.end() ? representative(found->second)
+         : conversion != nullptr     ? representative(conversion->operands[0])
+         : alias != nullptr          ? representative(alias->value)
+                                     : size;
 }
 
 Operand Flow::origin(Operand array) const {
@@ -80,6 +107,8 @@ void Flow::trace(const Body& body) {
     for_each_body(*statement, [&](const Body& inner) { trace(inner); });
     if (has_array(statement->results)) {
       trace(*statement);
+    } else if (const auto* check = statement->as<Assert>()) {
+      note_equalities(check->condition);
     }
   }
 }
@@ -151,6 +180,10 @@ Lifetimes lifetimes_in(const Body& body) {
 bool is_elementwise(const Lambda& combine) {
   const OperandSpan left = OperandSpan(combine.parameters).first(combine.body.results.size());
   return has_array(left) && maps_elements(combine.body, left, {});
+}
+
+bool has_array(OperandSpan operands) {
+  return std::any_of(operands.begin(), operands.end(), [](Operand x) { return x->is_array(); });
 }
 
 bool has_loops(const Body& body) {

@@ -19,15 +19,25 @@ class Flow {
   bool may_alias(ir::Operand first, ir::Operand second) const {
     return ownership_.may_alias(first, second);
   }
+  /// Whether two sizes are the same operand, or some check demands that they be equal. This may
+  /// guide a choice, but proves nothing, since the check need not run first.
+  bool are_alike(ir::Operand first, ir::Operand second) const {
+    return representative(first) == representative(second);
+  }
+  bool is_used(ir::Operand variable) const { return used_.contains(variable); }
   const ir::Function& function(Name name) const { return *functions_.at(name); }
 
  private:
+  void note_equalities(ir::Operand condition);
+  ir::Operand representative(ir::Operand size) const;
   void trace(const ir::Body& body);
   void trace(const ir::Statement& statement);
 
   ir::FunctionTable functions_;
   ir::Ownership ownership_;
   ir::OperandMap<ir::Operand> origins_;
+  ir::OperandMap<ir::Operand> equal_sizes_;
+  ir::OperandSet used_;
 };
 
 /// Appends the elements of a literal of constants, in row-major order. False for any other array.
@@ -46,6 +56,8 @@ Lifetimes lifetimes_in(const ir::Body& body);
 /// Whether an operator on arrays reads each element of its left operands only to compute the same
 /// element of its results, which may therefore overwrite them.
 bool is_elementwise(const ir::Lambda& combine);
+
+bool has_array(ir::OperandSpan operands);
 
 /// Whether any statement at any depth is a `Loop` or a `Soac`.
 bool has_loops(const ir::Body& body);

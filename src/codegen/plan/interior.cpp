@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace raido::codegen {
 
 using namespace ir;
 
 namespace {
+
+constexpr int thin = 8;
 
 /// `sign * index + offset`, which equals a variable as far as its type has bits.
 struct Affine {
@@ -25,12 +28,18 @@ Code wrapping(Op op, const Code& x, const Code& y) {
 
 class Finder {
  public:
-  Finder(const Statement& statement, Context& context, const std::function<Code(Operand)>& text)
-      : soac_(*statement.as<Soac>()),
-        outside_(free_set(statement)),
-        context_(context),
-        text_(text) {
+  Finder(const Statement& statement, const Flow& flow, Context& context)
+      : soac_(*statement.as<Soac>()), flow_(flow), context_(context) {
     affine_[soac_.index] = {1, "0"};
+    interior_.inputs = free_variables(statement);
+    for (std::size_t position = 0; position < interior_.inputs.size(); ++position) {
+      computed_[interior_.inputs[position]] = fmt::format("${}", position);
+    }
+    for_each_statement(soac_.body, [&](const Statement& each) {
+      if (const auto* check = each.as<Assert>()) {
+        note_demanded(check->condition);
+      }
+    });
   }
 
   Interior run() {
@@ -46,16 +55,43 @@ class Finder {
 
   /// The code for an integer that is the same in every iteration, as it is before the loop.
   std::optional<Code> fixed(Operand operand) const {
-    if (!is_integer(operand->element())) {
+    if (!is_integer(operand->element()) || operand->is_array()) {
       return std::nullopt;
     }
     if (operand->is_constant()) {
       return literal({Scalar::I64, operand->constant.bits});
     }
     const auto found = computed_.find(operand);
-    return outside_.contains(operand) ? text_(operand)
-           : found != computed_.end() ? std::optional(found->second)
-                                      : std::nullopt;
+    return found != computed_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  void note_demanded(Operand condition) {
+    const auto* both = defined_by(Op::And, condition);
+    if (demanded_.insert(condition).second && both != nullptr) {
+      note_demanded(both->operands[0]);
+      note_demanded(both->operands[1]);
+    }
+  }
+
+  /// Whether the number is within a few of 0 or of the width.
+  bool is_near_an_end(Operand number) const {
+    if (number->is_constant()) {
+      const double width = soac_.width->is_constant() ? soac_.width->constant.number() : 0;
+      return std::abs(number->constant.number()) <= thin ||
+             std::abs(number->constant.number() - width) <= thin;
+    }
+    const auto* made = defined_by<Primitive>(number);
+    const bool shifts = made != nullptr && (made->op == Op::Add || made->op == Op::Sub) &&
+                        made->operands[1]->is_constant() && is_near_an_end(made->operands[1]);
+    return flow_.are_alike(number, soac_.width) || (shifts && is_near_an_end(made->operands[0])) ||
+           (made != nullptr && made->op == Op::Convert && is_near_an_end(made->operands[0]));
+  }
+
+  /// Iterations that fail a check end the program, so they do not count as an edge.
+  void note_edge(Operand result, const Affine& value, Operand limit) {
+    const std::int64_t offset = number_in(value.offset).value_or(INT64_MAX);
+    const bool is_thin = offset >= -thin && offset <= thin && is_near_an_end(limit);
+    interior_.has_thin_edges &= is_thin || demanded_.contains(result);
   }
 
   std::optional<bool> truth(Operand operand) const {
@@ -113,6 +149,7 @@ class Finder {
     const bool equal_is_above = (op == Op::Lt) == variable_first;
     const bool excludes_equal = op == Op::Eq || op == Op::Ne;
     const bool past_limit = excludes_equal ? above : !equal_is_above;
+    note_edge(result, *affine(variable), other);
     require(exactly(variable), above, past_limit ? wrapping(Op::Add, limit, "1") : limit);
     interior_.known[result] =
         context_.boolean(excludes_equal ? op == Op::Ne : above != variable_first);
@@ -134,6 +171,7 @@ class Finder {
         require(value, true, "0");
       }
       if (wraps || op == Op::Min || op == Op::Max) {
+        note_edge(result, value, other);
         require(exactly(variable), op == Op::Max, limit);
         interior_.known[result] = variable;
         affine_[result] = value;
@@ -142,8 +180,7 @@ class Finder {
   }
 
   bool is_width(Operand size) const {
-    const auto* conversion = defined_by(Op::Convert, size);
-    return size == soac_.width || (conversion != nullptr && is_width(conversion->operands[0])) ||
+    return flow_.are_alike(size, soac_.width) ||
            (size->is_constant() && soac_.width->is(size->constant.integer()));
   }
 
@@ -178,7 +215,9 @@ class Finder {
       visit_mixed(result, primitive.op, last, first, false);
     } else if (fixed(first) && fixed(last) && gives_index && !is_division(primitive.op) &&
                fixed(first)->size() + fixed(last)->size() < 200) {
-      const auto typed = [&](Operand x) { return x->is_constant() ? text_(x) : *fixed(x); };
+      const auto typed = [&](Operand x) {
+        return x->is_constant() ? literal(x->constant) : *fixed(x);
+      };
       Codes operands = {typed(first), typed(last)};
       operands.resize(primitive.operands.size());
       computed_[result] =
@@ -193,6 +232,9 @@ class Finder {
         visit_primitive(statement->result(), *primitive);
       } else if (const auto* alias = statement->as<Alias>()) {
         equate(statement->result(), alias->value);
+        if (const std::optional<Code> code = fixed(alias->value)) {
+          computed_[statement->result()] = *code;
+        }
       } else if (branch != nullptr && truth(branch->condition)) {
         const Body& taken = *truth(branch->condition) ? branch->then_body : branch->else_body;
         visit_body(taken);
@@ -206,19 +248,36 @@ class Finder {
   }
 
   const Soac& soac_;
-  const OperandSet outside_;
+  const Flow& flow_;
   Context& context_;
-  const std::function<Code(Operand)>& text_;
+  OperandSet demanded_;  ///< The conditions that checks require to hold.
   OperandMap<Affine> affine_;
-  OperandMap<Code> computed_;  ///< Variables of the body that are the same in every iteration.
+  OperandMap<Code> computed_;  ///< Variables that are the same in every iteration.
   Interior interior_;
 };
 
 }  // namespace
 
-Interior find_interior(const Statement& soac, Context& context,
-                       const std::function<Code(Operand)>& text) {
-  return Finder(soac, context, text).run();
+const Body* Interior::taken(const If& branch) const {
+  const auto found = known.find(branch.condition);
+  if (found == known.end() || !found->second->is_constant()) {
+    return nullptr;
+  }
+  return found->second->is(1) ? &branch.then_body : &branch.else_body;
+}
+
+Interior find_interior(const Statement& soac, const Flow& flow, Context& context) {
+  return Finder(soac, flow, context).run();
+}
+
+Code with_inputs(const Code& code, const Codes& inputs) {
+  const std::size_t start = code.find('$');
+  if (start == Code::npos) {
+    return code;
+  }
+  std::size_t digits = 0;
+  const Code& input = inputs[std::stoul(code.substr(start + 1), &digits)];
+  return code.substr(0, start) + input + with_inputs(code.substr(start + 1 + digits), inputs);
 }
 
 }  // namespace raido::codegen

@@ -48,17 +48,19 @@ Operands starts_of(const std::vector<Subscript>& subscripts) {
 
 class Analysis {
  public:
-  Analysis(const Statement& statement, const Flow& flow)
-      : statement_(statement), soac_(*statement.as<Soac>()), flow_(flow) {}
+  Analysis(const Statement& statement, const Flow& flow, const Interior& interior)
+      : statement_(statement), soac_(*statement.as<Soac>()), flow_(flow), interior_(interior) {}
 
   Lanes run() {
     lanes_.spreads[soac_.index] = Spread::Consecutive;
     visit_body(soac_.body);
     for (const BoundOutput& output : outputs_of(statement_)) {
-      visit_lambda(output->combiner.lambda);
-      const bool folds = output->kind == OutputKind::Reduce || output->kind == OutputKind::Filter;
-      if (output->kind == OutputKind::Concatenate || (folds && has_array(output.values))) {
-        refuse("it filters, folds or concatenates arrays");
+      if (output->kind == OutputKind::Reduce && !has_array(output.values)) {
+        visit_lambda(output->combiner.lambda);
+      }
+      if (output->kind == OutputKind::Concatenate ||
+          (output->kind == OutputKind::Filter && has_array(output.values))) {
+        refuse("it filters or concatenates arrays");
       }
     }
     if (lanes_.obstacle.empty()) {
@@ -69,10 +71,6 @@ class Analysis {
   }
 
  private:
-  static bool has_array(OperandSpan operands) {
-    return std::any_of(operands.begin(), operands.end(), [](Operand x) { return x->is_array(); });
-  }
-
   void refuse(std::string_view obstacle) {
     if (lanes_.obstacle.empty()) {
       lanes_.obstacle = obstacle;
@@ -171,7 +169,10 @@ class Analysis {
   }
 
   void visit_operation(const Statement& statement, const Primitive& primitive) {
-    set(statement.result(), of_primitive(primitive, statement.result()->element()));
+    const auto known = interior_.known.find(statement.result());
+    set(statement.result(), known != interior_.known.end()
+                                ? lanes_.spread(known->second)
+                                : of_primitive(primitive, statement.result()->element()));
   }
 
   void visit_operation(const Statement& /*statement*/, const Assert& /*check*/) {}
@@ -301,6 +302,13 @@ class Analysis {
       }
     }
     visit_body(soac.body);
+    const auto combines_shared = [&](const Output& output) {
+      return output.kind == OutputKind::Accumulate && !output.combiner.empty() &&
+             !any_varies(output.initial);
+    };
+    if (std::all_of(soac.outputs.begin(), soac.outputs.end(), combines_shared)) {
+      lanes_.taken_in_turn.insert(&statement);
+    }
   }
 
   void visit_operation(const Statement& statement, const Prefix& prefix) {
@@ -330,7 +338,13 @@ class Analysis {
     }
     const OperandSpan leading = OperandSpan(access.indices).first(place);
     const OperandSpan sizes = OperandSpan(access.array->type.shape).subspan(place + 1);
-    const auto is_covered = [&](Operand size) { return position_of(size, trips) >= 0; };
+    const auto is_covered = [&](Operand size) {
+      return std::any_of(trips.begin(), trips.end(), [&](Operand trip) {
+        return size->is_constant() && trip->is_constant()
+                   ? size->constant.integer() <= 2 * trip->constant.integer()
+                   : flow_.are_alike(trip, size);
+      });
+    };
     const auto is_short = [&](Operand size) {
       return is_covered(size) || (size->is_constant() && size->constant.integer() <= 4);
     };
@@ -344,6 +358,9 @@ class Analysis {
   void find_staging(const Body& body, const Operands& trips, bool conditional) {
     for (const Statement* statement : body.statements) {
       Operand trip = nullptr;
+      if (lanes_.taken_in_turn.contains(statement)) {
+        continue;
+      }
       if (const auto* index = statement->as<Index>()) {
         consider_staging(*statement, *index, trips);
       } else if (const auto* soac = statement->as<Soac>()) {
@@ -352,8 +369,10 @@ class Analysis {
         trip = loop->bound;
       }
       // A loop over all but the first or last element covers the row too.
-      if (const auto* less = trip != nullptr ? defined_by(Op::Sub, trip) : nullptr;
-          less != nullptr && less->operands[1]->is_constant()) {
+      while (const auto* less = trip != nullptr ? defined_by<Primitive>(trip) : nullptr) {
+        if ((less->op != Op::Add && less->op != Op::Sub) || !less->operands[1]->is_constant()) {
+          break;
+        }
         trip = less->operands[0];
       }
       const Operands inner_trips = trip && !conditional ? joined(trips, Operands{trip}) : trips;
@@ -366,6 +385,7 @@ class Analysis {
   const Statement& statement_;
   const Soac& soac_;
   const Flow& flow_;
+  const Interior& interior_;
   OperandSet outside_;
   Lanes lanes_;
 };
@@ -393,8 +413,8 @@ int Lanes::stage_of(const Index& access, Operand soac_index) const {
   return -1;
 }
 
-Lanes analyse_lanes(const Statement& soac, const Flow& flow) {
-  return Analysis(soac, flow).run();
+Lanes analyse_lanes(const Statement& soac, const Flow& flow, const Interior& interior) {
+  return Analysis(soac, flow, interior).run();
 }
 
 }  // namespace raido::codegen

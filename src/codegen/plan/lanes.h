@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/plan/flow.h"
+#include "codegen/plan/interior.h"
 
 namespace raido::codegen {
 
@@ -23,6 +23,9 @@ struct Lanes {
   /// For each `Index`, `Update` and `Accumulate`, how its address is spread.
   std::unordered_map<const ir::Statement*, Spread> addresses;
   std::vector<StagedRows> staged;
+  /// Inner SOACs that only combine into shared accumulators. Lanes could collide there, so each
+  /// runs such a SOAC in turn.
+  std::unordered_set<const ir::Statement*> taken_in_turn;
 
   Spread spread(ir::Operand operand) const;
   bool varies(ir::Operand operand) const { return spread(operand) != Spread::Uniform; }
@@ -32,6 +35,7 @@ struct Lanes {
   int stage_of(const ir::Index& access, ir::Operand soac_index) const;
 };
 
-Lanes analyse_lanes(const ir::Statement& soac, const Flow& flow);
+/// For iterations that are all within `interior`, which may be one that knows nothing.
+Lanes analyse_lanes(const ir::Statement& soac, const Flow& flow, const Interior& interior);
 
 }  // namespace raido::codegen

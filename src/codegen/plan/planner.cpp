@@ -84,6 +84,7 @@ class Planner::Estimator {
   Estimator(Planner& planner, const Lanes* lanes, Operand index)
       : planner_(planner), lanes_(lanes), index_(index) {}
 
+  const Interior* interior = nullptr;
   Cost largest_parallel_part;
   Cost footprint;
 
@@ -208,6 +209,9 @@ class Planner::Estimator {
   }
 
   Cost of(const Statement& statement, const If& branch) {
+    if (const Body* taken = interior != nullptr ? interior->taken(branch) : nullptr) {
+      return of(*taken);
+    }
     const Cost both = of(branch.then_body) + of(branch.else_body) +
                       merging(statement.results, branch.then_body.results) +
                       merging(statement.results, branch.else_body.results);
@@ -245,6 +249,9 @@ class Planner::Estimator {
       if (output->kind == OutputKind::Collect) {
         cost += allocating(output.results[0]->type);
       }
+    }
+    if (lanes_ != nullptr && lanes_->taken_in_turn.contains(&statement)) {
+      return (cost + planner_.plan(statement).total) * lanes;
     }
     if (lanes_ == nullptr) {
       const Plan& plan = planner_.plan(statement);
@@ -295,7 +302,7 @@ const Plan& Planner::plan(const Statement& statement) {
     }
   }
   plan.total = plan.per_iteration * soac.width;
-  plan.lanes = analyse_lanes(statement, flow_);
+  plan.lanes = analyse_lanes(statement, flow_, {});
   plan.reason = plan.lanes.obstacle;
   if (plan.reason.empty() && size_of(soac.body) > largest_vector_body) {
     plan.reason = "its body is too large";
@@ -310,18 +317,22 @@ const Plan& Planner::plan(const Statement& statement) {
   return plan;
 }
 
-void Planner::choose(const Statement& statement, Plan& plan) {
+Cost Planner::estimate_gang(const Statement& statement, const Lanes& in_lanes,
+                            const Interior& interior, Plan& plan) {
   const Soac& soac = *statement.as<Soac>();
-  Estimator vector(*this, &plan.lanes, soac.index);
+  Estimator vector(*this, &in_lanes, soac.index);
+  vector.interior = &interior;
   plan.per_gang = vector.of(soac.body) + 1;
   Cost at_end = 2;
-  for (const StagedRows& rows : plan.lanes.staged) {
+  for (const StagedRows& rows : in_lanes.staged) {
     const Type row = rows.array->type.row(static_cast<int>(rows.leading.size()) + 1);
     plan.per_gang += vector.allocating(row) + vector.moving(row, Spread::Strided, false);
   }
   for (const BoundOutput& output : outputs_of(statement)) {
     const Combiner& combiner = output->combiner;
-    if (output->kind == OutputKind::Reduce) {
+    if (output->kind == OutputKind::Reduce && has_array(output.values)) {
+      plan.per_gang += Estimator(*this, nullptr, soac.index).folding(combiner.lambda) * (2 * lanes);
+    } else if (output->kind == OutputKind::Reduce) {
       plan.per_gang +=
           combiner.commutative ? vector.of(combiner.lambda.body) : vector.scanning(combiner.lambda);
       at_end += combiner.commutative ? vector.scanning(combiner.lambda) : 0;
@@ -332,6 +343,23 @@ void Planner::choose(const Statement& statement, Plan& plan) {
     }
   }
   plan.footprint = vector.footprint;
+  return at_end;
+}
+
+void Planner::choose(const Statement& statement, Plan& plan) {
+  const Soac& soac = *statement.as<Soac>();
+  if (!soac.width->is_constant() || soac.width->constant.number() > 2 * lanes) {
+    plan.interior = find_interior(statement, flow_, context_);
+  }
+  plan.interior_lanes = analyse_lanes(statement, flow_, plan.interior);
+  Cost at_end = estimate_gang(statement, plan.lanes, {}, plan);
+  if (!plan.interior.bounds.empty()) {
+    const double general = plan.per_gang.at(Cost::typical_size);
+    const double scalar = plan.per_iteration.at(Cost::typical_size);
+    at_end = estimate_gang(statement, plan.interior_lanes, plan.interior, plan);
+    plan.has_scalar_edges = plan.interior.has_thin_edges || general > scalar * lanes;
+    at_end += plan.has_scalar_edges ? plan.per_iteration * 2.0 : plan.per_gang;
+  }
 
   const Cost total =
       at_end + (soac.width->is_constant()

@@ -20,6 +20,10 @@ struct Plan {
   Strategy strategy = Strategy::Scalar;
   std::string_view reason;  ///< Why it is `Scalar`.
   Lanes lanes;
+  Interior interior;
+  Lanes interior_lanes;
+  /// Whether iterations outside the interior run one at a time, not in general vector code.
+  bool has_scalar_edges = false;
   std::optional<Contraction> contraction;  ///< Tried first, where the sizes fill its tiles.
 
   // In cycles.
@@ -36,16 +40,20 @@ class Planner {
   /// Estimates are for this many lanes; a machine with half as many takes half the cycles.
   static constexpr double lanes = 16;
 
-  explicit Planner(const Flow& flow) : flow_(flow) {}
+  Planner(const Flow& flow, ir::Context& context) : flow_(flow), context_(context) {}
 
   const Plan& plan(const ir::Statement& soac);
 
  private:
   class Estimator;
 
+  /// Sets the plan's cost for a gang, and gives what a vector loop costs besides.
+  Cost estimate_gang(const ir::Statement& soac, const Lanes& lanes, const Interior& interior,
+                     Plan& plan);
   void choose(const ir::Statement& soac, Plan& plan);
 
   const Flow& flow_;
+  ir::Context& context_;
   std::unordered_map<const ir::Statement*, Plan> plans_;
   std::map<Name, double> function_costs_;
 };
