@@ -149,7 +149,7 @@ class Recorder : public ir::Builder {
       return std::nullopt;
     }
     if (ir::is_stream(*soac) && !is_plain_scan(*soac)) {
-      return split_stream(statement);
+      return ir::split_stream(*this, statement);
     }
     return needs_loop(*soac) ? std::optional(as_loop(statement)) : std::nullopt;
   }
@@ -213,34 +213,6 @@ class Recorder : public ir::Builder {
       return bind(std::move(inner), context.variables_like(loop.parameters));
     });
     return bind(std::move(outer), context.variables_like(loop.parameters));
-  }
-
-  /// Takes the first prefix out of a stream, as a map of its values and a plain scan.
-  Operands split_stream(const Statement& statement) {
-    ir::Soac soac = *statement.as<ir::Soac>();
-    const auto at = std::ranges::find_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>));
-    const Statement& first = **at;
-    const ir::Prefix& prefix = *first.as<ir::Prefix>();
-    const ir::Lambda values{{soac.index}, ir::backward_slice(soac.body, prefix.values)};
-    const Operands arrays = map(soac.width, [&](Operand index) { return ir::apply(*this, values, Operands{index}); });
-    const ir::Lambda neutral{{}, ir::backward_slice(soac.body, prefix.combiner.neutral)};
-    ir::Combiner combiner = ir::clone(context, prefix.combiner);
-    combiner.neutral = ir::apply(*this, neutral, {});
-    const Operands totals = map(soac.width, [&](Operand index) {
-      Operands rows;
-      for (const Operand array : arrays) {
-        rows.push_back(this->index(array, {index}));
-      }
-      return bind(ir::Prefix{index, rows, combiner}, context.variables_like(rows));
-    });
-    const ir::Body reads = body([&] {
-      for (std::size_t position = 0; position < totals.size(); ++position) {
-        bind(ir::Alias{copy(index(totals[position], {soac.index}))}, {first.results[position]});
-      }
-      return Operands();
-    });
-    soac.body.statements.insert(soac.body.statements.erase(at), reads.statements.begin(), reads.statements.end());
-    return bind(std::move(soac), context.variables_like(statement.results));
   }
 
   ir::Builder& target_;

@@ -12,17 +12,10 @@ namespace {
 
 using ir::Op;
 using ir::OutputKind;
+using ir::rows_of;
 
 /// Emits the adjoints of an output's values in one iteration, given those values.
 using Seeds = std::function<Operands(Operand index, OperandSpan values)>;
-
-Operands rows_of(ir::Builder& b, const Operands& arrays, Operand index) {
-  Operands rows;
-  for (const Operand array : arrays) {
-    rows.push_back(b.index(array, {index}));
-  }
-  return rows;
-}
 
 Operand mirrored(ir::Builder& b, Operand width, Operand index) {
   return b.minus(b.minus(width, b.i64(1)), index);

@@ -14,10 +14,12 @@ namespace raido::cli {
 namespace {
 
 driver::Target target_named(const std::string& name) {
-  if (name != "c" && name != "multicore") {
-    throw UserError(fmt::format("there is no pipeline `{}`; choose c or multicore", name));
+  using enum driver::Target;
+  static const std::map<std::string, driver::Target> targets = {{"c", C}, {"multicore", Multicore}, {"gpu", Gpu}};
+  if (!targets.contains(name)) {
+    throw UserError(fmt::format("there is no pipeline `{}`; choose c, multicore or gpu", name));
   }
-  return name == "c" ? driver::Target::C : driver::Target::Multicore;
+  return targets.at(name);
 }
 
 void print_timing(const driver::PassReport& pass) {

@@ -12,6 +12,7 @@
 #include "ir/verify.h"
 #include "lower/lower.h"
 #include "optimise/passes.h"
+#include "parallel/gpu/passes.h"
 #include "parallel/multicore/schedule.h"
 
 namespace raido::driver {
@@ -54,7 +55,11 @@ std::vector<Pass> passes_for(Target target) {
       {"simplify-fused", simplify<RuleBook::Full>},
       {"sink", optimise::sink_reads},
   };
-  if (target == Target::Multicore) {
+  if (target == Target::Gpu) {
+    passes.push_back({"distribute", in_context<parallel::gpu::distribute>});
+    passes.push_back({"simplify-distributed", simplify<RuleBook::Early>});
+    passes.push_back({"schedule", in_context<parallel::gpu::schedule>});
+  } else if (target == Target::Multicore) {
     passes.push_back({"schedule", in_context<parallel::multicore::schedule>});
   } else {
     passes.push_back({"schedule", in_context<parallel::multicore::schedule_sequentially>});
@@ -77,6 +82,9 @@ void warn_of_attributes(const ir::Body& body, bool checks_matter,
       warnings.push_back(
           {"not-unrolled", statement->location,
            "#[unroll] has no effect on a loop with an unknown number of iterations"});
+    }
+    if (loop != nullptr && statement->attributes.has(ir::Attributes::HostLoop)) {
+      warnings.push_back({"host-loop", statement->location, "this runs as a loop on the host, since a GPU thread can neither recurse nor trace"});
     }
     ir::for_each_body(*statement,
                       [&](const ir::Body& inner) { warn_of_attributes(inner, matter, warnings); });

@@ -10,7 +10,7 @@
 
 namespace raido::driver {
 
-enum class Target : std::uint8_t { Interpreter, C, Multicore };
+enum class Target : std::uint8_t { Interpreter, C, Multicore, Gpu };
 
 /// What a pass did.
 struct PassReport {

@@ -13,24 +13,36 @@ class SoacToLoop : public Rewriter {
   using Rewriter::rewrite;
 
   Operands emit() {
-    Operands initial;
+    Loop loop{.index = context.variable({Scalar::I64}, Name("i")), .bound = soac_.width};
     for (const BoundOutput& output : outputs_) {
-      append(initial, output->kind == OutputKind::Collect  ? Operands{builder.blank(output.results[0]->type)}
-                          : output->kind == OutputKind::Reduce ? output->combiner.neutral
-                                                               : output->initial);
+      start(output, loop);
     }
-    const std::size_t result_count = initial.size();
+    const std::size_t result_count = loop.initial.size();
     for (const Statement* statement : soac_.body.statements) {
       if (const auto* prefix = statement->as<Prefix>()) {
-        append(initial, prefix->combiner.neutral);
+        append(loop.initial, prefix->combiner.neutral);
+        append(loop.parameters, context.variables_like(prefix->combiner.neutral));
       }
     }
-    Operands results = builder.loop(soac_.width, initial, [&](Operand index, const Operands& state) {
-      totals_ = OperandSpan(state).subspan(result_count);
-      const Operands next = step(index, state);
+    totals_ = OperandSpan(loop.parameters).subspan(result_count);
+    loop.body = builder.body([&] {
+      const Operands next = step(loop.index, loop.parameters);
       return joined(next, next_totals_);
     });
+    Operands results = context.variables_like(loop.parameters);
+    builder.bind(std::move(loop), results);
     results.resize(result_count);
+    auto result = results.begin();
+    for (const BoundOutput& output : outputs_) {
+      const Operand count = *result;
+      for (int position = 0; position < output->result_count(); ++position, ++result) {
+        if (output->kind == OutputKind::Filter && position > 0) {
+          *result = builder.slice(*result, {{builder.i64(0), count, builder.i64(1)}});
+        } else if (output->kind == OutputKind::Reduce) {
+          *result = builder.copy(*result);
+        }
+      }
+    }
     return results;
   }
 
@@ -43,25 +55,60 @@ class SoacToLoop : public Rewriter {
     const OperandSpan before = totals_.subspan(next_totals_.size(), prefix->values.size());
     const Operands after = inline_lambda(prefix->combiner.lambda, joined(before, lookup(prefix->values)));
     append(next_totals_, after);
-    substitute(statement.results, after);
+    for (std::size_t position = 0; position < after.size(); ++position) {
+ substitute(statement.results[position], builder.copy(after[position]));
+}
   }
 
  private:
+  /// A filter fills arrays with room for every row; a concatenation's arrays grow.
+  void start(const BoundOutput& output, Loop& loop) {
+    Operands initial = output->kind == OutputKind::Reduce ? output->combiner.neutral : output->initial;
+    if (output->kind == OutputKind::Collect) {
+      initial = {builder.blank(output.results[0]->type)};
+    } else if (initial.empty()) {
+      initial = {builder.i64(0)};
+      for (const Operand array : output.results.subspan(1)) {
+        initial.push_back(builder.blank(array->type.row().array_of(output->kind == OutputKind::Filter ? soac_.width : initial[0])));
+      }
+    }
+    append(loop.initial, initial);
+    append(loop.parameters, context.variables_like(output->kind == OutputKind::Concatenate ? output.results : initial));
+  }
+
+  Operands advance(const BoundOutput& output, Operand index, OperandSpan so_far) {
+    Operands values = lookup(output.values);
+    switch (output->kind) {
+      case OutputKind::Collect: return {builder.update(so_far[0], Operands{index}, values[0])};
+      case OutputKind::Reduce: return inline_lambda(output->combiner.lambda, joined(so_far, values));
+      case OutputKind::Accumulate: return values;
+      case OutputKind::Filter: {
+        const Operand place = builder.select(values[0], so_far[0], builder.i64(-1));
+        const Operands count = {builder.plus(so_far[0], builder.convert(values[0], Scalar::I64))};
+        const Operands arrays = to_vector(so_far.subspan(1));
+        return joined(count, builder.bind(Accumulate{arrays, {place}, {values.begin() + 1, values.end()}}, context.variables_like(arrays)));
+      }
+      case OutputKind::Concatenate: break;
+    }
+    Operands next = {builder.plus(so_far[0], values[0]->size())};
+    for (const Operand part : values) {
+      const Operand array = so_far[next.size()];
+      next.push_back(builder.emit(Concat{{array, part}}, array->type.row().array_of(next[0])));
+    }
+    return next;
+  }
+
   Operands step(Operand index, OperandSpan state) {
     substitute(soac_.index, index);
     std::size_t at = 0;
     for (const BoundOutput& output : outputs_) {
       substitute(output->parameters, state.subspan(at));
-      at += output->count;
+      at += output->result_count();
     }
     inline_body(soac_.body);
     Operands next;
     for (const BoundOutput& output : outputs_) {
-      const OperandSpan so_far = state.subspan(next.size(), output->count);
-      const Operands values = lookup(output.values);
-      append(next, output->kind == OutputKind::Collect  ? Operands{builder.update(so_far[0], Operands{index}, values[0])}
-                       : output->kind == OutputKind::Reduce ? inline_lambda(output->combiner.lambda, joined(so_far, values))
-                                                            : values);
+      append(next, advance(output, index, state.subspan(next.size(), output->result_count())));
     }
     return next;
   }
@@ -114,6 +161,35 @@ std::optional<Lambda> element_operator(Builder& builder, const Lambda& combine) 
 
 Operands emit_as_loop(Builder& builder, const Statement& soac) {
   return SoacToLoop(builder, soac).emit();
+}
+
+Operands rows_of(Builder& builder, OperandSpan arrays, Operand index) {
+  Operands rows;
+  for (const Operand array : arrays) {
+    rows.push_back(builder.index(array, {index}));
+  }
+  return rows;
+}
+
+Operands split_stream(Builder& builder, const Statement& stream) {
+  Soac soac = *stream.as<Soac>();
+  const auto at = std::ranges::find_if(soac.body.statements, std::mem_fn(&Statement::is<Prefix>));
+  const Statement& first = **at;
+  const Prefix& prefix = *first.as<Prefix>();
+  const Lambda values{{soac.index}, backward_slice(soac.body, prefix.values)};
+  const Operands arrays = builder.map(soac.width, [&](Operand index) { return apply(builder, values, Operands{index}); });
+  const Operands totals = builder.map(soac.width, [&](Operand index) {
+    const Operands rows = rows_of(builder, arrays, index);
+    return builder.bind(Prefix{index, rows, prefix.combiner}, builder.context.variables_like(rows));
+  });
+  const Body reads = builder.body([&] {
+    for (std::size_t position = 0; position < totals.size(); ++position) {
+      builder.bind(Alias{builder.copy(builder.index(totals[position], {soac.index}))}, {first.results[position]});
+    }
+    return Operands();
+  });
+  soac.body.statements.insert(soac.body.statements.erase(at), reads.statements.begin(), reads.statements.end());
+  return builder.bind(std::move(soac), builder.context.variables_like(stream.results));
 }
 
 Operands accumulate_over(Builder& builder, Operand width, Output output,

@@ -11,9 +11,15 @@ namespace raido::ir {
 /// The operator on elements, if `combine` only maps one over its rows.
 std::optional<Lambda> element_operator(Builder& builder, const Lambda& combine);
 
-/// Emits a loop that gives the SOAC's results. It must have no `Filter` or `Concatenate` output,
-/// and the neutral elements of its prefixes must be bound outside it.
+/// Emits a loop that gives the SOAC's results.
 Operands emit_as_loop(Builder& builder, const Statement& soac);
+
+/// Emits a stream's first prefix on its own, as a map of its values and a plain scan of those, and
+/// then the rest of the stream, reading the totals.
+Operands split_stream(Builder& builder, const Statement& stream);
+
+/// Row `index` of each array.
+Operands rows_of(Builder& builder, OperandSpan arrays, Operand index);
 
 /// A SOAC that threads accumulators for `output.initial` through `step`, with the output's
 /// `combiner` and `depth`.

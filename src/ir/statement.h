@@ -14,6 +14,7 @@ struct Attributes {
     SequentialInner = 1 << 4,
     Unroll = 1 << 5,
     WarnChecks = 1 << 6,
+    HostLoop = 1 << 7,  ///< Not from the source: a GPU back end made this loop of a SOAC.
   };
 
   std::uint16_t flags = 0;

@@ -1,0 +1,161 @@
+// The start of every kernel source: one vocabulary for CUDA C and OpenCL C. The host defines
+// RD_BLOCK_SIZE.
+// clang-format off
+#define RD_DEVICE
+
+#ifdef __OPENCL_VERSION__
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+typedef char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
+typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef ulong uint64_t;
+#define RD_SCALAR static inline
+#define RD_MATH_f32(name) name
+#define RD_POPC(x) popcount(x)
+#define RD_CLZ(x) clz(x)
+#define RD_MUL_HI(x, y) mul_hi(x, y)
+#define RD_KERNEL __kernel void
+#define RD_GLOBAL __global
+#define RD_LOCAL __local
+#define RD_SHARED __local
+#define RD_CONSTANT __constant
+#define RD_LANE ((int)get_local_id(0))
+#define RD_BLOCK ((rd_i64)get_group_id(0))
+#define RD_BLOCKS ((rd_i64)get_num_groups(0))
+#define RD_WARP 1
+#define RD_SHUFFLE_UP(value, distance) (value)
+#define rd_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define rd_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define RD_CAS_u32 atomic_cmpxchg
+#define RD_CAS_u64 atom_cmpxchg
+
+#else
+
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned int uint32_t;
+typedef unsigned long long uint64_t;
+#ifndef INFINITY
+#define INFINITY __builtin_huge_valf()
+#define NAN __builtin_nanf("")
+#endif
+#define RD_SCALAR static __device__ inline
+#define RD_MATH_f32(name) name##f
+#define RD_POPC(x) __popcll(x)
+#define RD_CLZ(x) __clzll((long long)(x))
+#define RD_MUL_HI(x, y) __umul64hi(x, y)
+#define RD_KERNEL extern "C" __global__ __launch_bounds__(RD_BLOCK_SIZE) void
+#define RD_GLOBAL
+#define RD_LOCAL
+#define RD_SHARED __shared__
+#define RD_CONSTANT static __device__ const
+#define RD_LANE ((int)threadIdx.x)
+#define RD_BLOCK ((rd_i64)blockIdx.x)
+#define RD_BLOCKS ((rd_i64)gridDim.x)
+#define RD_WARP 32
+#define RD_SHUFFLE_UP(value, distance) __shfl_up_sync(0xffffffffu, value, distance)
+#define rd_barrier() __syncthreads()
+#define rd_fence() __threadfence()
+#define RD_CAS_u32 atomicCAS
+#define RD_CAS_u64 atomicCAS
+
+#endif
+
+#define RD_CTZ(x) RD_POPC(((x) & (0 - (x))) - 1)
+#ifndef INT64_MIN
+#define INT64_MIN (-9223372036854775807 - 1)
+#endif
+
+#include "gpu_status.h"
+
+typedef RD_GLOBAL rd_u8* rd_memory;
+#define RD_AT(type, memory) ((RD_GLOBAL type*)(memory))
+#define RD_WARPS (RD_BLOCK_SIZE / RD_WARP)
+#define RD_THREAD (RD_BLOCK * RD_BLOCK_SIZE + RD_LANE)
+#define RD_THREADS (RD_BLOCKS * RD_BLOCK_SIZE)
+
+// A trial finds out how much heap is needed, and so must leave accumulators as they are.
+#define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_i32 is_trial
+// After a failure, the kernels that are already queued do nothing.
+#define RD_KERNEL_START bool running = status->failure == 0; rd_i64 top = 0
+#define RD_LEAVE(label) do { running = false; goto label; } while (0)
+#define RD_ALLOCATE(count, label) \
+  if ((top += (count)) > slots) { status->slots_needed = top; RD_LEAVE(label); }
+
+// Most indices fit in 32 bits, where division is several times faster.
+RD_SCALAR rd_i64 rd_divide_index(rd_i64 index, rd_i64 size) {
+  return (index | size) >> 32 == 0 ? (rd_i64)((rd_u32)index / (rd_u32)size) : index / size;
+}
+
+RD_SCALAR bool rd_claim_failure(RD_GLOBAL rd_status* status, rd_u32 check) {
+  return RD_CAS_u32(&status->failure, 0u, check) == 0;
+}
+
+// A thread that fails may keep its lock for ever.
+RD_SCALAR bool rd_has_failed(volatile RD_GLOBAL rd_status* status) {
+  return status->failure != 0 || status->slots_needed != 0;
+}
+
+RD_SCALAR bool rd_try_lock(RD_GLOBAL rd_status* status, rd_i64 place) {
+  const bool taken = RD_CAS_u32(&status->locks[place & (RD_LOCKS - 1)], 0u, 1u) == 0;
+  rd_fence();
+  return taken;
+}
+
+RD_SCALAR void rd_unlock(RD_GLOBAL rd_status* status, rd_i64 place) {
+  rd_fence();
+  RD_CAS_u32(&status->locks[place & (RD_LOCKS - 1)], 1u, 0u);
+}
+
+#define RD_SAME(x) (x)
+
+// Stores `next` if the place still holds `*old`; otherwise learns what it holds.
+#define RD_EXCHANGE(T, U, to_bits, from_bits, space, SPACE) \
+  RD_SCALAR bool rd_exchange_##T##_##space(SPACE rd_##T* place, rd_##T* old, rd_##T next) { \
+    const rd_##U expected = (rd_##U)to_bits(*old); \
+    const rd_##U found = RD_CAS_##U((SPACE rd_##U*)place, expected, (rd_##U)to_bits(next)); \
+    *old = (rd_##T)from_bits(found); \
+    return found == expected; \
+  }
+
+#define RD_BY_EXCHANGE(name, T, space, SPACE) \
+  RD_SCALAR void rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
+    rd_##T old = *place; \
+    while (!rd_exchange_##T##_##space(place, &old, rd##name##_##T(old, value))) {} \
+  }
+
+#define RD_BY_HARDWARE(name, function, T, As, space, SPACE) \
+  RD_SCALAR void rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
+    function((SPACE rd_##As*)place, (rd_##As)value); \
+  }
+
+#ifdef __OPENCL_VERSION__
+#define RD_ATOMIC_u32(name, cuda, T, As, space, SPACE) RD_BY_HARDWARE(name, atomic##name, T, As, space, SPACE)
+#define RD_ATOMIC_u64(name, cuda, T, As, space, SPACE) RD_BY_EXCHANGE(name, T, space, SPACE)
+#define RD_ATOMIC_FLOAT(T, space, SPACE) RD_BY_EXCHANGE(_add, T, space, SPACE)
+#else
+#define RD_ATOMIC_u32 RD_BY_HARDWARE
+#define RD_ATOMIC_u64 RD_BY_HARDWARE
+#define RD_ATOMIC_FLOAT(T, space, SPACE) RD_BY_HARDWARE(_add, atomicAdd, T, T, space, SPACE)
+#endif
+
+#define RD_INTEGER_ATOMICS(T, U, space, SPACE) \
+  RD_EXCHANGE(T, U, RD_SAME, RD_SAME, space, SPACE) \
+  RD_ATOMIC_##U(_add, atomicAdd, T, U, space, SPACE) \
+  RD_ATOMIC_##U(_min, atomicMin, T, T, space, SPACE) \
+  RD_ATOMIC_##U(_max, atomicMax, T, T, space, SPACE) \
+  RD_ATOMIC_##U(_and, atomicAnd, T, U, space, SPACE) \
+  RD_ATOMIC_##U(_or, atomicOr, T, U, space, SPACE) \
+  RD_ATOMIC_##U(_xor, atomicXor, T, U, space, SPACE)
+
+#define RD_FLOAT_ATOMICS(T, U, space, SPACE) \
+  RD_EXCHANGE(T, U, rd_to_bits_##T, rd_from_bits_##T, space, SPACE) \
+  RD_ATOMIC_FLOAT(T, space, SPACE)
+
+#define RD_ATOMICS(space, SPACE) \
+  RD_INTEGER_ATOMICS(i32, u32, space, SPACE) RD_INTEGER_ATOMICS(u32, u32, space, SPACE) \
+  RD_INTEGER_ATOMICS(i64, u64, space, SPACE) RD_INTEGER_ATOMICS(u64, u64, space, SPACE) \
+  RD_FLOAT_ATOMICS(f32, u32, space, SPACE) RD_FLOAT_ATOMICS(f64, u64, space, SPACE)
+
+RD_ATOMICS(global, RD_GLOBAL)
+RD_ATOMICS(local, RD_LOCAL)
+// clang-format on

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/emit/functions.h"
+
+namespace raido::codegen::gpu {
+
+/// The host code of a program that `parallel::gpu::schedule` has seen, with the source of its
+/// kernels as a string in it. CUDA and OpenCL share both: `runtime/gpu_device.h` maps the dialects.
+Functions emit_functions(const ir::Program& program);
+
+}  // namespace raido::codegen::gpu

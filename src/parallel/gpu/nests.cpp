@@ -1,0 +1,91 @@
+#include "parallel/gpu/nests.h"
+
+#include <algorithm>
+
+namespace raido::parallel::gpu {
+namespace {
+
+using ir::OutputKind;
+
+bool is_scalar(const ir::Combiner& combiner) {
+  return std::ranges::none_of(combiner.neutral, std::mem_fn(&ir::Value::is_array));
+}
+
+/// Whether the outer SOAC collects the inner one's results, and lends it its accumulators.
+bool passes_on(const Statement& outer, const Statement& inner) {
+  const ir::Soac& soac = *outer.as<ir::Soac>();
+  if (!std::ranges::is_permutation(soac.body.results, inner.results)) {
+    return false;
+  }
+  Operands lent;
+  Operands borrowed;
+  for (const ir::Output& output : soac.outputs) {
+    ir::append(lent, output.parameters);
+    if (output.kind != OutputKind::Collect && output.kind != OutputKind::Accumulate) {
+      return false;
+    }
+  }
+  for (const ir::Output& output : inner.as<ir::Soac>()->outputs) {
+    ir::append(borrowed, output.initial);
+  }
+  return std::ranges::is_permutation(lent, borrowed);
+}
+
+}  // namespace
+
+bool is_repeatable(const Statement& statement) {
+  const auto* primitive = statement.as<ir::Primitive>();
+  return (primitive != nullptr && !ir::is_expensive(primitive->op, primitive->operands[0]->element())) ||
+         statement.is<ir::Index>() || statement.is<ir::Assert>() || statement.is<ir::Alias>() ||
+         statement.is<ir::Slice>() || statement.is<ir::Rearrange>();
+}
+
+bool has_scalar_state(const ir::Soac& soac) {
+  const auto is_fixed = [](const ir::Output& output) {
+    return output.result_count() == output.count && (output.kind != OutputKind::Reduce || is_scalar(output.combiner));
+  };
+  return std::ranges::all_of(soac.outputs, is_fixed) && std::ranges::all_of(soac.body.statements, [](const Statement* each) {
+           return !each->is<ir::Prefix>() || is_scalar(each->as<ir::Prefix>()->combiner);
+         });
+}
+
+bool is_segmentable(const ir::Soac& soac) {
+  for (const Statement* statement : soac.body.statements) {
+    const auto* prefix = statement->as<ir::Prefix>();
+    if (prefix != nullptr &&
+        (std::ranges::count(soac.outputs, OutputKind::Reduce, &ir::Output::kind) != 0 ||
+         std::ranges::any_of(ir::backward_slice(soac.body, prefix->values).statements, std::mem_fn(&Statement::is<ir::Prefix>)))) {
+      return false;
+    }
+  }
+  return has_scalar_state(soac);
+}
+
+ir::OperandSet variables_of(const ir::Soac& soac) {
+  ir::OperandSet variables = {soac.index};
+  for (const ir::Output& output : soac.outputs) {
+    variables.insert(output.parameters.begin(), output.parameters.end());
+  }
+  for (const Statement* statement : soac.body.statements) {
+    variables.insert(statement->results.begin(), statement->results.end());
+  }
+  return variables;
+}
+
+std::vector<const Statement*> nest_of(const Statement& soac) {
+  std::vector<const Statement*> nest = {&soac};
+  for (ir::OperandSet bound;;) {
+    const ir::Soac& outer = *nest.back()->as<ir::Soac>();
+    const std::vector<const Statement*>& statements = outer.body.statements;
+    const auto* inner = statements.empty() ? nullptr : statements.back()->as<ir::Soac>();
+    bound.merge(variables_of(outer));
+    if (inner == nullptr || inner->schedule == ir::Schedule::Sequential || bound.contains(inner->width) ||
+        !std::all_of(statements.begin(), statements.end() - 1, [](const Statement* each) { return is_repeatable(*each); }) ||
+        !passes_on(*nest.back(), *statements.back()) || !is_segmentable(*inner)) {
+      return nest;
+    }
+    nest.push_back(statements.back());
+  }
+}
+
+}  // namespace raido::parallel::gpu

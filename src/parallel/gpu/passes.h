@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ir/program.h"
+
+namespace raido::parallel::gpu {
+
+/// Rewrites the SOACs that the host would start into nests that one kernel can run.
+///
+///     map (\row -> let s = sum row        let ss = map sum rows
+///                  in map (/ s) row)  =>  in map2 (\row s -> map (/ s) row) rows ss
+///
+/// Splits a map around its inner SOACs, and interchanges it with loops and branches that hold
+/// some. Keeps the original too, with its inner SOACs sequential, for widths above a tunable
+/// threshold. Turns filters and concatenations into scans that scatter. A SOAC that recurses or
+/// traces becomes a loop on the host.
+ir::Program distribute(const ir::Program& program, ir::Context& context);
+
+/// Marks each level of each kernel's nest as `Parallel`. Inside a thread, turns into loops the
+/// SOACs whose state is not scalar, and marks the others `Sequential`.
+ir::Program schedule(const ir::Program& program, ir::Context& context);
+
+}  // namespace raido::parallel::gpu
