@@ -82,17 +82,23 @@ RD_PRIVATE void rd_load_tuning(rd_session* session, const char* path) {
 }
 
 enum { RD_CACHE_FILE = 256, RD_PARAM, RD_PRINT_PARAMS, RD_TUNING, RD_NUM_THREADS };
-enum { RD_OPTIONS = 14, RD_SERVER_OPTIONS = 9 };
+#ifndef RD_GPU
+#define RD_DEVICE_OPTIONS
+enum { RD_DEVICE_OPTION_COUNT = 0 };
+#define rd_apply_device_option(config, code) false
+#endif
+enum { RD_SERVER_OPTIONS = RD_DEVICE_OPTION_COUNT + 9, RD_OPTIONS = RD_SERVER_OPTIONS + 5 };
 
 static const struct {
   int code;
   const char *name, *argument, *help;
 } rd_options[RD_OPTIONS] = {
+    RD_DEVICE_OPTIONS  //
     {'h', "help", NULL, "Print this help."},
     {'D', "debugging", NULL, "Log and profile."},
     {'L', "log", NULL, "Log to standard error."},
     {'P', "profile", NULL, "Record the time of each call."},
-    {RD_CACHE_FILE, "cache-file", "FILE", "Accepted for compatibility; nothing needs caching."},
+    {RD_CACHE_FILE, "cache-file", "FILE", "Keep compiled GPU kernels in this file."},
     {RD_PARAM, "param", "NAME=NUMBER", "Set a tuning parameter."},
     {RD_PRINT_PARAMS, "print-params", NULL, "List the tuning parameters."},
     {RD_TUNING, "tuning", "FILE", "Read a tuning parameter from each line of the file."},
@@ -110,7 +116,7 @@ RD_PRIVATE void rd_print_help(const rd_session* session, int option_count) {
     const char* argument = rd_options[index].argument;
     const int width = printf(code < 256 ? "  -%c, " : "      ", code) +
                       printf("--%s %s", rd_options[index].name, argument ? argument : "");
-    printf("%*s%s\n", 32 - width, "", rd_options[index].help);
+    printf("%*s%s\n", 40 - width, "", rd_options[index].help);
   }
 }
 
@@ -139,7 +145,10 @@ RD_PRIVATE void rd_apply_option(rd_session* session, int code, int option_count)
                futhark_get_tuning_param_class(index));
       }
       exit(0);
-    default: rd_exit("See `%s --help`.\n", session->program);
+    default:
+      if (!rd_apply_device_option(config, code)) {
+        rd_exit("See `%s --help`.\n", session->program);
+      }
   }
 }
 
@@ -183,6 +192,9 @@ RD_PRIVATE struct futhark_context* rd_open_context(rd_session* session) {
   session->context = futhark_context_new(session->config);
   if (!session->context || session->context->error) {
     rd_exit_with_error(session->context);
+  }
+  if (session->config->device.lists_devices || session->config->device.binary_to) {
+    exit(0);
   }
   return session->context;
 }

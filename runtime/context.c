@@ -38,6 +38,12 @@ struct futhark_context_config* futhark_context_config_new(void) {
 }
 
 void futhark_context_config_free(struct futhark_context_config* cfg) {
+  const rd_device_config* device = &cfg->device;
+  char* const texts[] = {device->name,    device->platform,    device->cache_file, device->options,
+                         device->program, device->binary_from, device->binary_to};
+  for (size_t index = 0; index < sizeof texts / sizeof *texts; index++) {
+    free(texts[index]);
+  }
   free(cfg);
 }
 
@@ -53,9 +59,11 @@ void futhark_context_config_set_logging(struct futhark_context_config* cfg, int 
   cfg->logging = flag != 0;
 }
 
-// Code for the processor is compiled ahead of time, so there is nothing to cache.
-void futhark_context_config_set_cache_file(struct futhark_context_config* cfg RD_UNUSED,
-                                           const char* fname RD_UNUSED) {}
+// Only kernels for a GPU need caching.
+void futhark_context_config_set_cache_file(struct futhark_context_config* cfg, const char* fname) {
+  free(cfg->device.cache_file);
+  cfg->device.cache_file = fname ? strdup(fname) : NULL;
+}
 
 void futhark_context_config_set_num_threads(struct futhark_context_config* cfg, int n) {
   cfg->threads = n;
@@ -106,6 +114,7 @@ RD_PRIVATE void rd_compute_constants(rd_worker* worker, void* argument RD_UNUSED
   for (int index = 0; index < ctx->worker_count; index++) {
     ctx->workers[index].constants = constants;
   }
+  rd_open_device(worker);
   rd_the_program.initialise(worker);
   for (rd_block* block = worker->known; block; block = block->next_known) {
     block->exported = block->references > 0;
@@ -145,6 +154,7 @@ void futhark_context_free(struct futhark_context* ctx) {
       rd_delete_block(ctx->workers[index].known);
     }
   }
+  rd_close_device(ctx);
   pthread_mutex_destroy(&ctx->lock);
   free(ctx->events);
   free(ctx->error);

@@ -12,7 +12,17 @@
 
 #define RD_PRIVATE static RD_UNUSED
 
+// The strings are from `malloc`, or null.
+typedef struct {
+  char *name, *platform, *cache_file;
+  char* options;  // For the kernel compiler, a line each.
+  char *program, *binary_from, *binary_to;
+  int block_size, blocks;
+  bool lists_devices;
+} rd_device_config;
+
 struct futhark_context_config {
+  rd_device_config device;
   bool profiling, logging;
   int threads;
   int64_t tuning[];
@@ -31,10 +41,30 @@ struct futhark_context {
   bool profiling_paused;
   rd_event* events;
   size_t event_count;
-  struct rd_pool* pool;  // Null until the first parallel region.
+  struct rd_pool* pool;      // Null until the first parallel region.
+  struct rd_device* device;  // Null without a GPU.
   int worker_count;
   rd_worker workers[];
 };
+
+// With a GPU, an array lives in a buffer on the device, and its block's own bytes are only a stage.
+// `rd_stage` moves some of them, after the host has written them or before it reads them.
+#ifdef RD_GPU
+RD_PRIVATE void rd_open_device(rd_worker* worker);
+RD_PRIVATE void rd_close_device(struct futhark_context* ctx);
+RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block);
+RD_PRIVATE void rd_detach_buffer(rd_block* block);
+RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device);
+RD_PRIVATE int rd_adopt_buffer(rd_block* block, uint64_t buffer, uint64_t bytes);
+#else
+#define rd_open_device(worker) (void)0
+#define rd_close_device(ctx) (void)0
+#define rd_attach_buffer(worker, block) (void)0
+#define rd_detach_buffer(block) (void)0
+RD_INLINE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device) {
+  return (void)block, (void)staged, (void)bytes, (void)to_device, 0;
+}
+#endif
 
 static inline int64_t rd_microseconds(void) {
   struct timespec now;

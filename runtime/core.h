@@ -102,9 +102,12 @@ struct rd_block {
   size_t capacity;
   uint32_t offset;  // From the start of its mapping, if it has one.
   bool exported;    // Held by the API or as a constant, so it survives an error.
+#ifdef RD_GPU
+  uint64_t buffer;  // On the device, or 0.
+#endif
 };
 
-enum { RD_HEADER_BYTES = 64 };
+enum { RD_HEADER_BYTES = (sizeof(rd_block) + 63) / 64 * 64 };
 
 RD_API rd_block* rd_allocate_slowly(rd_worker* worker, uint64_t bytes);
 RD_API void rd_release_large(rd_block* block);

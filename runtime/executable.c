@@ -79,6 +79,7 @@ RD_PRIVATE void rd_print_result(struct futhark_context* ctx, const rd_object* re
 RD_PRIVATE rd_object* rd_duplicate(struct futhark_context* ctx, const rd_object* original) {
   rd_object* copy = rd_blank_object(ctx, original->type);
   for (int leaf = 0; copy && leaf < original->type->leaf_count; leaf++) {
+    rd_fetch_leaf(original, leaf);
     copy = rd_with_leaf(ctx, copy, leaf, original->leaves[leaf].shape, original->leaves[leaf].data);
   }
   if (!copy) {
@@ -139,6 +140,9 @@ RD_PRIVATE void* rd_execute(void* argument) {
   if (!session->silent) {
     rd_require_external_form(result->type);
     rd_print_result(ctx, result, session->binary);
+    if (ctx->error) {
+      rd_exit_with_error(ctx);
+    }
   }
   rd_free_object(ctx, result);
   if (session->config->profiling) {

@@ -23,7 +23,8 @@ void futhark_context_config_set_device(struct futhark_context_config* cfg, const
   rd_set_text(&cfg->device.name, s);
 }
 
-void futhark_context_config_set_default_thread_block_size(struct futhark_context_config* cfg, int size) {
+void futhark_context_config_set_default_thread_block_size(struct futhark_context_config* cfg,
+                                                          int size) {
   cfg->device.block_size = size;
 }
 
@@ -40,8 +41,10 @@ void futhark_context_config_set_default_num_groups(struct futhark_context_config
 }
 
 // No kernel is tiled, and arrays are always in the device's own memory.
-void futhark_context_config_set_default_tile_size(struct futhark_context_config* cfg RD_UNUSED, int num RD_UNUSED) {}
-void futhark_context_config_set_unified_memory(struct futhark_context_config* cfg RD_UNUSED, int flag RD_UNUSED) {}
+void futhark_context_config_set_default_tile_size(struct futhark_context_config* cfg RD_UNUSED,
+                                                  int num RD_UNUSED) {}
+void futhark_context_config_set_unified_memory(struct futhark_context_config* cfg RD_UNUSED,
+                                               int flag RD_UNUSED) {}
 
 const char* futhark_context_config_get_program(struct futhark_context_config* cfg) {
   return cfg->device.program ? cfg->device.program : rd_the_device_program.source;
@@ -58,7 +61,8 @@ RD_PRIVATE rd_bytes_read rd_read_file(const char* path) {
   rd_bytes_read read = {NULL, 0};
   struct stat status;
   FILE* file = fopen(path, "rb");
-  if (file && fstat(fileno(file), &status) == 0 && (read.bytes = calloc(1, (size_t)status.st_size + 1))) {
+  if (file && fstat(fileno(file), &status) == 0 &&
+      (read.bytes = calloc(1, (size_t)status.st_size + 1))) {
     read.size = fread(read.bytes, 1, (size_t)status.st_size, file);
   }
   if (file) {
@@ -68,7 +72,8 @@ RD_PRIVATE rd_bytes_read rd_read_file(const char* path) {
 }
 
 // Replaces the file whole, so that other processes never see a part of it.
-RD_PRIVATE bool rd_write_file(const char* path, const void* header, size_t header_size, rd_bytes_read contents) {
+RD_PRIVATE bool rd_write_file(const char* path, const void* header, size_t header_size,
+                              rd_bytes_read contents) {
   char* temporary = rd_format("%s.%ld.%p.tmp", path, (long)getpid(), (void*)&contents);
   FILE* file = temporary ? fopen(temporary, "wb") : NULL;
   bool written = file && fwrite(header, 1, header_size, file) == header_size &&
@@ -95,7 +100,8 @@ RD_PRIVATE char* rd_cache_path(const rd_device_config* config, uint64_t key) {
   if (config->cache_file || (!(base && *base) && !home)) {
     return config->cache_file ? strdup(config->cache_file) : NULL;
   }
-  char* path = rd_format("%s%s/raido/kernels-%016" PRIx64, base && *base ? base : home, base && *base ? "" : "/.cache", key);
+  char* path = rd_format("%s%s/raido/kernels-%016" PRIx64, base && *base ? base : home,
+                         base && *base ? "" : "/.cache", key);
   for (char* slash = path; slash && (slash = strchr(slash + 1, '/'));) {
     *slash = 0;
     mkdir(path, 0777);
@@ -107,8 +113,9 @@ RD_PRIVATE char* rd_cache_path(const rd_device_config* config, uint64_t key) {
 // A cache file starts with the key of what it was compiled from.
 RD_PRIVATE bool rd_load_cached(rd_worker* worker, const char* path, uint64_t key) {
   const rd_bytes_read cached = rd_read_file(path);
-  const bool loaded = cached.size > sizeof key && memcmp(cached.bytes, &key, sizeof key) == 0 &&
-                      rd_driver_load(worker, (rd_bytes_read){cached.bytes + sizeof key, cached.size - sizeof key});
+  const bool loaded =
+      cached.size > sizeof key && memcmp(cached.bytes, &key, sizeof key) == 0 &&
+      rd_driver_load(worker, (rd_bytes_read){cached.bytes + sizeof key, cached.size - sizeof key});
   free(cached.bytes);
   return loaded;
 }
@@ -125,8 +132,11 @@ RD_PRIVATE void rd_build_kernels(rd_worker* worker, struct rd_device* device) {
     return;
   }
   const char* source = futhark_context_config_get_program(worker->context->config);
-  const uint64_t key = rd_hash(rd_hash(rd_hash((uint64_t)device->block_size, device->name), source), config->options ? config->options : "");
-  char* path = !config->binary_to && (device->caches_kernels || config->cache_file) ? rd_cache_path(config, key) : NULL;
+  const uint64_t key = rd_hash(rd_hash(rd_hash((uint64_t)device->block_size, device->name), source),
+                               config->options ? config->options : "");
+  char* path = !config->binary_to && (device->caches_kernels || config->cache_file)
+                   ? rd_cache_path(config, key)
+                   : NULL;
   const bool caches = path != NULL;
   const bool was_cached = caches && rd_load_cached(worker, path, key);
   free(path);
@@ -157,7 +167,8 @@ RD_PRIVATE void rd_open_device(rd_worker* worker) {
   rd_driver_open(worker, device);
   device->blocks = config->blocks > 0 ? config->blocks : device->blocks;
   if (worker->context->config->logging) {
-    fprintf(worker->context->log, "Using %s, with %" PRId64 " blocks of %" PRId64 " threads.\n", device->name, device->blocks, device->block_size);
+    fprintf(worker->context->log, "Using %s, with %" PRId64 " blocks of %" PRId64 " threads.\n",
+            device->name, device->blocks, device->block_size);
   }
   size_t count = 0;
   while (rd_the_device_program.kernels[count].name) {
@@ -168,7 +179,8 @@ RD_PRIVATE void rd_open_device(rd_worker* worker) {
     rd_build_kernels(worker, device);
   }
   for (size_t index = 0; index < count; index++) {
-    device->kernels[index].function = rd_driver_kernel(worker, rd_the_device_program.kernels[index].name);
+    device->kernels[index].function =
+        rd_driver_kernel(worker, rd_the_device_program.kernels[index].name);
   }
   device->status = rd_device_allocate(worker, 1, sizeof(rd_status));
   device->status->exported = true;
@@ -193,7 +205,9 @@ RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block) {
     rd_clear_cache(worker);
     if (!(block->buffer = rd_driver_allocate(worker, block->capacity))) {
       rd_escape(worker, FUTHARK_OUT_OF_MEMORY,
-                rd_format("Out of memory: the device has no room for %zu more bytes. Use less data, or the multicore back end.\n", block->capacity));
+                rd_format("Out of memory: the device has no room for %zu more bytes. Use less "
+                          "data, or the multicore back end.\n",
+                          block->capacity));
     }
   }
 }
@@ -205,12 +219,14 @@ RD_PRIVATE void rd_detach_buffer(rd_block* block) {
 }
 
 RD_API rd_memory rd_device_allocate(rd_worker* worker, int64_t elements, size_t element_size) {
-  rd_block* block = rd_allocate(worker, elements < RD_TOO_MANY ? rd_bytes(element_size, elements) : UINT64_MAX);
+  rd_block* block =
+      rd_allocate(worker, elements < RD_TOO_MANY ? rd_bytes(element_size, elements) : UINT64_MAX);
   rd_attach_buffer(worker, block);
   return block;
 }
 
-RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data, int64_t bytes) {
+RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data,
+                    int64_t bytes) {
   if (bytes > 0) {
     rd_driver_write(worker, block->buffer, (size_t)offset, data, (size_t)bytes);
   }
@@ -225,10 +241,12 @@ RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_
   return staged;
 }
 
-RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, rd_memory from, int64_t from_offset, int64_t bytes) {
+RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, rd_memory from,
+                           int64_t from_offset, int64_t bytes) {
   worker->context->device->may_have_failed = true;
   if (bytes > 0) {
-    rd_driver_copy(worker, to->buffer, (size_t)to_offset, from->buffer, (size_t)from_offset, (size_t)bytes);
+    rd_driver_copy(worker, to->buffer, (size_t)to_offset, from->buffer, (size_t)from_offset,
+                   (size_t)bytes);
   }
 }
 
@@ -254,9 +272,24 @@ RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, boo
   return block ? rd_enter(block->owner->context, rd_run_transfer, &transfer) : 0;
 }
 
+typedef struct {
+  uint64_t to, from, bytes;
+} rd_adoption;
+
+RD_PRIVATE void rd_run_adoption(rd_worker* worker, void* argument) {
+  const rd_adoption* adoption = argument;
+  rd_driver_copy(worker, adoption->to, 0, adoption->from, 0, adoption->bytes);
+}
+
+RD_PRIVATE int rd_adopt_buffer(rd_block* block, uint64_t buffer, uint64_t bytes) {
+  rd_adoption adoption = {block->buffer, buffer, bytes};
+  return bytes > 0 ? rd_enter(block->owner->context, rd_run_adoption, &adoption) : 0;
+}
+
 // ---- Failures
 
-RD_PRIVATE __attribute__((noreturn)) void rd_report(rd_worker* worker, int check, const int64_t* values) {
+RD_PRIVATE __attribute__((noreturn)) void rd_report(rd_worker* worker, int check,
+                                                    const int64_t* values) {
   char* message = NULL;
   size_t size;
   FILE* text = open_memstream(&message, &size);
@@ -322,14 +355,18 @@ RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t upda
   return rd_min_i64(blocks, rd_blocks_for(worker, updates));
 }
 
-RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, int64_t blocks, int64_t slots, int32_t is_trial, const rd_argument* arguments) {
+RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,
+                         int32_t is_trial, const rd_argument* arguments) {
   enum { RD_HEAP_BYTES = 256 << 20, RD_OWN_ARGUMENTS = 4 };
   struct futhark_context* ctx = worker->context;
   struct rd_device* device = ctx->device;
   // Kernels stride over their work, so threads that need much memory can be fewer.
   const int64_t block_slots = rd_elements(slots, device->block_size);
-  blocks = rd_min_i64(blocks, slots > 0 ? rd_min_i64(device->blocks, RD_HEAP_BYTES / 8 / block_slots + 1) : 16 * device->blocks);
-  rd_memory heap = slots > 0 ? rd_device_allocate(worker, rd_elements(block_slots, blocks), 8) : device->status;
+  blocks =
+      rd_min_i64(blocks, slots > 0 ? rd_min_i64(device->blocks, RD_HEAP_BYTES / 8 / block_slots + 1)
+                                   : 16 * device->blocks);
+  rd_memory heap =
+      slots > 0 ? rd_device_allocate(worker, rd_elements(block_slots, blocks), 8) : device->status;
 
   int count = 0;
   while (arguments[count].address) {
@@ -343,7 +380,8 @@ RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, int64_t blocks, int64_t 
   memcpy(all + RD_OWN_ARGUMENTS, arguments, (size_t)count * sizeof *all);
   for (int index = 0; index < count + RD_OWN_ARGUMENTS; index++) {
     if (all[index].size == 0) {
-      all[index] = (rd_argument){&(*(const rd_memory*)all[index].address)->buffer, sizeof heap->buffer};
+      all[index] =
+          (rd_argument){&(*(const rd_memory*)all[index].address)->buffer, sizeof heap->buffer};
     }
   }
   const bool is_timed = ctx->config->profiling || ctx->config->logging;
@@ -357,7 +395,8 @@ RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, int64_t blocks, int64_t 
   rd_drop(heap);
 }
 
-RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slots, const rd_argument* arguments) {
+RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,
+                      const rd_argument* arguments) {
   if (blocks <= 0) {
     return;
   }
@@ -366,7 +405,8 @@ RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slo
     int64_t* enough = &worker->context->device->kernels[kernel].slots;
     rd_finish(worker);
     slots = rd_max_i64(*enough, 64);
-    for (int64_t needed = 1; needed != 0; slots = needed != 0 ? rd_max_i64(needed, 2 * slots) : slots) {
+    for (int64_t needed = 1; needed != 0;
+         slots = needed != 0 ? rd_max_i64(needed, 2 * slots) : slots) {
       rd_queue(worker, kernel, blocks, slots, accumulates, arguments);
       needed = rd_read_status(worker);
     }

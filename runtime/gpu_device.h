@@ -96,14 +96,14 @@ RD_SCALAR bool rd_has_failed(volatile RD_GLOBAL rd_status* status) {
 }
 
 RD_SCALAR bool rd_try_lock(RD_GLOBAL rd_status* status, rd_i64 place) {
-  const bool taken = RD_CAS_u32(&status->locks[place & (RD_LOCKS - 1)], 0u, 1u) == 0;
+  const bool taken = RD_CAS_u32(&status->locks[place & (RD_DEVICE_LOCKS - 1)], 0u, 1u) == 0;
   rd_fence();
   return taken;
 }
 
 RD_SCALAR void rd_unlock(RD_GLOBAL rd_status* status, rd_i64 place) {
   rd_fence();
-  RD_CAS_u32(&status->locks[place & (RD_LOCKS - 1)], 1u, 0u);
+  RD_CAS_u32(&status->locks[place & (RD_DEVICE_LOCKS - 1)], 1u, 0u);
 }
 
 #define RD_SAME(x) (x)

@@ -40,18 +40,40 @@ RD_PRIVATE int rd_api_free(struct futhark_context* ctx, void* object) {
 RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, void* data,
                                 const int64_t* shape) {
   rd_object* array = rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape);
+#ifdef RD_GPU
+  // The raw data is a device buffer, whose contents are copied.
+  array = rd_with_memory(ctx, array);
+  if (array &&
+      rd_adopt_buffer(array->leaves[0].block, (uintptr_t)data, rd_leaf_bytes(array, 0, 0)) != 0) {
+    rd_free_object(ctx, array);
+    return NULL;
+  }
+#else
   if (array && data) {
     array->leaves[0].data = data;
   }
+#endif
   return array;
+}
+
+RD_PRIVATE void* rd_api_values_raw(const void* object) {
+  const rd_leaf* leaf = &((const rd_object*)object)->leaves[0];
+#if defined(RD_CUDA)
+  return (void*)(uintptr_t)(leaf->block->buffer + (uint64_t)rd_leaf_offset(leaf));
+#elif defined(RD_GPU)
+  return (void*)(uintptr_t)leaf->block->buffer;
+#else
+  return leaf->data;
+#endif
 }
 
 RD_PRIVATE int rd_api_values(const void* object, void* data) {
   const rd_object* array = object;
-  if (rd_leaf_bytes(array, 0, 0) > 0) {
+  const int status = rd_fetch_leaf(array, 0);
+  if (status == 0 && rd_leaf_bytes(array, 0, 0) > 0) {
     memcpy(data, array->leaves[0].data, rd_leaf_bytes(array, 0, 0));
   }
-  return FUTHARK_SUCCESS;
+  return status;
 }
 
 RD_PRIVATE int rd_api_compose(struct futhark_context* ctx, int type_index, int variant, void* out,
@@ -145,6 +167,9 @@ RD_PRIVATE int rd_api_store(struct futhark_context* ctx, const void* stored, voi
     rd_stored_header(header, type);
     if (type.element == RD_UNIT) {
       memset(next, 0, rd_stored_bytes(object, leaf));
+    }
+    if (rd_fetch_leaf(object, leaf) != 0) {
+      return FUTHARK_PROGRAM_ERROR;
     }
     memcpy(next, header, RD_BINARY_HEADER);
     memcpy(next + RD_BINARY_HEADER, object->leaves[leaf].shape, shape_bytes);

@@ -43,6 +43,9 @@ RD_PRIVATE rd_block* rd_new_block(rd_worker* worker, uint64_t capacity) {
     block->owner = worker;
     block->home = capacity <= RD_SMALL_BYTES ? &worker->free[rd_size_class(capacity)] : NULL;
     block->exported = false;
+#ifdef RD_GPU
+    block->buffer = 0;
+#endif
     block->link = &worker->known;
     block->next_known = worker->known;
     if (worker->known) {
@@ -54,6 +57,7 @@ RD_PRIVATE rd_block* rd_new_block(rd_worker* worker, uint64_t capacity) {
 }
 
 RD_PRIVATE void rd_delete_block(rd_block* block) {
+  rd_detach_buffer(block);
   *block->link = block->next_known;
   if (block->next_known) {
     block->next_known->link = block->link;

@@ -62,6 +62,13 @@ RD_PRIVATE void rd_give_block(rd_worker* worker, rd_leaf* leaf, uint64_t bytes) 
   leaf->block = rd_allocate(worker, bytes);
   leaf->block->exported = true;
   leaf->data = rd_data(leaf->block);
+  rd_attach_buffer(worker, leaf->block);
+}
+
+// Brings a leaf's elements to the host, if they are on a device. Gives the status.
+RD_PRIVATE int rd_fetch_leaf(const rd_object* object, int leaf) {
+  return rd_stage(object->leaves[leaf].block, object->leaves[leaf].data,
+                  rd_leaf_bytes(object, leaf, 0), false);
 }
 
 RD_PRIVATE void rd_allocate_leaves(rd_worker* worker, void* argument) {
@@ -103,6 +110,7 @@ RD_PRIVATE void rd_fill_leaf(rd_object* object, int leaf, const void* data) {
   const uint64_t bytes = rd_leaf_bytes(object, leaf, 0);
   if (bytes > 0) {
     memcpy(object->leaves[leaf].data, data, bytes);
+    rd_stage(object->leaves[leaf].block, object->leaves[leaf].data, bytes, true);
   }
 }
 
@@ -209,7 +217,9 @@ RD_PRIVATE rd_object* rd_get_element(struct futhark_context* ctx, const rd_objec
   }
   element = rd_with_memory(ctx, element);
   for (int leaf = 0; element && leaf < type->leaf_count; leaf++) {
-    rd_fill_leaf(element, leaf, rd_element_address(array, leaf, position));
+    const char* address = rd_element_address(array, leaf, position);
+    rd_stage(array->leaves[leaf].block, address, rd_leaf_bytes(element, leaf, 0), false);
+    rd_fill_leaf(element, leaf, address);
   }
   return element;
 }
@@ -223,8 +233,10 @@ RD_PRIVATE int rd_set_element(struct futhark_context* ctx, rd_object* array, int
     }
   }
   for (int leaf = 0; position >= 0 && leaf < element->type->leaf_count; leaf++) {
-    memmove(rd_element_address(array, leaf, position), element->leaves[leaf].data,
-            rd_leaf_bytes(element, leaf, 0));
+    char* address = rd_element_address(array, leaf, position);
+    rd_fetch_leaf(element, leaf);
+    memmove(address, element->leaves[leaf].data, rd_leaf_bytes(element, leaf, 0));
+    rd_stage(array->leaves[leaf].block, address, rd_leaf_bytes(element, leaf, 0), true);
   }
   return position < 0 ? FUTHARK_PROGRAM_ERROR : FUTHARK_SUCCESS;
 }
@@ -255,6 +267,7 @@ RD_PRIVATE void rd_write_object(FILE* file, const rd_object* object, bool binary
   for (int leaf = 0; leaf < object->type->leaf_count; leaf++) {
     const rd_leaf_type type = object->type->leaves[leaf];
     rd_value value = {type.element, type.rank, {0}, object->leaves[leaf].data};
+    rd_fetch_leaf(object, leaf);
     memcpy(value.shape, object->leaves[leaf].shape, (size_t)type.rank * sizeof(int64_t));
     if (!binary) {
       rd_write_text(file, &value);

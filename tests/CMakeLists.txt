@@ -28,3 +28,5 @@ foreach(script ${scripts})
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   raido_test(${name} python3 -m unittest ${script})
 endforeach()
+
+add_subdirectory(gpu_simulator)

@@ -1,4 +1,4 @@
-// The commands `c` and `multicore`, which differ only in whether they use threads.
+// The commands that compile: `c`, `multicore`, `opencl` and `cuda`.
 
 #include <fmt/format.h>
 
@@ -45,9 +45,10 @@ std::string default_output(const std::string& path) {
   return path.substr(0, path.size() - 4);
 }
 
-int compile(int argc, char** argv, driver::Target target) {
+int compile(int argc, char** argv, driver::Target target,
+            codegen::Device device = codegen::Device::None) {
   driver::PipelineOptions pipeline{target};
-  codegen::Options options{.threaded = target == driver::Target::Multicore};
+  codegen::Options options{.threaded = target == driver::Target::Multicore, .device = device};
   const char* api_variable = std::getenv("RAIDO_API");
   std::string api = api_variable != nullptr && *api_variable != '\0' ? api_variable : "0.27";
   std::string output;
@@ -98,6 +99,13 @@ const Command multicore("multicore", "Compile to vectorised code for every core.
                         [](int argc, char** argv) {
                           return compile(argc, argv, driver::Target::Multicore);
                         });
+
+const Command opencl("opencl", "Compile for a GPU, through OpenCL.", [](int argc, char** argv) {
+  return compile(argc, argv, driver::Target::Gpu, codegen::Device::OpenCL);
+});
+const Command cuda("cuda", "Compile for an NVIDIA GPU, through CUDA.", [](int argc, char** argv) {
+  return compile(argc, argv, driver::Target::Gpu, codegen::Device::Cuda);
+});
 
 }  // namespace
 }  // namespace raido::cli

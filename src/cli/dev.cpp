@@ -15,9 +15,11 @@ namespace {
 
 driver::Target target_named(const std::string& name) {
   using enum driver::Target;
-  static const std::map<std::string, driver::Target> targets = {{"c", C}, {"multicore", Multicore}, {"gpu", Gpu}};
+  static const std::map<std::string, driver::Target> targets = {
+      {"c", C}, {"multicore", Multicore}, {"opencl", Gpu}, {"cuda", Gpu}};
   if (!targets.contains(name)) {
-    throw UserError(fmt::format("there is no pipeline `{}`; choose c, multicore or gpu", name));
+    throw UserError(
+        fmt::format("there is no pipeline `{}`; choose c, multicore, opencl or cuda", name));
   }
   return targets.at(name);
 }
@@ -75,7 +77,10 @@ int dev(int argc, char** argv) {
     print_counts(ir::count_operations(compilation.program));
   }
   if (counts && options.last_pass.empty()) {
-    const codegen::Options generation{.threaded = options.target == driver::Target::Multicore};
+    const codegen::Options generation{.threaded = options.target == driver::Target::Multicore,
+                                      .device = options.target == driver::Target::Gpu
+                                                    ? codegen::Device::OpenCL
+                                                    : codegen::Device::None};
     print_counts(codegen::generate(compilation.program, *compilation.context, generation).counts);
   }
   if (rules) {

@@ -6,12 +6,38 @@
 #include "codegen/api/manifest.h"
 #include "codegen/api/tables.h"
 #include "codegen/c/runtime.h"
+#include "codegen/gpu/gpu.h"
 
 namespace raido::codegen {
 namespace {
 
-std::string main_file(Product product) {
-  return product == Product::Server ? "server.c" : "executable.c";
+std::string_view backend_name(const Options& options) {
+  return options.device == Device::Cuda     ? "cuda"
+         : options.device == Device::OpenCL ? "opencl"
+         : options.threaded                 ? "multicore"
+                                            : "c";
+}
+
+std::string preamble(RuntimePaster& runtime, Device device) {
+  return runtime.paste("preamble.h") + (device != Device::None ? "#define RD_GPU\n" : "") +
+         (device == Device::Cuda ? "#define RD_CUDA\n" : "");
+}
+
+std::string runtime_of(RuntimePaster& runtime, const Options& options) {
+  std::vector<std::string> files = {options.product == Product::Library  ? "library.c"
+                                    : options.product == Product::Server ? "server.c"
+                                                                         : "executable.c"};
+  if (options.device != Device::None) {
+    files.push_back(fmt::format("gpu_{}.c", backend_name(options)));
+    if (options.product != Product::Library) {
+      files.insert(files.begin(), "gpu_options.c");
+    }
+  }
+  std::string text;
+  for (const std::string& file : files) {
+    text += runtime.paste(file);
+  }
+  return text;
 }
 
 /// Renames the identifiers that begin with `futhark_`, outside the strings of C code.
@@ -36,20 +62,23 @@ std::string with_prefix(std::string_view text, const std::string& prefix, bool i
 }  // namespace
 
 Generated generate(const ir::Program& program, ir::Context& context, const Options& options) {
-  Functions functions = emit_functions(program, context);
+  const bool on_gpu = options.device != Device::None;
+  Functions functions = on_gpu ? gpu::emit_functions(program) : emit_functions(program, context);
   const ApiTypes types(program);
   const std::string code =
       functions.text + program_tables(program, types, functions, options.threaded);
   Generated made{std::string(generated_mark)};
   RuntimePaster runtime;
-  made.source += runtime.paste("preamble.h");
-  const std::string interface = functions.uses_vectors ? "simd_maths.h" : "core.h";
+  made.source += preamble(runtime, options.device);
+  const std::string interface = on_gpu                   ? "gpu.h"
+                                : functions.uses_vectors ? "simd_maths.h"
+                                                         : "core.h";
   if (options.product == Product::Library) {
-    const std::string_view backend = options.threaded ? "multicore" : "c";
+    const std::string_view backend = backend_name(options);
     const LibraryFunctions library = library_functions(program, types, options.spreads_tuples);
     const std::string declarations =
-        fmt::format("{}#define FUTHARK_BACKEND_{}\n\n{}\n", runtime.paste("api.h"), backend,
-                    library.declarations);
+        fmt::format("#define FUTHARK_BACKEND_{}\n\n{}{}\n", backend,
+                    runtime.paste(on_gpu ? "gpu_api.h" : "api.h"), library.declarations);
     made.header = fmt::format(
         "{}#pragma once\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef "
         "__cplusplus\n}}\n#endif\n",
@@ -57,7 +86,7 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
     made.manifest =
         manifest(program, types, functions.tuning_names, backend, options.spreads_tuples);
     made.source += declarations + runtime.paste(interface);
-    made.source += runtime.paste("library.c") + code + library.definitions;
+    made.source += runtime_of(runtime, options) + code + library.definitions;
     if (options.prefix != Options().prefix) {
       made.source = with_prefix(made.source, options.prefix, true);
       made.header = with_prefix(made.header, options.prefix, true);
@@ -65,8 +94,10 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
     }
   } else {
     made.source += runtime.paste(interface);
-    made.source +=
-        "#ifndef RD_LINKED\n" + runtime.paste(main_file(options.product)) + "#endif\n\n" + code;
+    made.source += "#ifndef RD_LINKED\n" + runtime_of(runtime, options) + "#endif\n\n" + code;
+    RuntimePaster alone;
+    made.runtime = preamble(alone, options.device);
+    made.runtime += runtime_of(alone, options);
   }
   for (const auto& [name, statements] : functions.counted) {
     made.counts[name] = static_cast<int>(statements.size());
@@ -74,12 +105,6 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
   made.part_sizes.assign(functions.part_sizes.begin(), functions.part_sizes.end());
   made.remarks = std::move(functions.remarks);
   return made;
-}
-
-std::string runtime_source(Product product) {
-  RuntimePaster runtime;
-  const std::string preamble = runtime.paste("preamble.h");
-  return preamble + runtime.paste(main_file(product));
 }
 
 }  // namespace raido::codegen

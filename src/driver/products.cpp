@@ -81,7 +81,7 @@ std::string processor_features() {
 }
 
 /// The compiled run-time system, or nothing if there is nowhere to keep it.
-std::optional<std::string> runtime_object(codegen::Product product, const Words& compiler,
+std::optional<std::string> runtime_object(const std::string& source, const Words& compiler,
                                           bool verbose) {
   const char* cache_home = std::getenv("XDG_CACHE_HOME");
   const char* home = std::getenv("HOME");
@@ -89,7 +89,7 @@ std::optional<std::string> runtime_object(codegen::Product product, const Words&
                               ? fs::path(cache_home) / "raido"
                           : home != nullptr ? fs::path(home) / ".cache/raido"
                                             : fs::path();
-  const std::string source = codegen::runtime_source(product);
+
   const std::string key =
       fmt::format("{}\n{}\n{}", fmt::join(compiler, " "), processor_features(), source);
   const std::string stem =
@@ -169,7 +169,8 @@ void write_product(const codegen::Generated& generated, codegen::Product product
       words_of("CC", "cc") + words_of("CFLAGS", default_flags) + Words{"-pthread"};
   Words command = compiler + Words{as_argument(output + ".c")};
   Objects objects;
-  if (const std::optional<std::string> runtime = runtime_object(product, compiler, verbose)) {
+  if (const std::optional<std::string> runtime =
+          runtime_object(generated.runtime, compiler, verbose)) {
     command.emplace_back("-DRD_LINKED");
     if (const std::vector<std::uint32_t> shares = share_parts(generated.part_sizes);
         shares.size() > 1) {

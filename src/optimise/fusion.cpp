@@ -17,7 +17,9 @@ ir::Program fuse(const ir::Program& program, Workspace& workspace) {
         current = remove_dead_code(apply_rules(current, workspace, RuleBook::Full), workspace);
       }
       if (const ir::OperandSet pulled = find_pulled_arrays(current); !pulled.empty()) {
-        current = remove_dead_code(apply_rules(current, workspace, RuleBook::Full, pulled), workspace);
+        // Each result of a map is pulled on its own, so what they share must be merged again.
+        current = apply_rules(current, workspace, RuleBook::Full, pulled);
+        current = remove_dead_code(merge_common_subexpressions(current, workspace), workspace);
       }
       if (workspace.total_fired == before) {
         break;

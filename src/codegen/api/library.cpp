@@ -113,7 +113,7 @@ class Generator {
     function("int ", api_function("values", type), fmt::format(", {}arr, {}*data", self, element),
              "rd_api_values(arr, data)");
     function("unsigned char *", api_function("values_raw", type), fmt::format(", {}arr", self),
-             "((rd_object*)arr)->leaves[0].data");
+             "rd_api_values_raw(arr)");
   }
 
   void add_array(const ApiType& type, int index) {

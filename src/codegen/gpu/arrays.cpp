@@ -26,7 +26,8 @@ Code element_count(const Codes& shape) {
   Code count = "1";
   for (const Code& size : shape) {
     const auto is_small = [](const Code& code) { return number_in(code).value_or(-1) >> 30 == 0; };
-    count = is_small(count) && is_small(size) ? times(count, size) : fmt::format("rd_elements({}, {})", count, size);
+    count = is_small(count) && is_small(size) ? times(count, size)
+                                              : fmt::format("rd_elements({}, {})", count, size);
   }
   return count;
 }
@@ -61,7 +62,8 @@ Code Value::place() const {
 Value Emitter::allocate_on_heap(Scalar element, const Codes& shape) {
   const Code count = element == Scalar::Unit ? "0" : element_count(shape);
   const Code per_slot = std::to_string(8 / size_in_bytes(element));
-  const Code offset = out_.constant("rd_i64", "offset", times("(top * RD_THREADS + RD_THREAD)", per_slot));
+  const Code offset =
+      out_.constant("rd_i64", "offset", times("(top * RD_THREADS + RD_THREAD)", per_slot));
   if (count != "0") {
     kernel_->allocations.push_back(count);
     out_.line("RD_ALLOCATE({}, {});", count, kernel_->leave);
@@ -72,7 +74,9 @@ Value Emitter::allocate_on_heap(Scalar element, const Codes& shape) {
 Value Emitter::allocate(Scalar element, const Codes& shape) {
   const Code count = element == Scalar::Unit ? "0" : element_count(shape);
   if (kernel_ == nullptr) {
-    const Code block = out_.constant("rd_memory", "block", fmt::format("rd_device_allocate(worker, {}, {})", count, size_in_bytes(element)));
+    const Code block = out_.constant(
+        "rd_memory", "block",
+        fmt::format("rd_device_allocate(worker, {}, {})", count, size_in_bytes(element)));
     owned_->emplace_back(block, 0);
     return dense_view(element, block, "0", shape);
   }
@@ -87,7 +91,8 @@ Value Emitter::allocate(Scalar element, const Codes& shape) {
 
 Value Emitter::storage_for(Operand variable) {
   const auto placed = placements_.find(variable);
-  return placed != placements_.end() ? placed->second : allocate(variable->element(), texts(variable->type.shape));
+  return placed != placements_.end() ? placed->second
+                                     : allocate(variable->element(), texts(variable->type.shape));
 }
 
 Value Emitter::slice(Value array, const std::vector<ir::Subscript>& subscripts) const {
@@ -111,9 +116,11 @@ Value Emitter::read(const Value& place, std::string_view hint) {
     return place.is_array() ? place : Value();
   }
   return named(place.element, hint,
-               kernel_ != nullptr ? place.place()
-                                  : fmt::format("*({}*)rd_fetch(worker, {}, {}, {})", scalar_type(place.element), place.memory,
-                                                in_bytes(place.text, place.element), size_in_bytes(place.element)));
+               kernel_ != nullptr
+                   ? place.place()
+                   : fmt::format("*({}*)rd_fetch(worker, {}, {}, {})", scalar_type(place.element),
+                                 place.memory, in_bytes(place.text, place.element),
+                                 size_in_bytes(place.element)));
 }
 
 void Emitter::write(const Value& place, const Value& value) {
@@ -125,22 +132,26 @@ void Emitter::write(const Value& place, const Value& value) {
   } else if (kernel_ != nullptr) {
     out_.line("{} = {};", place.place(), value.text);
   } else {
-    launch("write", {}, "1", [&] { for_each_in_grid("1", [&](const Code&) { write(place, value); }); });
+    launch("write", {}, "1",
+           [&] { for_each_in_grid("1", [&](const Code&) { write(place, value); }); });
   }
 }
 
 void Emitter::copy(const Value& to, const Value& from) {
-  if (to.element == Scalar::Unit || (to.memory == from.memory && to.text == from.text && to.strides == from.strides)) {
+  if (to.element == Scalar::Unit ||
+      (to.memory == from.memory && to.text == from.text && to.strides == from.strides)) {
     return;
   }
   if (kernel_ != nullptr) {
-    out_.count("0", from.shape[0], [&](const Code& index) { write(to.row(index), read(from.row(index))); });
+    out_.count("0", from.shape[0],
+               [&](const Code& index) { write(to.row(index), read(from.row(index))); });
     return;
   }
   const Code count = named(Scalar::I64, "count", element_count(from.shape)).text;
   if (to.is_dense() && from.is_dense()) {
-    out_.line("rd_device_copy(worker, {}, {}, {}, {}, {});", to.memory, in_bytes(to.text, to.element), from.memory,
-              in_bytes(from.text, to.element), in_bytes(count, to.element));
+    out_.line("rd_device_copy(worker, {}, {}, {}, {}, {});", to.memory,
+              in_bytes(to.text, to.element), from.memory, in_bytes(from.text, to.element),
+              in_bytes(count, to.element));
     return;
   }
   launch("copy", {}, fmt::format("rd_blocks_for(worker, {})", count), [&] {
@@ -168,8 +179,9 @@ void Emitter::emit(const Statement& statement, const ir::ArrayLiteral& array) {
   if (collect_constants(result, constants) && result->element() != Scalar::Unit) {
     std::ranges::transform(constants, std::back_inserter(elements), literal);
   }
-  const Code table = out_.name("literal");
-  const std::string definition = fmt::format("{} {}[] = {{{}}};\n", type, table, comma_separated(elements));
+  const Code table = out_.global_name("literal");
+  const std::string definition =
+      fmt::format("{} {}[] = {{{}}};\n", type, table, comma_separated(elements));
   if (!elements.empty() && kernel_ != nullptr && std::ssize(elements) > 4) {
     device_source_ += "RD_CONSTANT " + definition;
     Value data = dense_view(result->element(), table, "0", texts(result->type.shape));
@@ -188,8 +200,10 @@ void Emitter::emit(const Statement& statement, const ir::ArrayLiteral& array) {
   if (kernel_ == nullptr && !elements.empty()) {
     out_.define("static const " + definition);
     out_.line("rd_send(worker, {0}, 0, {1}, sizeof {1});", storage.memory, table);
-  } else if (kernel_ == nullptr && result->rank() == 1 && result->element() != Scalar::Unit && !array.rows.empty()) {
-    out_.line("rd_send(worker, {0}, 0, ({1}[]){{{2}}}, {3});", storage.memory, type, comma_separated(texts(array.rows)),
+  } else if (kernel_ == nullptr && result->rank() == 1 && result->element() != Scalar::Unit &&
+             !array.rows.empty()) {
+    out_.line("rd_send(worker, {0}, 0, ({1}[]){{{2}}}, {3});", storage.memory, type,
+              comma_separated(texts(array.rows)),
               array.rows.size() * size_in_bytes(result->element()));
   } else {
     fill();
@@ -216,7 +230,8 @@ void Emitter::emit(const Statement& statement, const ir::Concat& concat) {
 }
 
 void Emitter::emit(const Statement& statement, const ir::Index& index) {
-  bind(statement.result(), read(value(index.array).row(texts(index.indices)), statement.result()->hint.text()));
+  bind(statement.result(),
+       read(value(index.array).row(texts(index.indices)), statement.result()->hint.text()));
 }
 
 void Emitter::emit(const Statement& statement, const ir::Slice& slice) {
@@ -227,7 +242,8 @@ void Emitter::emit(const Statement& statement, const ir::Slice& slice) {
 
 void Emitter::emit(const Statement& statement, const ir::Reshape& reshape) {
   Value array = value(reshape.array);
-  if (array.strides != dense_view(array.element, "", "", array.shape, array.strides.back()).strides) {
+  if (array.strides !=
+      dense_view(array.element, "", "", array.shape, array.strides.back()).strides) {
     const Value scattered = std::exchange(array, allocate(array.element, array.shape));
     copy(array, scattered);
   }
