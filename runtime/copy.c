@@ -1,7 +1,7 @@
 // Copies between layouts: threaded where they are large, and tiled where they transpose.
 #pragma once
 
-#include "simd.h"
+#include "simd_memory.h"
 #include "threads.c"
 
 // Transposes a square of registers by interleaving its halves, once for each bit of its side.
@@ -61,10 +61,31 @@ RD_PRIVATE void rd_copy_line(char* to, int64_t to_step, const char* from, int64_
   }
 }
 
+// Short rows that fill the lanes of a vector, to or from an array of vectors.
+// clang-format off
+#define RD_TRANSPOSE_SHORT(T) \
+  RD_INLINE void rd_spread_rows_##T(rd_##T* to, const rd_##T* from, int length, bool inwards) { \
+    RD_UNROLL for (int column = 0; column < length; column++) { \
+      if (inwards) { rd_vstore_##T(to + column * RD_LANES, rd_vload_spaced_##T(from + column, length)); } \
+      else { rd_vstore_spaced_##T(to + column, length, rd_vload_##T(from + column * RD_LANES)); } } } \
+  RD_PRIVATE void rd_transpose_short_##T(void* to, const void* from, int64_t length, bool inwards) { \
+    switch (length) { \
+      case 2: rd_spread_rows_##T(to, from, 2, inwards); break; \
+      case 3: rd_spread_rows_##T(to, from, 3, inwards); break; \
+      default: rd_spread_rows_##T(to, from, 4, inwards); } }
+RD_TRANSPOSE_SHORT(u32)
+RD_TRANSPOSE_SHORT(u64)
+// clang-format on
+
 RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t from_stride,
                          int64_t rows, int64_t columns, size_t element_size) {
   const int64_t size = (int64_t)element_size;
-  if (size == 4 && rd_min_i64(rows, columns) >= RD_LANES) {
+  const bool inwards = rows == RD_LANES && to_stride == RD_LANES && from_stride == columns;
+  const bool outwards = columns == RD_LANES && from_stride == RD_LANES && to_stride == rows;
+  const int64_t length = inwards ? columns : outwards ? rows : 0;
+  if (size >= 4 && length >= 2 && length <= 4) {
+    (size == 4 ? rd_transpose_short_u32 : rd_transpose_short_u64)(to, from, length, inwards);
+  } else if (size == 4 && rd_min_i64(rows, columns) >= RD_LANES) {
     rd_transpose_squares_u32(to, to_stride, from, from_stride, rows, columns);
   } else if (size == 8 && rd_min_i64(rows, columns) >= RD_LANES / 2) {
     rd_transpose_squares_u64(to, to_stride, from, from_stride, rows, columns);

@@ -55,13 +55,18 @@ RD_INLINE rd_bool rd_vlane_bool(rd_vbool m, int64_t lane) { return rd_bits(m) >>
   return RD_MASK_JOIN(RD_COMPARE_##T((rd_r##T)a.low, (rd_r##T)b.low, __VA_ARGS__), \
                       RD_COMPARE_##T((rd_r##T)a.high, (rd_r##T)b.high, __VA_ARGS__)); }
 
-// ---- Moving lanes. A shift moves each lane up by `step`; the lowest lanes are then unspecified.
+// ---- Moving lanes. rd_valternate gives the even or odd lanes of x and y laid end to end, and lane
+// i of rd_vpermute(x, scale, start) is lane (i * scale + start) mod RD_LANES of x.
 
 #define RD_VLANES_32(T) \
   RD_INLINE rd_v##T rd_vsplat_##T(rd_##T x) { return x - (rd_r##T){0}; } \
   RD_INLINE rd_##T rd_vlane_##T(rd_v##T x, int64_t lane) { return x[lane]; } \
   RD_INLINE rd_v##T rd_vselect_##T(rd_vbool m, rd_v##T x, rd_v##T y) { \
     return RD_BLEND_##T(m, x, y); } \
+  RD_INLINE rd_v##T rd_valternate_##T(rd_v##T x, rd_v##T y, rd_u32 odd) { \
+    return (rd_r##T)rd_permute_u32((rd_ru32)x, (rd_ru32)y, RD_IOTA_32 * 2 + odd); } \
+  RD_INLINE rd_v##T rd_vpick_##T(rd_v##T x, rd_vu32 lanes) { \
+    return (rd_r##T)rd_permute_u32((rd_ru32)x, (rd_ru32)x, lanes); } \
   RD_INLINE rd_v##T rd_vpermute_##T(rd_v##T x, rd_u32 scale, rd_u32 start) { \
     return (rd_r##T)rd_permute_u32((rd_ru32)x, (rd_ru32)x, \
                                    (RD_IOTA_32 * scale + start) % RD_LANES); }
@@ -73,11 +78,18 @@ RD_INLINE rd_bool rd_vlane_bool(rd_vbool m, int64_t lane) { return rd_bits(m) >>
   RD_INLINE rd_v##T rd_vselect_##T(rd_vbool m, rd_v##T x, rd_v##T y) { \
     return (rd_v##T){RD_BLEND_##T(RD_MASK_LOW(m), x.low, y.low), \
                      RD_BLEND_##T(RD_MASK_HIGH(m), x.high, y.high)}; } \
+  RD_INLINE rd_v##T rd_valternate_##T(rd_v##T x, rd_v##T y, rd_u32 odd) { \
+    return (rd_v##T){(rd_r##T)rd_permute_u64((rd_ru64)x.low, (rd_ru64)x.high, RD_IOTA_64 * 2 + odd), \
+                     (rd_r##T)rd_permute_u64((rd_ru64)y.low, (rd_ru64)y.high, RD_IOTA_64 * 2 + odd)}; } \
+  RD_INLINE rd_v##T rd_vpick_##T(rd_v##T x, rd_vu32 lanes) { \
+    const rd_ru64 low = __builtin_convertvector(RD_LOW(lanes), rd_ru64); \
+    const rd_ru64 high = __builtin_convertvector(RD_HIGH(lanes), rd_ru64); \
+    return (rd_v##T){(rd_r##T)rd_permute_u64((rd_ru64)x.low, (rd_ru64)x.high, low), \
+                     (rd_r##T)rd_permute_u64((rd_ru64)x.low, (rd_ru64)x.high, high)}; } \
   RD_INLINE rd_v##T rd_vpermute_##T(rd_v##T x, rd_u32 scale, rd_u32 start) { \
     const rd_ru64 low = RD_IOTA_64 * scale + start, high = low + scale * (RD_LANES / 2); \
     return (rd_v##T){(rd_r##T)rd_permute_u64((rd_ru64)x.low, (rd_ru64)x.high, low % RD_LANES), \
                      (rd_r##T)rd_permute_u64((rd_ru64)x.low, (rd_ru64)x.high, high % RD_LANES)}; }
-// Lane i of rd_vpermute(x, scale, start) is lane (i * scale + start) mod RD_LANES of x.
 RD_VLANES_32(u32) RD_VLANES_32(f32) RD_VLANES_64(u64, unsigned long long) RD_VLANES_64(f64, rd_f64)
 
 // ---- Arithmetic
@@ -169,6 +181,8 @@ RD_INLINE rd_vf32 rd_vfrom_bits_f32(rd_vu32 x) { return (rd_rf32)x; }
 RD_INLINE rd_vu32 rd_vu32_from_bool(rd_vbool x) {
   return rd_vselect_u32(x, rd_vsplat_u32(1), rd_vsplat_u32(0)); }
 RD_INLINE rd_vbool rd_vbool_from_u32(rd_vu32 x) { return rd_vne_u32(x, rd_vsplat_u32(0)); }
+RD_INLINE rd_vbool rd_valternate_bool(rd_vbool x, rd_vbool y, rd_u32 odd) {
+  return rd_vbool_from_u32(rd_valternate_u32(rd_vu32_from_bool(x), rd_vu32_from_bool(y), odd)); }
 RD_INLINE rd_vbool rd_vpermute_bool(rd_vbool x, rd_u32 scale, rd_u32 start) {
   return rd_vbool_from_u32(rd_vpermute_u32(rd_vu32_from_bool(x), scale, start)); }
 

@@ -65,21 +65,21 @@ RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
   RD_INLINE void rd_vstream_##T(void* p, rd_v##T x, bool streams) { \
     if (streams && (uintptr_t)p % sizeof(rd_ru32) == 0) { rd_stream_aligned_##T(p, x); } \
     else { rd_vstore_##T(p, x); } } \
-  static inline RD_UNUSED rd_v##T rd_gather_lanes_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+  RD_OUTLINED rd_v##T rd_gather_lanes_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
     rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
     rd_vstore_u64(places, rd_vselect_u64(m, offsets, rd_vsplat_u64(rd_vlane_u64( \
         offsets, __builtin_ctz(rd_bits(m)))))); \
     RD_UNROLL RD_EACH(RD_LANES) { RD_COPY(&lanes[lane], (const rd_##T*)p + places[lane]); } \
     return rd_vload_##T(lanes); } \
-  RD_OUTLINED void rd_scatter_lanes_##T(void* p, const rd_i64* places, const rd_##T* lanes, \
+  RD_OUTLINED void rd_store_at_##T(void* p, const rd_i64* places, const rd_##T* lanes, \
                                         unsigned active) { \
     if (active == (1u << RD_LANES) - 1) { \
       RD_UNROLL RD_EACH(RD_LANES) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } \
     } else { RD_EACH_BIT(active) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } } } \
-  RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+  RD_INLINE void rd_scatter_lanes_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
     rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
     rd_vstore_u64(places, offsets); rd_vstore_##T(lanes, x); \
-    rd_scatter_lanes_##T(p, places, lanes, rd_bits(m)); } \
+    rd_store_at_##T(p, places, lanes, rd_bits(m)); } \
   static inline RD_UNUSED void rd_compress_lanes_##T(void* p, rd_v##T x, rd_vbool m) { \
     rd_##T lanes[RD_LANES], *next = p; \
     rd_vstore_##T(lanes, x); \
@@ -89,6 +89,8 @@ RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) R
 // rd_vcompress stores the active lanes one after another.
 #define rd_vcompress_u8 rd_compress_lanes_u8
 #define rd_vcompress_u16 rd_compress_lanes_u16
+#define rd_scatter_u8 rd_scatter_lanes_u8
+#define rd_scatter_u16 rd_scatter_lanes_u16
 #define rd_gather_u8 rd_gather_lanes_u8
 #define rd_gather_u16 rd_gather_lanes_u16
 #ifdef RD_AVX512
@@ -96,12 +98,18 @@ RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) R
   RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
     return (rd_r##T)RD_JOIN(RD_GATHER_u32(p, offsets.low, RD_MASK_LOW(m)), \
                             RD_GATHER_u32(p, offsets.high, RD_MASK_HIGH(m))); } \
+  RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+    RD_SCATTER_u32(p, offsets.low, RD_LOW((rd_ru32)x), RD_MASK_LOW(m)); \
+    RD_SCATTER_u32(p, offsets.high, RD_HIGH((rd_ru32)x), RD_MASK_HIGH(m)); } \
   RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
     RD_STORE_u32(p, RD_COMPRESS_u32(x, m), rd_first_lanes(rd_count(m))); }
 #define RD_VSPARSE_64(T) \
   RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
     return (rd_v##T){(rd_r##T)RD_GATHER_u64(p, offsets.low, RD_MASK_LOW(m)), \
                      (rd_r##T)RD_GATHER_u64(p, offsets.high, RD_MASK_HIGH(m))}; } \
+  RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+    RD_SCATTER_u64(p, offsets.low, x.low, RD_MASK_LOW(m)); \
+    RD_SCATTER_u64(p, offsets.high, x.high, RD_MASK_HIGH(m)); } \
   RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
     const int low = rd_count(m & 0xFF), high = rd_count(m >> 8); \
     RD_STORE_u64(p, RD_COMPRESS_u64(x.low, RD_MASK_LOW(m)), (rd_hbool)rd_first_lanes(low)); \
@@ -111,6 +119,8 @@ RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) R
 #define RD_VSPARSE_32(T) \
   RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
     return rd_gather_lanes_##T(p, offsets, m); } \
+  RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
+    rd_scatter_lanes_##T(p, offsets, x, m); } \
   RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { rd_compress_lanes_##T(p, x, m); }
 #define RD_VSPARSE_64 RD_VSPARSE_32
 #endif
@@ -138,4 +148,27 @@ RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
     rd_scatter_##T(p, rd_vlinear_u64(0, (rd_u64)stride), x, m); }
 RD_VGATHER(u8, u32) RD_VGATHER(u16, u32) RD_VGATHER(u32, u32) RD_VGATHER(f32, f32)
 RD_VGATHER(u64, u64) RD_VGATHER(f64, f64)
+    
+// ---- Elements a small constant apart, such as one field of short rows, for all lanes
+
+// The span from the first element to the last is covered by `stride` vectors, of which the last
+// overlaps the one before. The masks are constants once the loop is unrolled.
+RD_INLINE rd_u32 rd_part_start(int part, int stride) {
+  return (rd_u32)rd_min_i32(part * RD_LANES, (RD_LANES - 1) * stride + 1 - RD_LANES);
+}
+#define RD_VSPACED(T, S) \
+  RD_INLINE rd_v##T rd_vload_spaced_##T(const void* p, int stride) { \
+    rd_v##T x = rd_vsplat_##S(0); \
+    RD_UNROLL for (int part = 0; part < stride; part++) { \
+      const rd_u32 start = rd_part_start(part, stride); \
+      const rd_v##T picked = rd_vpermute_##S(rd_vload_##T((const rd_##T*)p + start), (rd_u32)stride, 0 - start); \
+      x = part == 0 ? picked : rd_vselect_##S(rd_first_lanes(((int)start + stride - 1) / stride), x, picked); } \
+    return x; } \
+  RD_INLINE void rd_vstore_spaced_##T(void* p, int stride, rd_v##T x) { \
+    RD_UNROLL for (int part = 0; part < stride; part++) { \
+      const rd_vu32 places = RD_IOTA_32 + rd_part_start(part, stride); \
+      rd_store_some_##T((rd_##T*)p + rd_part_start(part, stride), rd_vpick_##S(x, places / (rd_u32)stride), \
+                        rd_veq_u32(places % (rd_u32)stride, rd_vsplat_u32(0))); } }
+RD_VSPACED(u8, u32) RD_VSPACED(u16, u32) RD_VSPACED(u32, u32) RD_VSPACED(f32, f32)
+RD_VSPACED(u64, u64) RD_VSPACED(f64, f64)
     // clang-format on

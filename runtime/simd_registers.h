@@ -24,6 +24,7 @@
 #endif
 
 #define RD_UNROLL _Pragma("GCC unroll 16")
+#define RD_ALIGNED __attribute__((aligned(4 * RD_LANES)))
 #define RD_EACH(count) for (int lane = 0; lane < (count); lane++)
 #define RD_VECTOR(name, element, bytes) typedef element name __attribute__((vector_size(bytes)))
 
@@ -139,6 +140,10 @@ RD_CONVERT(rd_narrow_u8, ru32, nu8,
   (rd_hu32)__builtin_ia32_gatherdiv16si((rd_hi32){0}, p, (rd_ri64)(offsets), m, 4)
 #define RD_GATHER_u64(p, offsets, m) \
   (rd_ru64)__builtin_ia32_gatherdiv8di((rd_ri64){0}, p, (rd_ri64)(offsets), m, 8)
+#define RD_SCATTER_u32(p, offsets, x, m) \
+  __builtin_ia32_scatterdiv16si(p, m, (rd_ri64)(offsets), (rd_hi32)(x), 4)
+#define RD_SCATTER_u64(p, offsets, x, m) \
+  __builtin_ia32_scatterdiv8di(p, m, (rd_ri64)(offsets), (rd_ri64)(x), 8)
 #define RD_COMPRESS_u32(x, m) (rd_ru32)__builtin_ia32_compresssi512_mask((rd_ri32)(x), (rd_ri32)(x), m)
 #define RD_COMPRESS_u64(x, m) (rd_ru64)__builtin_ia32_compressdi512_mask((rd_ri64)(x), (rd_ri64)(x), m)
 

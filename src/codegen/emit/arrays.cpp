@@ -15,6 +15,11 @@ Value number(const Code& text) {
   return {Scalar::I64, text};
 }
 
+bool is_closely_spaced(const Value& place) {
+  const std::int64_t stride = number_in(place.across).value_or(0);
+  return place.form == Form::Linear && stride >= 2 && stride <= widest_spacing;
+}
+
 /// The number of elements, if it is a constant, and otherwise a large number.
 std::int64_t known_count(const Value& array) {
   const std::optional<std::int64_t> bytes = number_in(bytes_of(Scalar::U8, array.shape));
@@ -44,7 +49,7 @@ Value Emitter::allocate(Scalar element, const Codes& shape, std::string_view hin
     const Code count = std::to_string(std::max<std::int64_t>(1, bytes / size_in_bytes(element)));
     out_.line("{} {}[{}]{};", scalar_type(element), array.text,
               gang_ != nullptr ? times(count, "RD_LANES") : count,
-              gang_ != nullptr ? " __attribute__((aligned(sizeof(rd_vu32))))" : "");
+              gang_ != nullptr ? " RD_ALIGNED" : "");
     return array;
   }
   array.block = out_.constant(
@@ -135,6 +140,8 @@ Value Emitter::read(const Value& place) const {
   }
   const Code loaded = place.form == Form::Varying
                           ? memory_call("gather", type, {place.text, place.across, active()})
+                      : is_closely_spaced(place) && gang_->mask.empty()
+                          ? memory_call("load_spaced", type, {place.text, place.across})
                       : place.across == "-1"
                           ? memory_call("load_reversed", type, {place.text, active()})
                       : place.across != "1"
@@ -156,6 +163,8 @@ void Emitter::store(const Value& place, const Value& scalar) {
   Code call;
   if (place.form == Form::Varying) {
     call = memory_call("scatter", type, {place.text, place.across, stored, active()});
+  } else if (is_closely_spaced(place) && gang_->mask.empty()) {
+    call = memory_call("store_spaced", type, {place.text, stride, stored});
   } else if (stride != "1") {
     call = memory_call("store_strided", type, {place.text, stride, stored, active()});
   } else if (!gang_->mask.empty() && place.made_under != gang_->mask) {

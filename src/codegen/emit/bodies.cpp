@@ -171,8 +171,10 @@ void Emitter::emit_body(const Body& body, const BodyOptions& options,
     }
     place_results(body, options.destinations);
     for (const Statement* statement : body.statements) {
-      place_update(body, scope_->position);
-      emit(*statement);
+      if (!done_ahead_.contains(statement)) {
+        place_update(body, scope_->position);
+        emit(*statement);
+      }
       for (const Operand result : statement->results) {
         if (result->is_array()) {
           placements_.erase(result);

@@ -223,6 +223,7 @@ class Emitter {
   Sink open_sink(const ir::BoundOutput& output, const ir::Soac& soac);
   void close_sink(const Sink& sink);
   void emit_sweep(const Sweep& sweep);
+  void emit_loops(const Sweep& sweep);
   void emit_scalar_iteration(const Sweep& sweep, const Value& index);
   void emit_iteration(const Sweep& sweep, const Value& index,
                       const std::function<void(std::size_t, const Values&)>& reduce);
@@ -234,7 +235,14 @@ class Emitter {
 
   Code estimate(const Cost& cost, const Statement& soac) const;
   Code choose_version(const Statement& soac, bool threaded);
+  struct Lanewise;
   void emit_vector_sweep(const Sweep& sweep);
+  void in_blocks(const Sweep& sweep, const std::function<void(const Sweep&)>& contents);
+  void emit_gangs(const Sweep& sweep, const Lanewise& reductions);
+  void emit_column_fold(const Sweep& sweep, const Lanewise& reductions);
+  void emit_gang_iteration(const Sweep& sweep, const Lanewise& reductions, const Value& index,
+                           const Code& set);
+  void fold_in_order(const Sink& sink, const Values& buffers, const Sweep& block);
   Code interior_interval(const Sweep& sweep);
   /// Emits code for 1 to RD_LANES iterations from `first`, which may be `inside` the interior.
   void in_gang(const Statement& soac, const Code& first, const Code& count, bool inside,
@@ -242,7 +250,7 @@ class Emitter {
   void stage_rows(const Code& first);
   std::vector<Values> declare_partials(const Sweep& sweep, int sets);
   static Values partial_set(Values partials, const Code& set);
-  void reduce_gang(const Sink& sink, const Values& partials, const Values& given);
+
   void fold_partials(const Sweep& sweep, const std::vector<Values>& partials, int sets);
 
   // ---- regions.cpp: threads
@@ -296,6 +304,8 @@ class Emitter {
   std::unordered_map<std::string, Code> tasks_;   ///< By the shape of their text.
   ir::OperandSet globals_;
   std::map<Code, std::string> global_types_;
+  /// Statements whose results are bound ahead of the loop that they stand in.
+  std::set<const Statement*> done_ahead_;
   Scope* scope_ = nullptr;
   Gang* gang_ = nullptr;
   int soac_depth_ = 0;

@@ -127,7 +127,10 @@ void Emitter::plan_region(Region& region) {
   const Sweep& sweep = region.sweep;
   const Plan& plan = planner_.plan(*sweep.statement);
   const Code work = out_.constant("float", "work", estimate(plan.total, *sweep.statement));
-  Code sharing = is_stream(sweep.soac()) ? "RD_ORDERED" : "RD_BALANCED";
+  // Wide chunks of columns read memory in long runs.
+  Code sharing = is_stream(sweep.soac()) ? "RD_ORDERED"
+                 : plan.column_fold      ? either(sweep.vectorises, "RD_FEW", "RD_BALANCED")
+                                         : "RD_BALANCED";
   Code histogram_bytes = "0";
   bool folds_arrays = false;
   for (const Sink& sink : sweep.sinks) {

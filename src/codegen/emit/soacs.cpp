@@ -143,7 +143,26 @@ void Emitter::emit_scalar_iteration(const Sweep& sweep, const Value& index) {
   });
 }
 
+/// Checks, loads and divisions that are the same in every iteration could not be hoisted in the IR,
+/// where the loop may be empty. Here they run once, if it is not.
 void Emitter::emit_sweep(const Sweep& sweep) {
+  const std::vector<const Statement*> invariant =
+      gang_ == nullptr ? invariant_statements(*sweep.statement) : decltype(invariant)();
+  if (invariant.empty()) {
+    emit_loops(sweep);
+    return;
+  }
+  out_.branch(fmt::format("{} < {}", sweep.begin, sweep.end), [&] {
+    const Temporarily restored(done_ahead_, done_ahead_);
+    for (const Statement* statement : invariant) {
+      emit(*statement);
+      done_ahead_.insert(statement);
+    }
+    emit_loops(sweep);
+  });
+}
+
+void Emitter::emit_loops(const Sweep& sweep) {
   const auto scalar_loop = [&] {
     out_.count(sweep.begin, sweep.end,
                [&](const Code& index) { emit_scalar_iteration(sweep, {Scalar::I64, index}); });

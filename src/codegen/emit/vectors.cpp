@@ -9,6 +9,14 @@ using namespace ir;
 
 namespace {
 
+/// Iterations whose state stays in the first-level cache.
+constexpr const char* block_size = "1024";
+
+bool needs_order(const Sink& sink) {
+  return sink.output->kind == OutputKind::Reduce && !sink.output->combiner.commutative &&
+         !has_array(sink.output.values);
+}
+
 bool keeps_lanes_apart(const Sink& sink) {
   return sink.output->kind == OutputKind::Reduce && sink.output->combiner.commutative &&
          !has_array(sink.output.values);
@@ -112,15 +120,155 @@ Code Emitter::interior_interval(const Sweep& sweep) {
   return interval;
 }
 
+/// Where a vector loop puts the values of its reductions. Those of an operator that commutes
+/// accumulate in each lane. The others are kept for a block of iterations, then folded in order.
+struct Emitter::Lanewise {
+  int sets;
+  std::vector<Values> partials;  ///< For each sink.
+  std::vector<Values> buffers;   ///< For each sink.
+};
+
+void Emitter::emit_vector_sweep(const Sweep& sweep) {
+  const Statement& statement = *sweep.statement;
+  const Plan& plan = planner_.plan(statement);
+  remark(statement, "Vectorised", "vectorised");
+  if (!plan.interior.bounds.empty()) {
+    remark(statement, "Interior", "its interior runs without edge tests");
+  }
+  if (!plan.lanes.staged.empty()) {
+    remark(statement, "Staged", "rows are transposed into the lanes");
+  }
+  const int sets = accumulator_sets(sweep);
+  Lanewise reductions{sets, declare_partials(sweep, sets), std::vector<Values>(sweep.sinks.size())};
+  const auto run = [&](const Sweep& iterations) {
+    plan.column_fold ? emit_column_fold(iterations, reductions)
+                     : emit_gangs(iterations, reductions);
+  };
+  if (std::none_of(sweep.sinks.begin(), sweep.sinks.end(), needs_order)) {
+    run(sweep);
+    fold_partials(sweep, reductions.partials, sets);
+    return;
+  }
+  for (std::size_t position = 0; position < sweep.sinks.size(); ++position) {
+    for (const Value& target :
+         needs_order(sweep.sinks[position]) ? sweep.sinks[position].targets : Values()) {
+      const Code buffer = out_.name("buffer");
+      out_.line("{} {}[{} + 2 * RD_LANES] RD_ALIGNED;", scalar_type(target.element), buffer,
+                block_size);
+      reductions.buffers[position].push_back(dense_view(target.element, buffer, {block_size}));
+    }
+  }
+  in_blocks(sweep, [&](const Sweep& block) {
+    run(block);
+    for (std::size_t position = 0; position < sweep.sinks.size(); ++position) {
+      if (needs_order(sweep.sinks[position])) {
+        fold_in_order(sweep.sinks[position], reductions.buffers[position], block);
+      }
+    }
+  });
+  fold_partials(sweep, reductions.partials, sets);
+}
+
+void Emitter::in_blocks(const Sweep& sweep, const std::function<void(const Sweep&)>& contents) {
+  Sweep block = sweep;
+  block.begin = out_.name("block", "rd_i64");
+  out_.block(fmt::format("for (rd_i64 {0} = {1}; {0} < {2}; {0} += {3})", block.begin, sweep.begin,
+                         sweep.end, block_size),
+             [&] {
+               block.end = out_.constant("rd_i64", "block_end",
+                                         fmt::format("{0} + rd_min_i64({1}, {2} - {0})",
+                                                     block.begin, block_size, sweep.end));
+               contents(block);
+             });
+}
+
+/// One iteration in each lane, or outside a gang, one of the iterations at an edge.
+void Emitter::emit_gang_iteration(const Sweep& sweep, const Lanewise& reductions,
+                                  const Value& index, const Code& set) {
+  emit_iteration(sweep, index, [&](std::size_t position, const Values& given) {
+    const Sink& sink = sweep.sinks[position];
+    const Lambda& combine = sink.output->combiner.lambda;
+    if (needs_order(sink)) {
+      Value in_block = index;
+      in_block.text = minus(index.text, sweep.begin);
+      for (std::size_t each = 0; each < given.size(); ++each) {
+        write(row(reductions.buffers[position][each], in_block), given[each]);
+      }
+    } else if (gang_ == nullptr) {
+      fold_into(combine, sink.targets, given);
+    } else if (keeps_lanes_apart(sink)) {
+      fold_into(combine, partial_set(reductions.partials[position], set), given, gang_->mask);
+    } else {
+      each_lane(given, [&](const Values& one_lane) { fold_into(combine, sink.targets, one_lane); });
+    }
+  });
+}
+
+void Emitter::emit_column_fold(const Sweep& sweep, const Lanewise& reductions) {
+  const ColumnFold& fold = *planner_.plan(*sweep.statement).column_fold;
+  const std::vector<BoundOutput> outputs = outputs_of(*fold.reduction);
+  remark(*sweep.statement, "Interchanged", "interchanged with the reduction inside it");
+  std::vector<Values> sums(outputs.size());
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    for (const Operand result : outputs[output].results) {
+      sums[output].push_back({result->element(), out_.name("sums"), Form::Varying});
+      out_.line("{} {}[{} / RD_LANES];", vector_type(result->element()), sums[output].back().text,
+                block_size);
+    }
+  }
+  in_blocks(sweep, [&](const Sweep& block) {
+    const auto each_gang =
+        [&](const std::function<void(const Value& index, const Code& number)>& contents) {
+          out_.count(
+              "0", fmt::format("({} + RD_LANES - 1) / RD_LANES", minus(block.end, block.begin)),
+              [&](const Code& number) {
+                const Code first =
+                    out_.constant("rd_i64", "column", plus(block.begin, times(number, "RD_LANES")));
+                const Code count =
+                    out_.constant("rd_i64", "count",
+                                  fmt::format("rd_min_i64(RD_LANES, {} - {})", block.end, first));
+                in_gang(*sweep.statement, first, count, false,
+                        [&](const Value& index) { contents(index, number); });
+              });
+        };
+    each_gang([&](const Value& /*index*/, const Code& number) {
+      for (std::size_t output = 0; output < outputs.size(); ++output) {
+        for (std::size_t each = 0; each < sums[output].size(); ++each) {
+          assign(partial_set(sums[output], number)[each],
+                 value(outputs[output]->combiner.neutral[each]));
+        }
+      }
+    });
+    count_to(value(fold.reduction->as<Soac>()->width), "k", [&](const Value& step) {
+      bind(fold.reduction->as<Soac>()->index, step);
+      each_gang([&](const Value& index, const Code& number) {
+        bind(sweep.soac().index, index);
+        evaluate(fold.kernel);
+        for (std::size_t output = 0; output < outputs.size(); ++output) {
+          fold_into(outputs[output]->combiner.lambda, partial_set(sums[output], number),
+                    values(outputs[output].values));
+        }
+      });
+    });
+    each_gang([&](const Value& index, const Code& number) {
+      const Temporarily restored(done_ahead_, done_ahead_);
+      done_ahead_.insert(fold.reduction);
+      for (std::size_t output = 0; output < outputs.size(); ++output) {
+        bind(outputs[output].results, partial_set(sums[output], number));
+      }
+      emit_gang_iteration(sweep, reductions, index, "0");
+    });
+  });
+}
+
 /// The interior runs without edge tests: its whole gangs without masks where the body is small,
 /// and the rest under one. Other iterations take general code, which is scalar if they are few.
 ///
 ///     while (i < end) {
-///       if (i is in the interior) { whole gangs...; masked gangs... } else general code
+///       if (i is in the interior) { whole gangs...; masked gangs... }
+///       general code
 ///     }
-///
-/// Commutative reductions accumulate in each lane, and fold the lanes at the end.
-void Emitter::emit_vector_sweep(const Sweep& sweep) {
+void Emitter::emit_gangs(const Sweep& sweep, const Lanewise& reductions) {
   const Statement& statement = *sweep.statement;
   const Soac& soac = sweep.soac();
   const Plan& plan = planner_.plan(statement);
@@ -128,26 +276,17 @@ void Emitter::emit_vector_sweep(const Sweep& sweep) {
   const bool is_narrow = soac.width->is_constant() && soac.width->constant.integer() < 16;
   // General vector code can take the interior's last gang too.
   const bool edges_take_rest = has_edges && !plan.has_scalar_edges;
-  const bool has_whole_gangs =
-      edges_take_rest || (!is_narrow && size_of(soac.body) <= 16 && !has_loops(soac.body));
-  const int sets = has_whole_gangs ? accumulator_sets(sweep) : 1;
-  remark(statement, "Vectorised", "vectorised");
-  if (has_edges) {
-    remark(statement, "Interior", "its interior runs without edge tests");
-  }
-  if (!plan.lanes.staged.empty()) {
-    remark(statement, "Staged", "rows are transposed into the lanes");
-  }
-
-  const std::vector<Values> partials = declare_partials(sweep, sets);
+  const bool gains_from_whole = plan.lanes.has_spaced_access()
+                                    ? size_of(soac.body) <= 150
+                                    : size_of(soac.body) <= 16 && !has_loops(soac.body);
+  const bool has_whole_gangs = edges_take_rest || (!is_narrow && gains_from_whole);
+  const int sets = reductions.sets;
   const Code next = out_.variable("rd_i64", "next", sweep.begin);
   const auto gang = [&](const Code& count, bool inside, const Code& set) {
     const Code first = out_.constant("rd_i64", "i", next);
     in_gang(statement, first, count, inside, [&](const Value& index) {
       stage_rows(first);
-      emit_iteration(sweep, index, [&](std::size_t position, const Values& given) {
-        reduce_gang(sweep.sinks[position], partial_set(partials[position], set), given);
-      });
+      emit_gang_iteration(sweep, reductions, index, set);
     });
     out_.line("{} += {};", next, count);
   };
@@ -176,7 +315,7 @@ void Emitter::emit_vector_sweep(const Sweep& sweep) {
                   [&] { interior(interval + ".end"); });
       out_.line("if ({} >= {}) break;", next, sweep.end);
       if (plan.has_scalar_edges) {
-        emit_scalar_iteration(sweep, named({Scalar::I64, next + "++"}, "i"));
+        emit_gang_iteration(sweep, reductions, named({Scalar::I64, next + "++"}, "i"), "0");
       } else {
         masked_gang(sweep.end, false);
       }
@@ -184,7 +323,6 @@ void Emitter::emit_vector_sweep(const Sweep& sweep) {
   } else {
     interior(sweep.end);
   }
-  fold_partials(sweep, partials, sets);
 }
 
 /// For each sink, arrays of `sets` vector accumulators, if it keeps lanes apart.
@@ -211,19 +349,54 @@ Values Emitter::partial_set(Values partials, const Code& set) {
   return partials;
 }
 
-void Emitter::reduce_gang(const Sink& sink, const Values& partials, const Values& given) {
-  const Lambda& combine = sink.output->combiner.lambda;
-  if (keeps_lanes_apart(sink)) {
-    fold_into(combine, partials, given, gang_->mask);
-    return;
+/// Folds a block's values pairwise, halving them in each round, which keeps their order and every
+/// lane busy. A round with an odd number is made even with the neutral element.
+void Emitter::fold_in_order(const Sink& sink, const Values& buffers, const Sweep& block) {
+  const Combiner& combiner = sink.output->combiner;
+  const auto at = [&](std::size_t each, const Code& index, Form form) {
+    return row(buffers[each], Value{Scalar::I64, index, form, form == Form::Linear ? "1" : ""});
+  };
+  const Code left = out_.variable("rd_i64", "left", minus(block.end, block.begin));
+  out_.block(fmt::format("while ({} > 1)", left), [&] {
+    for (std::size_t each = 0; each < buffers.size(); ++each) {
+      write(at(each, left, Form::Uniform), value(combiner.neutral[each]));
+    }
+    out_.line("{0} = ({0} + 1) / 2;", left);
+    out_.count("0", fmt::format("({} + RD_LANES - 1) / RD_LANES", left), [&](const Code& vector) {
+      const Code first = times(vector, "RD_LANES");
+      const Code count = out_.constant("rd_i64", "count",
+                                       fmt::format("rd_min_i64(RD_LANES, {} - {})", left, first));
+      in_gang(*block.statement, first, count, false, [&](const Value& /*index*/) {
+        // The buffers have room for whole vectors.
+        const auto whole = [&](std::size_t each, const Code& index) {
+          Value place = at(each, index, Form::Linear);
+          place.made_under = gang_->mask;
+          return place;
+        };
+        std::array<Values, 2> operands;
+        for (std::size_t each = 0; each < buffers.size(); ++each) {
+          const Value low = named(read(whole(each, times("2", first))), "low");
+          const Value high = named(read(whole(each, plus(times("2", first), "RD_LANES"))), "high");
+          for (const int odd : {0, 1}) {
+            operands[odd].push_back(named(
+                {low.element,
+                 vector_call("alternate", low.element, {low.text, high.text, std::to_string(odd)}),
+                 Form::Varying},
+                "half"));
+          }
+        }
+        const Values combined = apply(combiner.lambda, operands[0], operands[1]);
+        for (std::size_t each = 0; each < buffers.size(); ++each) {
+          write(whole(each, first), combined[each]);
+        }
+      });
+    });
+  });
+  Values folded;
+  for (std::size_t each = 0; each < buffers.size(); ++each) {
+    folded.push_back(named(read(at(each, "0", Form::Uniform)), "folded"));
   }
-  if (has_array(sink.output.values)) {
-    each_lane(given, [&](const Values& one_lane) { fold_into(combine, sink.targets, one_lane); });
-    return;
-  }
-  const Values folded = last_lanes(scan_lanes(combine, given, gang_->count), gang_->count);
-  const Temporarily scalar_code(gang_, nullptr);
-  fold_into(combine, sink.targets, folded);
+  fold_into(combiner.lambda, sink.targets, folded);
 }
 
 void Emitter::fold_partials(const Sweep& sweep, const std::vector<Values>& partials, int sets) {

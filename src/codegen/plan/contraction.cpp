@@ -55,6 +55,21 @@ Body slice(const Statements& statements, const Operands& results, const Operands
   return body;
 }
 
+/// Whether the statement only reduces scalars, with a width and operators from `outside`.
+bool is_fixed_reduction(const Statement& statement, const OperandSet& outside) {
+  const auto* soac = statement.as<Soac>();
+  if (soac == nullptr || is_stream(*soac) || !all_scalars(statement.results)) {
+    return false;
+  }
+  Operands fixed = {soac->width};
+  for (const Output& output : soac->outputs) {
+    append(fixed, output.combiner.neutral);
+    append(fixed, free_variables(output.combiner.lambda.body, output.combiner.lambda.parameters));
+  }
+  return std::all_of(fixed.begin(), fixed.end(),
+                     [&](Operand x) { return x->is_constant() || outside.contains(x); });
+}
+
 /// Divides the reduction's body between packing and the kernel. `before` leads up to it.
 bool split(Contraction& contraction, Operand row, Statements before) {
   const Body& body = contraction.reduction->as<Soac>()->body;
@@ -104,30 +119,49 @@ std::optional<Contraction> find_contraction(const Statement& rows) {
   }
   const Statements& inside = middle->body.statements;
   const auto found = std::find_if_not(inside.begin(), inside.end(), is_light);
-  const auto* inner = found != inside.end() ? (*found)->as<Soac>() : nullptr;
-  if (inner == nullptr || is_stream(*inner) || !all_scalars((*found)->results)) {
+  const OperandSet outside = free_set(rows);
+  if (found == inside.end() || !is_fixed_reduction(**found, outside) ||
+      !(middle->width->is_constant() || outside.contains(middle->width))) {
     return std::nullopt;
   }
   contraction.reduction = *found;
   before.insert(before.end(), inside.begin(), found);
-
-  Operands fixed = {middle->width, inner->width};
-  for (const Output& output : inner->outputs) {
-    if (output.kind != OutputKind::Reduce) {
-      return std::nullopt;
-    }
-    append(fixed, output.combiner.neutral);
-    append(fixed, free_variables(output.combiner.lambda.body, output.combiner.lambda.parameters));
-  }
-  const OperandSet outside = free_set(rows);
-  if (!std::all_of(fixed.begin(), fixed.end(),
-                   [&](Operand x) { return x->is_constant() || outside.contains(x); }) ||
-      !split(contraction, outer.index, before)) {
+  if (!split(contraction, outer.index, before)) {
     return std::nullopt;
   }
   before.insert(before.end(), found + 1, inside.end());
   contraction.finish = {before, middle->body.results};
   return contraction;
+}
+
+std::optional<ColumnFold> find_column_fold(const Statement& columns, const Lanes& lanes) {
+  const auto is_short = [](const Soac& soac) {
+    return soac.width->is_constant() && soac.width->constant.integer() <= 32;
+  };
+  const Statements& inside = columns.as<Soac>()->body.statements;
+  const auto found = std::find_if_not(inside.begin(), inside.end(), is_light);
+  if (found == inside.end() || !lanes.staged.empty() ||
+      !is_fixed_reduction(**found, free_set(columns)) || is_short(*columns.as<Soac>()) ||
+      is_short(*(*found)->as<Soac>())) {
+    return std::nullopt;
+  }
+  const Soac& reduction = *(*found)->as<Soac>();
+  const OperandSet of_step = dependents(reduction.body.statements, reduction.index);
+  Operands checks;
+  bool walks_down = false;
+  for (const Statement* statement : reduction.body.statements) {
+    append(checks, statement->is<Assert>() ? statement->results : Operands());
+    const auto* index = statement->as<Index>();
+    walks_down |= index != nullptr && lanes.addresses.at(statement) == Spread::Consecutive &&
+                  std::any_of(index->indices.begin(), index->indices.end(), [&](Operand each) {
+                    return of_step.contains(each) && !lanes.varies(each);
+                  });
+  }
+  Statements before(inside.begin(), found);
+  before.insert(before.end(), reduction.body.statements.begin(), reduction.body.statements.end());
+  ColumnFold fold{*found, slice(before, reduction.body.results, checks, {})};
+  return walks_down && size_of(fold.kernel) <= 20 && !has_loops(fold.kernel) ? std::optional(fold)
+                                                                             : std::nullopt;
 }
 
 }  // namespace raido::codegen

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "codegen/plan/flow.h"
+#include "codegen/plan/lanes.h"
 
 namespace raido::codegen {
 
@@ -24,5 +24,18 @@ struct Contraction {
 };
 
 std::optional<Contraction> find_contraction(const ir::Statement& rows);
+
+/// A SOAC whose iterations each reduce a column of an array:
+///
+///     map (\column -> reduce op neutral (map (\k -> f xs[k, column]) ...
+///
+/// The loops are interchanged for a block of columns, so that memory is read along its rows.
+struct ColumnFold {
+  const ir::Statement* reduction;
+  /// Gives the values to reduce, from the column and `k`.
+  ir::Body kernel;
+};
+
+std::optional<ColumnFold> find_column_fold(const ir::Statement& columns, const Lanes& lanes);
 
 }  // namespace raido::codegen

@@ -190,6 +190,22 @@ bool has_loops(const Body& body) {
   return contains(body, [](const Statement& each) { return each.is<Loop>() || each.is<Soac>(); });
 }
 
+std::vector<const Statement*> invariant_statements(const Statement& soac) {
+  OperandSet fixed = free_set(soac);
+  std::vector<const Statement*> invariant;
+  for (const Statement* each : soac.as<Soac>()->body.statements) {
+    const bool is_scalar =
+        each->is<Primitive>() || each->is<Assert>() || each->is<Alias>() || each->is<Index>();
+    const Operands used = is_scalar ? free_variables(*each) : Operands();
+    if (is_scalar && !has_array(each->results) &&
+        std::all_of(used.begin(), used.end(), [&](Operand x) { return fixed.contains(x); })) {
+      invariant.push_back(each);
+      fixed.insert(each->result());
+    }
+  }
+  return invariant;
+}
+
 OperandSet free_set(const Statement& statement) {
   const Operands free = free_variables(statement);
   return {free.begin(), free.end()};

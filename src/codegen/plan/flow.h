@@ -62,6 +62,9 @@ bool has_array(ir::OperandSpan operands);
 /// Whether any statement at any depth is a `Loop` or a `Soac`.
 bool has_loops(const ir::Body& body);
 
+/// The statements on scalars, directly in a SOAC's body, that do the same in every iteration.
+std::vector<const ir::Statement*> invariant_statements(const ir::Statement& soac);
+
 /// The variables that a statement takes from outside.
 ir::OperandSet free_set(const ir::Statement& statement);
 

@@ -114,6 +114,10 @@ class Analysis {
       case Op::Add:
       case Op::Sub: return varying == 1 ? widest : std::max(widest, Spread::Strided);
       case Op::Mul:
+        if (widest == Spread::Consecutive && is_close(Operands{primitive.operands[1]})) {
+          return Spread::Spaced;
+        }
+        [[fallthrough]];
       case Op::Shl: return varying == 1 ? std::max(widest, Spread::Strided) : Spread::Scattered;
       // These leave an index as it is, except at the edges of an array.
       case Op::Mod: return primitive.operands[1]->is_constant() ? Spread::Scattered : widest;
@@ -130,9 +134,14 @@ class Analysis {
     for (int dimension = 0; dimension < std::ssize(indices); ++dimension) {
       const Spread index = lanes_.spread(indices[dimension]);
       if (index != Spread::Uniform) {
-        const bool alone =
-            spread == Spread::Uniform && dimension == contiguous_dimension(array, flow_);
-        spread = std::max({spread, index, alone ? Spread::Uniform : Spread::Strided});
+        const int contiguous = spread == Spread::Uniform ? contiguous_dimension(array, flow_) : -1;
+        const bool has_short_rows = contiguous == array->rank() - 1 &&
+                                    index == Spread::Consecutive &&
+                                    is_close(OperandSpan(array->type.shape).subspan(dimension + 1));
+        spread = std::max({spread, index,
+                           dimension == contiguous ? Spread::Uniform
+                           : has_short_rows        ? Spread::Spaced
+                                                   : Spread::Strided});
       }
     }
     return lanes_.addresses[&statement] = spread;
@@ -348,7 +357,8 @@ class Analysis {
     const auto is_short = [&](Operand size) {
       return is_covered(size) || (size->is_constant() && size->constant.integer() <= 4);
     };
-    if (std::all_of(leading.begin(), leading.end(), [&](Operand x) { return is_outside(x); }) &&
+    if (!is_close(sizes) &&
+        std::all_of(leading.begin(), leading.end(), [&](Operand x) { return is_outside(x); }) &&
         std::any_of(sizes.begin(), sizes.end(), is_covered) &&
         std::all_of(sizes.begin(), sizes.end(), is_short)) {
       lanes_.staged.push_back({access.array, to_vector(leading)});
@@ -391,6 +401,19 @@ class Analysis {
 };
 
 }  // namespace
+
+bool is_close(OperandSpan factors) {
+  double stride = 1;
+  for (const Operand factor : factors) {
+    stride *= factor->is_constant() ? factor->constant.number() : widest_spacing + 1;
+  }
+  return stride >= 1 && stride <= widest_spacing;
+}
+
+bool Lanes::has_spaced_access() const {
+  return std::any_of(addresses.begin(), addresses.end(),
+                     [](const auto& each) { return each.second == Spread::Spaced; });
+}
 
 Spread Lanes::spread(Operand operand) const {
   const auto found = spreads.find(operand);

@@ -6,7 +6,13 @@ namespace raido::codegen {
 
 /// How a scalar, or the address of an array, differs between neighbouring iterations. Only
 /// `Uniform` is a promise; the others are what the cost model expects.
-enum class Spread : std::uint8_t { Uniform, Consecutive, Strided, Scattered };
+enum class Spread : std::uint8_t { Uniform, Consecutive, Spaced, Strided, Scattered };
+
+/// The greatest constant stride that counts as `Spaced`, and is loaded by shuffling whole vectors.
+constexpr int widest_spacing = 4;
+
+/// Whether the product of the factors is a constant of at most `widest_spacing`.
+bool is_close(ir::OperandSpan factors);
 
 /// Rows of an outer array, one to a lane, that the body walks through. They are transposed into a
 /// local array first, which turns a gather for each element into a plain load.
@@ -27,6 +33,7 @@ struct Lanes {
   /// runs such a SOAC in turn.
   std::unordered_set<const ir::Statement*> taken_in_turn;
 
+  bool has_spaced_access() const;
   Spread spread(ir::Operand operand) const;
   bool varies(ir::Operand operand) const { return spread(operand) != Spread::Uniform; }
   /// Whether lanes may leave the loop at different times.

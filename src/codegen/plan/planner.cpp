@@ -54,23 +54,36 @@ double access_cycles(Spread address, Scalar element, bool stores) {
   switch (address) {
     case Spread::Uniform: return 0.5;
     case Spread::Consecutive: return size_in_bytes(element) == 8 ? 2.5 : 1.25;
-    default: return stores ? 26 : 22;
+    case Spread::Spaced: return (stores ? 1.5 : 1.0) * std::max(4, size_in_bytes(element));
+    default: return 26;
   }
 }
 
-/// The cycles from one value of an accumulator to the next, which no other work can hide.
-double latency(const Lambda& combine) {
+/// The cycles from one value of the `carried` variables to the next, which no other work can hide.
+double latency(const Body& body, OperandSpan carried) {
   OperandMap<double> ready;
+  for (const Operand variable : carried) {
+    ready[variable] = 0;
+  }
   double longest = 1;
-  for_each_statement(combine.body, [&](const Statement& statement) {
-    if (const auto* primitive = statement.as<Primitive>()) {
-      double start = 0;
-      for (const Operand operand : primitive->operands) {
-        start = std::max(start, ready[operand]);
+  for_each_statement(body, [&](const Statement& statement) {
+    const auto* primitive = statement.as<Primitive>();
+    const auto* index = statement.as<Index>();
+    const auto after = [&](OperandSpan operands, double cycles) {
+      for (const Operand operand : operands) {
+        if (const auto found = ready.find(operand); found != ready.end()) {
+          const double done = found->second + cycles;
+          ready[statement.result()] = std::max(ready[statement.result()], done);
+          longest = std::max(longest, done);
+        }
       }
+    };
+    if (primitive != nullptr) {
       const bool on_floats = is_float(primitive->operands[0]->element());
-      ready[statement.result()] = start + (on_floats ? 2.5 + scalar_cycles(*primitive) : 1);
-      longest = std::max(longest, ready[statement.result()]);
+      after(primitive->operands, std::ceil(scalar_cycles(*primitive)) + (on_floats ? 2 : 0));
+    } else if (index != nullptr) {
+      after(Operands{index->array}, 5);
+      after(index->indices, 25);  // Such a load is often a miss that nothing could foresee.
     }
   });
   return longest;
@@ -116,10 +129,15 @@ class Planner::Estimator {
     return 6;
   }
 
+  static Cost at_least(const Cost& work, double cycles) {
+    return work.at(Cost::typical_size) > cycles ? work : cycles;
+  }
+
   /// One step of a fold that runs in order.
   Cost folding(const Lambda& combine) {
-    const Cost work = of(combine.body);
-    return work.at(Cost::typical_size) > latency(combine) ? work : latency(combine);
+    return at_least(
+        of(combine.body),
+        latency(combine.body, OperandSpan(combine.parameters).first(combine.body.results.size())));
   }
 
   /// One step of a scan across the lanes.
@@ -220,13 +238,11 @@ class Planner::Estimator {
 
   Cost of(const Statement& statement, const Loop& loop) {
     const bool diverges = lanes_ != nullptr && lanes_->diverges(loop);
-    Cost step = of(loop.condition) + of(loop.body) + 1;
-    // Each trip waits for the one before, whether or not it works on vectors.
-    if (step.at(Cost::typical_size) < 30 && !loop.parameters.empty()) {
-      step += is_float(loop.parameters[0]->element()) ? 3 : 0;
-    }
+    Cost step =
+        at_least(of(loop.condition) + of(loop.body) + 1, latency(loop.body, loop.parameters));
+
     if (diverges) {
-      step = (step + static_cast<double>(loop.parameters.size())) * 2.0;
+      step = (step + static_cast<double>(loop.parameters.size())) * 1.5;
     }
     return (loop.index != nullptr ? step * loop.bound : step * while_trips) +
            merging(statement.results, loop.initial);
@@ -334,12 +350,15 @@ Cost Planner::estimate_gang(const Statement& statement, const Lanes& in_lanes,
       plan.per_gang += Estimator(*this, nullptr, soac.index).folding(combiner.lambda) * (2 * lanes);
     } else if (output->kind == OutputKind::Reduce) {
       plan.per_gang +=
-          combiner.commutative ? vector.of(combiner.lambda.body) : vector.scanning(combiner.lambda);
-      at_end += combiner.commutative ? vector.scanning(combiner.lambda) : 0;
+          vector.of(combiner.lambda.body) + (combiner.commutative ? 0 : 4.0 * output->count);
+      at_end += vector.scanning(combiner.lambda) * (combiner.commutative ? 1.0 : 3.0);
     } else if (output->kind != OutputKind::Accumulate) {
       const Type& row = output.values.back()->type;
-      plan.per_gang +=
-          vector.moving(row, row.is_array() ? Spread::Strided : Spread::Consecutive, true);
+      plan.per_gang += vector.moving(row,
+                                     !row.is_array()       ? Spread::Consecutive
+                                     : is_close(row.shape) ? Spread::Spaced
+                                                           : Spread::Strided,
+                                     true);
     }
   }
   plan.footprint = vector.footprint;
@@ -381,6 +400,11 @@ void Planner::choose(const Statement& statement, Plan& plan) {
     return each.is<Soac>() && (this->plan(each).strategy != Strategy::Scalar ||
                                each.as<Soac>()->schedule == Schedule::Parallel);
   };
+  plan.column_fold = find_column_fold(statement, plan.lanes);
+  if (plan.column_fold) {
+    plan.interior = {};
+    plan.interior_lanes = plan.lanes;
+  }
   plan.strategy = contains(soac.body, has_vector_plan) ? Strategy::Either : Strategy::Vector;
   if (plan.strategy == Strategy::Vector ||
       total.at(Cost::typical_size) < plan.total.at(Cost::typical_size)) {

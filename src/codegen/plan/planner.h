@@ -24,6 +24,7 @@ struct Plan {
   Lanes interior_lanes;
   /// Whether iterations outside the interior run one at a time, not in general vector code.
   bool has_scalar_edges = false;
+  std::optional<ColumnFold> column_fold;
   std::optional<Contraction> contraction;  ///< Tried first, where the sizes fill its tiles.
 
   // In cycles.

@@ -53,6 +53,62 @@ bool scans_arrays(const Soac& soac) {
       });
 }
 
+bool is_costly(const Statement& statement) {
+  const auto* primitive = statement.as<Primitive>();
+  return statement.is<Loop>() || statement.is<Soac>() || statement.is<Call>() ||
+         (primitive != nullptr && is_expensive(primitive->op, primitive->operands[0]->element()));
+}
+
+/// Threads compute a scan's operands twice. Those that are costly go to a map of their own, and
+/// the scan reads them.
+class ScanSplitter : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+  /// The statements that replace the stream, or none if there is nothing to gain.
+  std::vector<const Statement*> split(const Statement& statement) {
+    Soac stream = *statement.as<Soac>();
+    Operands costly;
+    for (const Statement* each : stream.body.statements) {
+      for (const Operand value : each->is<Prefix>() ? each->as<Prefix>()->values : Operands()) {
+        const Body source = backward_slice(stream.body, {value});
+        if (contains(source, is_costly) && !contains(source, std::mem_fn(&Statement::is<Prefix>))) {
+          costly.push_back(value);
+        }
+      }
+    }
+    if (costly.empty()) {
+      return {};
+    }
+    return builder
+        .body([&] {
+          const Under provenance(builder, statement);
+          const Operands arrays = builder.map(stream.width, [&](Operand index) {
+            return apply(builder, {{stream.index}, backward_slice(stream.body, costly)},
+                         Operands{index});
+          });
+          const Body reading = builder.body([&] {
+            for (std::size_t position = 0; position < costly.size(); ++position) {
+              stored_[costly[position]] = builder.index(arrays[position], {stream.index});
+            }
+            return inline_body(stream.body);
+          });
+          stream.body = backward_slice(reading, reading.results);
+          return builder.bind(std::move(stream), statement.results);
+        })
+        .statements;
+  }
+
+  using Rewriter::lookup;
+  Operand lookup(Operand old) override {
+    const auto found = stored_.find(old);
+    return found != stored_.end() ? found->second : Rewriter::lookup(old);
+  }
+
+ private:
+  OperandMap<Operand> stored_;
+};
+
 class Scheduler {
  public:
   explicit Scheduler(Context& context) : context_(context) {}
@@ -61,7 +117,14 @@ class Scheduler {
   Body schedule(const Body& body, double outer_width) {
     Body scheduled{{}, body.results};
     for (const Statement* statement : body.statements) {
-      scheduled.statements.push_back(schedule(statement, outer_width));
+      std::vector<const Statement*> parts;
+      if (outer_width == 1 && statement->is<Soac>() && may_share(*statement, outer_width)) {
+        Builder builder(context_);
+        parts = ScanSplitter(builder).split(*statement);
+      }
+      for (const Statement* part : parts.empty() ? std::vector{statement} : parts) {
+        scheduled.statements.push_back(schedule(part, outer_width));
+      }
     }
     return scheduled;
   }
