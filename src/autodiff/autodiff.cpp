@@ -17,7 +17,8 @@ bool asks_for_derivative(const Statement& statement) {
 
 const Statement* find_statement(const ir::Program& program, bool (*test)(const Statement&)) {
   const Statement* found = nullptr;
-  ir::for_each_statement(program, [&](const Statement& statement) { found = test(statement) ? &statement : found; });
+  ir::for_each_statement(
+      program, [&](const Statement& statement) { found = test(statement) ? &statement : found; });
   return found;
 }
 
@@ -42,15 +43,19 @@ class Expander : public ir::Rewriter {
 
   void rewrite(const Statement& statement) override {
     const auto* operation = statement.as<ir::Differentiate>();
-    if (operation == nullptr || (!is_last_ && (!asks_for_derivative(statement) || is_unfinished(operation->function.body) ))) {
+    if (operation == nullptr || (!is_last_ && (!asks_for_derivative(statement) ||
+                                               is_unfinished(operation->function.body)))) {
       Rewriter::rewrite(statement);
       return;
     }
     ++expanded;
     const ir::Differentiate& it = *rebuild(statement)->as<ir::Differentiate>();
-    const Operands results = it.mode == ir::Derivative::Forward   ? emit_forward(builder, functions, it.function, it.arguments, it.seeds)
-                             : it.mode == ir::Derivative::Reverse ? emit_reverse(builder, functions, it.function, it.arguments, it.seeds)
-                                                                  : ir::apply(builder, it.function, it.arguments);
+    const Operands results =
+        it.mode == ir::Derivative::Forward
+            ? emit_forward(builder, functions, it.function, it.arguments, it.seeds)
+        : it.mode == ir::Derivative::Reverse
+            ? emit_reverse(builder, functions, it.function, it.arguments, it.seeds)
+            : ir::apply(builder, it.function, it.arguments);
     for (std::size_t position = 0; position < results.size(); ++position) {
       const Operand old = statement.results[position];
       substitute(old, builder.alias(builder.copy(results[position]), lookup(old->type)));
@@ -61,7 +66,8 @@ class Expander : public ir::Rewriter {
   bool is_unfinished(const ir::Body& body) const {
     return ir::contains(body, [&](const Statement& statement) {
       const auto* call = statement.as<ir::Call>();
-      return asks_for_derivative(statement) || (call != nullptr && unfinished_.contains(call->function));
+      return asks_for_derivative(statement) ||
+             (call != nullptr && unfinished_.contains(call->function));
     });
   }
 
@@ -69,13 +75,15 @@ class Expander : public ir::Rewriter {
   std::unordered_set<Name> unfinished_;
 };
 
-ir::Program expand(const ir::Program& program, optimise::Workspace& workspace, const Statement* pending) {
+ir::Program expand(const ir::Program& program, optimise::Workspace& workspace,
+                   const Statement* pending) {
   ir::Builder builder(workspace.context);
   Expander expander(builder, program, pending == nullptr);
   ir::Program result = expander.rewrite(program);
   if (expander.expanded == 0) {
     throw CompileError({"not-differentiable", pending->location,
-                        "a recursive function cannot differentiate a call to itself: the order of the derivative would have no bound"});
+                        "a recursive function cannot differentiate a call to itself: the order of "
+                        "the derivative would have no bound"});
   }
   // The derivatives were made from the old functions, and so still use the old globals.
   std::vector<ir::Function> derived;
@@ -91,16 +99,20 @@ ir::Program expand(const ir::Program& program, optimise::Workspace& workspace, c
 }  // namespace
 
 ir::Program differentiate(const ir::Program& program, optimise::Workspace& workspace) {
-  const auto differentiates = [](const Statement& statement) { return statement.is<ir::Differentiate>(); };
+  const auto differentiates = [](const Statement& statement) {
+    return statement.is<ir::Differentiate>();
+  };
   if (find_statement(program, differentiates) == nullptr) {
     return program;
   }
   using optimise::RuleBook;
-  ir::Program current = optimise::simplify(optimise::inline_calls(program, workspace), workspace, RuleBook::Early);
+  ir::Program current =
+      optimise::simplify(optimise::inline_calls(program, workspace), workspace, RuleBook::Early);
   while (find_statement(current, differentiates) != nullptr) {
     current = expand(current, workspace, find_statement(current, asks_for_derivative));
-    current = optimise::simplify(optimise::remove_dead_code(current, workspace), workspace, RuleBook::Early);
-    current = optimise::simplify(gather_sums(current, workspace), workspace, RuleBook::Early);
+    current = optimise::simplify(optimise::remove_dead_code(current, workspace), workspace,
+                                 RuleBook::Early);
+    current = gather_sums(current, workspace);
   }
   return current;
 }

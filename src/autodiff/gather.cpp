@@ -23,7 +23,8 @@ struct Site {
 /// The sites that lead to `version` of an accumulator in the innermost SOAC of `nest`.
 void find_sites(std::vector<const Statement*> nest, Operand version, std::vector<Site>& sites) {
   while (const Statement* statement = version->definition) {
-    if (const auto* write = statement->as<ir::Accumulate>(); write != nullptr && write->arrays.size() == 1) {
+    if (const auto* write = statement->as<ir::Accumulate>();
+        write != nullptr && write->arrays.size() == 1) {
       sites.push_back({nest, statement});
       version = write->arrays[0];
     } else if (const auto* alias = statement->as<ir::Alias>()) {
@@ -32,7 +33,8 @@ void find_sites(std::vector<const Statement*> nest, Operand version, std::vector
       version = loop->initial[ir::position_of(version, statement->results)];
     } else if (statement->is<ir::Soac>()) {
       for (const ir::BoundOutput& output : ir::outputs_of(*statement)) {
-        if (output->kind == OutputKind::Accumulate && output.results[0] == version && output->count == 1) {
+        if (output->kind == OutputKind::Accumulate && output.results[0] == version &&
+            output->count == 1) {
           nest.push_back(statement);
           find_sites(nest, output.values[0], sites);
           nest.pop_back();
@@ -53,7 +55,10 @@ void find_sites(std::vector<const Statement*> nest, Operand version, std::vector
 class Gathering {
  public:
   Gathering(ir::Builder& builder, const Site& site, const ir::Ownership& ownership)
-      : builder_(builder), site_(site), write_(*site.write->as<ir::Accumulate>()), ownership_(ownership) {
+      : builder_(builder),
+        site_(site),
+        write_(*site.write->as<ir::Accumulate>()),
+        ownership_(ownership) {
     for (std::size_t level = 0; level < site.nest.size(); ++level) {
       indices_.push_back(site.soac(level).index);
       levels_[indices_.back()] = level + 1;
@@ -73,20 +78,23 @@ class Gathering {
       }
     }
     for (const Operand index : write_.indices) {
-      if (level_of(index) != 0 && (ir::position_of(index, indices_) < 0 || ir::position_of(index, kept_) >= 0)) {
+      if (level_of(index) != 0 &&
+          (ir::position_of(index, indices_) < 0 || ir::position_of(index, kept_) >= 0)) {
         return false;
       }
       if (level_of(index) != 0) {
         kept_.push_back(index);
       }
     }
-    const std::size_t deepest = kept_.size() == indices_.size() ? indices_.size() : indices_.size() - 1;
-    return write_.in_range && !write_.values[0]->is_array() && need(write_.values[0], std::max<std::size_t>(deepest, 1));
+    const std::size_t deepest =
+        kept_.size() == indices_.size() ? indices_.size() : indices_.size() - 1;
+    return write_.in_range && !write_.values[0]->is_array() &&
+           need(write_.values[0], std::max<std::size_t>(deepest, 1));
   }
 
   /// Whether the new nest has fewer writes, or needs no accumulator.
-  bool gains(bool is_accumulator, Operand target) const {
-    return kept_.size() < indices_.size() || (!is_accumulator && covers(target));
+  bool gains(bool is_accumulator, Operand target, bool may_reduce) const {
+    return kept_.size() < indices_.size() ? may_reduce : !is_accumulator && covers(target);
   }
 
   /// Emits the old nest without the write, and then the new one. Gives the old nest's results.
@@ -101,7 +109,8 @@ class Gathering {
     const Operand target = results[result];
     const ir::Under under(builder_, *site_.nest[0]);
     ir::OperandMap<Operand> chosen;
-    results[result] = !is_accumulator && covers(target) ? add_by_map(target, chosen) : add_in_place(target, chosen);
+    results[result] = !is_accumulator && covers(target) ? add_by_map(target, chosen)
+                                                        : add_in_place(target, chosen);
     return results;
   }
 
@@ -111,10 +120,13 @@ class Gathering {
     return found != levels_.end() ? found->second : 0;
   }
 
-  Operand width_of(Operand index) const { return site_.soac(ir::position_of(index, indices_)).width; }
+  Operand width_of(Operand index) const {
+    return site_.soac(ir::position_of(index, indices_)).width;
+  }
 
   bool covers(Operand target) const {
-    return std::ranges::equal(kept_, target->type.shape, {}, [&](Operand index) { return width_of(index); });
+    return std::ranges::equal(kept_, target->type.shape, {},
+                              [&](Operand index) { return width_of(index); });
   }
 
   /// Plans to compute the operand again if that is cheap, and otherwise to collect it.
@@ -123,21 +135,28 @@ class Gathering {
       return true;
     }
     const Statement* definition = operand->definition;
-    if (definition == nullptr || !planned_.insert(operand).second || operand->element() == Scalar::Unit) {
+    if (definition == nullptr || !planned_.insert(operand).second) {
       return true;
     }
     const auto* read = definition->as<ir::Index>();
-    const bool is_cheap = (read != nullptr && definition->certificates.empty()) ||
-                          (optimise::is_speculable(*definition) && !optimise::is_expensive(*definition));
+    const bool is_checked_outside = std::ranges::all_of(
+        definition->certificates, [&](Operand each) { return level_of(each) == 0; });
+    const bool is_cheap =
+        ((read != nullptr || definition->is<ir::Alias>()) && is_checked_outside) ||
+        (optimise::is_speculable(*definition) && !optimise::is_expensive(*definition));
     // What is computed further out would be repeated for each inner iteration.
-    if (is_cheap && (read != nullptr || level_of(operand) > deepest || level_of(operand) == indices_.size())) {
+    if (is_cheap &&
+        (read != nullptr || level_of(operand) > deepest || level_of(operand) == indices_.size())) {
       const Operands inputs = ir::free_variables(*definition);
-      const bool possible = std::ranges::all_of(inputs, [&](Operand input) { return need(input, deepest); });
+      const bool possible =
+          std::ranges::all_of(inputs, [&](Operand input) { return need(input, deepest); });
       repeated_.push_back(definition);
       return possible;
     }
     exported_.push_back(operand);
-    return level_of(operand) <= deepest && std::ranges::all_of(operand->type.shape, [&](Operand size) { return level_of(size) == 0; }) &&
+    return level_of(operand) <= deepest &&
+           std::ranges::all_of(operand->type.shape,
+                               [&](Operand size) { return level_of(size) == 0; }) &&
            (!operand->is_array() || !ownership_.is_consumed(operand));
   }
 
@@ -147,7 +166,9 @@ class Gathering {
     ir::Soac soac = site_.soac(level);
     const bool is_innermost = level + 1 == site_.nest.size();
     const Statement* old = is_innermost ? site_.write : site_.nest[level + 1];
-    const Statement* replacement = is_innermost ? context.statement(ir::Alias{write_.arrays[0]}, old->results, *old) : without_write(level + 1);
+    const Statement* replacement =
+        is_innermost ? context.statement(ir::Alias{write_.arrays[0]}, old->results, *old)
+                     : without_write(level + 1);
     std::ranges::replace(soac.body.statements, old, replacement);
     auto from_below = replacement->results.begin() + std::ssize(old->results);
     Operands results = site_.nest[level]->results;
@@ -170,10 +191,11 @@ class Gathering {
     if (ir::position_of(indices_[level], kept_) >= 0) {
       return sum(chosen, level + 1);
     }
-    return ir::reduce_over(builder_, site_.soac(level).width, ir::Op::Add, builder_.zeros(write_.values[0]->type), [&](Operand index) {
-      chosen[indices_[level]] = index;
-      return sum(chosen, level + 1);
-    });
+    return ir::reduce_over(builder_, site_.soac(level).width, ir::Op::Add,
+                           builder_.zeros(write_.values[0]->type), [&](Operand index) {
+                             chosen[indices_[level]] = index;
+                             return sum(chosen, level + 1);
+                           });
   }
 
   Operand term(const ir::OperandMap<Operand>& chosen) {
@@ -183,7 +205,8 @@ class Gathering {
     }
     for (std::size_t position = 0; position < exported_.size(); ++position) {
       const OperandSpan indices = OperandSpan(indices_).first(level_of(exported_[position]));
-      rewriter.substitute(exported_[position], builder_.index(collected_[position], rewriter.lookup(indices)));
+      rewriter.substitute(exported_[position],
+                          builder_.index(collected_[position], rewriter.lookup(indices)));
     }
     return rewriter.inline_body({repeated_, write_.values})[0];
   }
@@ -211,12 +234,16 @@ class Gathering {
     if (dimension == kept_.size()) {
       const Operand total = sum(chosen);
       // If the old nest ran no iteration, nothing showed that the position exists.
-      return builder_.emit(ir::Accumulate{{target}, position(chosen), {total}, ir::clone(builder_.context, write_.combine)}, target->type);
+      return builder_.emit(
+          ir::Accumulate{
+              {target}, position(chosen), {total}, ir::clone(builder_.context, write_.combine)},
+          target->type);
     }
-    return ir::accumulate_over(builder_, width_of(kept_[dimension]), summing_into(builder_, target), [&](Operand index, const Operands& inner) {
-      chosen[kept_[dimension]] = index;
-      return Operands{add_in_place(inner[0], chosen, dimension + 1)};
-    })[0];
+    return ir::accumulate_over(builder_, width_of(kept_[dimension]), summing_into(builder_, target),
+                               [&](Operand index, const Operands& inner) {
+                                 chosen[kept_[dimension]] = index;
+                                 return Operands{add_in_place(inner[0], chosen, dimension + 1)};
+                               })[0];
   }
 
   ir::Builder& builder_;
@@ -234,8 +261,11 @@ class Gathering {
 
 class Gatherer {
  public:
-  Gatherer(const ir::Ownership& ownership, optimise::Workspace& workspace)
-      : ownership_(ownership), workspace_(workspace), builder_(workspace.context) {}
+  Gatherer(const ir::Ownership& ownership, optimise::Workspace& workspace, bool may_reduce)
+      : ownership_(ownership),
+        workspace_(workspace),
+        builder_(workspace.context),
+        may_reduce_(may_reduce) {}
 
   ir::Body rewrite(const ir::Body& body) {
     return builder_.body([&] {
@@ -258,13 +288,15 @@ class Gatherer {
       }
       ir::trace_accumulators(soac->body, accumulators_);
     }
-    builder_.add(ir::with_bodies(workspace_.context, statement, [&](const ir::Body& inner) { return rewrite(inner); }));
+    builder_.add(ir::with_bodies(workspace_.context, statement,
+                                 [&](const ir::Body& inner) { return rewrite(inner); }));
   }
 
   /// Moves all the sites that can move, one at a time, and says whether there were any.
   bool gather(const Statement& statement) {
     for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
-      if (output->kind != OutputKind::Accumulate || output->count != 1 || !is_addition(builder_, output->combiner.lambda)) {
+      if (output->kind != OutputKind::Accumulate || output->count != 1 ||
+          !is_addition(builder_, output->combiner.lambda)) {
         continue;
       }
       std::vector<Site> sites;
@@ -272,9 +304,10 @@ class Gatherer {
       const bool is_accumulator = accumulators_.contains(output->initial[0]);
       for (const Site& site : sites) {
         Gathering gathering(builder_, site, ownership_);
-        if (gathering.plan() && gathering.gains(is_accumulator, output.results[0])) {
+        if (gathering.plan() && gathering.gains(is_accumulator, output.results[0], may_reduce_)) {
           workspace_.count("gather-sum");
-          move_site(statement, gathering, ir::position_of(output.results[0], statement.results), is_accumulator);
+          move_site(statement, gathering, ir::position_of(output.results[0], statement.results),
+                    is_accumulator);
           return true;
         }
       }
@@ -282,7 +315,8 @@ class Gatherer {
     return false;
   }
 
-  void move_site(const Statement& statement, Gathering& gathering, int position, bool is_accumulator) {
+  void move_site(const Statement& statement, Gathering& gathering, int position,
+                 bool is_accumulator) {
     const ir::Body moved = builder_.body([&] { return gathering.emit(position, is_accumulator); });
     // The first statement is the old nest, which may have more sites.
     if (!gather(*moved.statements[0])) {
@@ -295,17 +329,35 @@ class Gatherer {
   const ir::Ownership& ownership_;
   optimise::Workspace& workspace_;
   ir::Builder builder_;
+  bool may_reduce_;
   ir::OperandMap<Operand> accumulators_;
 };
 
 }  // namespace
 
 ir::Program gather_sums(const ir::Program& program, optimise::Workspace& workspace) {
-  const ir::FunctionTable functions = program.function_table();
-  ir::Ownership ownership(functions);
-  optimise::analyse_ownership(program, ownership);
-  Gatherer gatherer(ownership, workspace);
-  return optimise::map_bodies(program, [&](const ir::Body& body) { return gatherer.rewrite(body); });
+  // Plain maps go first: the simplifier then reads through them, so that a reduction need not
+  // collect rows that only repeat a scalar.
+  constexpr int most_rounds = 4;
+  ir::Program current = program;
+  for (const bool may_reduce : {false, true}) {
+    for (int round = 0; round < most_rounds; ++round) {
+      const ir::FunctionTable functions = current.function_table();
+      ir::Ownership ownership(functions);
+      optimise::analyse_ownership(current, ownership);
+      Gatherer gatherer(ownership, workspace, may_reduce);
+      const int before = workspace.total_fired;
+      ir::Program next = optimise::map_bodies(
+          current, [&](const ir::Body& body) { return gatherer.rewrite(body); });
+      const bool changed = workspace.total_fired != before;
+      current = changed ? optimise::simplify(next, workspace, optimise::RuleBook::Early)
+                        : std::move(next);
+      if (!changed) {
+        break;
+      }
+    }
+  }
+  return current;
 }
 
 }  // namespace raido::autodiff

@@ -19,14 +19,25 @@ class Variants {
     ir::visit_children(loop, binders);
   }
 
-  void add(const Statement& statement) { variables_.insert(statement.results.begin(), statement.results.end()); }
+  void add(const Statement& statement) {
+    variables_.insert(statement.results.begin(), statement.results.end());
+  }
   bool affect(const Statement& statement) const {
-    return std::ranges::any_of(ir::free_variables(statement), [&](Operand free) { return variables_.contains(free); });
+    return std::ranges::any_of(ir::free_variables(statement),
+                               [&](Operand free) { return variables_.contains(free); });
   }
 
  private:
   ir::OperandSet variables_;
 };
+
+/// Filling a row costs less than copying it, and the simplifier can read through the fill.
+bool only_fills(const Statement& statement) {
+  const auto* soac = statement.as<ir::Soac>();
+  return soac != nullptr && ir::is_map(*soac) &&
+         std::ranges::all_of(soac->body.statements,
+                             [](const Statement* each) { return only_fills(*each); });
+}
 
 class Hoister {
  public:
@@ -36,10 +47,12 @@ class Hoister {
   ir::Body rewrite(const ir::Body& body) {
     return builder_.body([&] {
       for (const Statement* statement : body.statements) {
-        const Statement* current = replace_bodies(*statement, [&](const ir::Body& inner) { return rewrite(inner); });
+        const Statement* current =
+            replace_bodies(*statement, [&](const ir::Body& inner) { return rewrite(inner); });
         if (current->is<ir::Loop>() || current->is<ir::Soac>()) {
           Variants variants(*current);
-          current = replace_bodies(*current, [&](const ir::Body& inner) { return take_speculable(inner, variants); });
+          current = replace_bodies(
+              *current, [&](const ir::Body& inner) { return take_speculable(inner, variants); });
           current = take_expensive(*current);
         }
         builder_.add(current);
@@ -50,7 +63,8 @@ class Hoister {
 
  private:
   /// Remembers which statements consume, since the analysis knows only the originals.
-  const Statement* replace_bodies(const Statement& statement, const std::function<ir::Body(const ir::Body&)>& replace) {
+  const Statement* replace_bodies(const Statement& statement,
+                                  const std::function<ir::Body(const ir::Body&)>& replace) {
     const Statement* rebuilt = ir::with_bodies(workspace_.context, statement, replace);
     if (consumes(statement)) {
       consumers_.insert(rebuilt);
@@ -78,7 +92,8 @@ class Hoister {
         continue;
       }
       if (statement->is<ir::If>()) {
-        statement = replace_bodies(*statement, [&](const ir::Body& inner) { return take_speculable(inner, variants); });
+        statement = replace_bodies(
+            *statement, [&](const ir::Body& inner) { return take_speculable(inner, variants); });
       }
       variants.add(*statement);
       kept.statements.push_back(statement);
@@ -99,7 +114,7 @@ class Hoister {
     for (const Statement* each : body.statements) {
       if (trips == nullptr || variants.affect(*each) || !is_movable(*each)) {
         variants.add(*each);
-      } else if (is_expensive(*each)) {
+      } else if (is_expensive(*each) && !only_fills(*each)) {
         moved.insert(each);
         ir::append(exported, each->results);
       }
@@ -116,7 +131,8 @@ class Hoister {
       for (const Statement* each : inner.statements) {
         for (const Operand result : moved.contains(each) ? each->results : Operands()) {
           const Operand value = hoisted[ir::position_of(result, exported)];
-          statements.push_back(workspace_.context.statement(ir::Alias{value}, {result}, {.location = each->location}));
+          statements.push_back(workspace_.context.statement(ir::Alias{value}, {result},
+                                                            {.location = each->location}));
         }
         if (!moved.contains(each)) {
           statements.push_back(each);
@@ -148,7 +164,9 @@ class Hoister {
       Operands blanks;
       for (const Operand value : branch.then_body.results) {
         ir::Type type = value->type;
-        std::ranges::replace_if(type.shape, [&](Operand size) { return ir::position_of(size, sizes) >= 0; }, builder_.i64(0));
+        std::ranges::replace_if(
+            type.shape, [&](Operand size) { return ir::position_of(size, sizes) >= 0; },
+            builder_.i64(0));
         blanks.push_back(builder_.blank(type));
       }
       return blanks;
