@@ -1,8 +1,23 @@
 #include "optimise/fusion.h"
 
+#include <algorithm>
+
 #include "optimise/simplifier.h"
 
 namespace raido::optimise {
+
+bool spoils_tiling(const ir::Soac& producer, const ir::Soac& consumer) {
+  const auto reduces = [](const Statement& each) {
+    return each.is<ir::Soac>() && !ir::is_map(*each.as<ir::Soac>());
+  };
+  const auto maps_reductions = [&](const Statement* each) {
+    const auto* inner = each->as<ir::Soac>();
+    return inner != nullptr && ir::is_map(*inner) && ir::contains(inner->body, reduces);
+  };
+  return ir::is_map(producer) && producer.body.statements.size() == 1 &&
+         maps_reductions(producer.body.statements[0]) &&
+         std::ranges::count(consumer.outputs, ir::OutputKind::Accumulate, &ir::Output::kind) != 0;
+}
 
 ir::Program fuse(const ir::Program& program, Workspace& workspace) {
   // Each round exposes the next level of a nest. Vertical fusion goes first, since a horizontal

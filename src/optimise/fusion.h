@@ -14,6 +14,10 @@ enum class Direction : std::uint8_t {
   Horizontal,
 };
 
+/// Whether fusing would bury a nest that a back end may tile, such as a matrix product, in a
+/// consumer that scatters.
+bool spoils_tiling(const ir::Soac& producer, const ir::Soac& consumer);
+
 /// Merges SOACs of one width into one, passing rows between them as values.
 ///
 ///     let ys = map f xs                 let (ys, s) = soac i: let y = f xs[i]

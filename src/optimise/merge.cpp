@@ -33,7 +33,9 @@ struct Shadow {
     bound.insert(node.statement->results.begin(), node.statement->results.end());
     read.insert(node.reads.begin(), node.reads.end());
   }
-  bool covers(const Node& node) const { return intersects(bound, node.uses) || intersects(read, node.consumes); }
+  bool covers(const Node& node) const {
+    return intersects(bound, node.uses) || intersects(read, node.consumes);
+  }
 };
 
 /// For each array that the SOAC collects, its row.
@@ -58,7 +60,8 @@ class Forwarder : public ir::Rewriter {
 
   void rewrite(const Statement& statement) override {
     const auto* read = statement.as<ir::Index>();
-    const auto row = read != nullptr && read->indices[0] == index_ ? rows_.find(read->array) : rows_.end();
+    const auto row =
+        read != nullptr && read->indices[0] == index_ ? rows_.find(read->array) : rows_.end();
     if (row == rows_.end()) {
       Rewriter::rewrite(statement);
       return;
@@ -85,19 +88,23 @@ bool reads_only_own_rows(const Statement& consumer, const Statement& producer) {
   const ir::Soac& soac = *consumer.as<ir::Soac>();
   ir::for_each_statement(soac.body, [&](const Statement& statement) {
     const auto* read = statement.as<ir::Index>();
-    uses.count -= read != nullptr && read->indices[0] == soac.index && rows.contains(read->array) ? 1 : 0;
+    uses.count -=
+        read != nullptr && read->indices[0] == soac.index && rows.contains(read->array) ? 1 : 0;
   });
   return uses.count == 0;
 }
 
 int prefix_count(const ir::Soac& soac) {
-  return static_cast<int>(std::ranges::count_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>)));
+  return static_cast<int>(
+      std::ranges::count_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>)));
 }
 
 /// Side by side, only SOACs that are alike gain from sharing a loop: one that scatters, scans or
 /// has inner loops would take the other's vectorisation with it.
 int character_of(const ir::Soac& soac) {
-  const auto iterates = [](const Statement& each) { return each.is<ir::Soac>() || each.is<ir::Loop>() || each.is<ir::Call>(); };
+  const auto iterates = [](const Statement& each) {
+    return each.is<ir::Soac>() || each.is<ir::Loop>() || each.is<ir::Call>();
+  };
   const auto is_irregular = [](const ir::Output& output) {
     return output.kind != ir::OutputKind::Collect && output.kind != ir::OutputKind::Reduce;
   };
@@ -112,11 +119,14 @@ class Merger {
 
   ir::Body rewrite(const ir::Body& body) {
     std::vector<Node> nodes;
-    const bool has_pair = std::ranges::count_if(body.statements, std::mem_fn(&Statement::is<ir::Soac>)) > 1;
+    const bool has_pair =
+        std::ranges::count_if(body.statements, std::mem_fn(&Statement::is<ir::Soac>)) > 1;
     for (const Statement* statement : body.statements) {
       nodes.push_back(has_pair ? node_of(*statement) : Node{statement});
-      nodes.back().statement = ir::with_bodies(workspace_.context, *statement, [&](const ir::Body& inner) { return rewrite(inner); });
-      for (std::size_t at = nodes.size() - 1; has_pair && statement->is<ir::Soac>() && merge_with_earlier(nodes, at);) {
+      nodes.back().statement = ir::with_bodies(
+          workspace_.context, *statement, [&](const ir::Body& inner) { return rewrite(inner); });
+      for (std::size_t at = nodes.size() - 1;
+           has_pair && statement->is<ir::Soac>() && merge_with_earlier(nodes, at);) {
       }
     }
     ir::Body result{{}, body.results};
@@ -138,7 +148,8 @@ class Merger {
   Node node_of(const Statement& statement) const {
     Operands uses = ir::free_variables(statement);
     Operands reads = roots_of(uses);
-    return {&statement, std::move(uses), std::move(reads), roots_of(ownership_.consumed_by(statement))};
+    return {&statement, std::move(uses), std::move(reads),
+            roots_of(ownership_.consumed_by(statement))};
   }
 
   /// Merges the SOAC at `at` with one before it, and moves `at` to the merged one.
@@ -148,14 +159,16 @@ class Merger {
     const OperandSet reads(later.reads.begin(), later.reads.end());
     const ir::Soac& second = *later.statement->as<ir::Soac>();
     int candidates = 0;
-    for (std::size_t earlier = at; earlier-- > 0 && at - earlier < farthest && candidates < most_candidates;) {
+    for (std::size_t earlier = at;
+         earlier-- > 0 && at - earlier < farthest && candidates < most_candidates;) {
       const Node& node = nodes[earlier];
       const auto* first = node.statement->as<ir::Soac>();
       if (first == nullptr || first->width != second.width) {
         continue;
       }
       const bool feeds = intersects(uses, node.statement->results);
-      const bool is_sibling = !feeds && direction_ == Direction::Horizontal && intersects(reads, node.reads) &&
+      const bool is_sibling = !feeds && direction_ == Direction::Horizontal &&
+                              intersects(reads, node.reads) &&
                               character_of(*first) == character_of(second);
       candidates += feeds || is_sibling ? 1 : 0;
       if ((is_sibling || (feeds && can_feed(node, later))) && merge(nodes, earlier, at)) {
@@ -172,6 +185,8 @@ class Merger {
     const int before = prefix_count(*producer.statement->as<ir::Soac>());
     const int after = prefix_count(*consumer.statement->as<ir::Soac>());
     return (before == 0 || after == 0 || before + after <= most_prefixes) &&
+           !spoils_tiling(*producer.statement->as<ir::Soac>(),
+                          *consumer.statement->as<ir::Soac>()) &&
            reads_only_own_rows(*consumer.statement, *producer.statement);
   }
 
@@ -215,14 +230,16 @@ class Merger {
     ir::Builder builder(workspace_.context);
     soac.body = builder.body([&] {
       const Operands own = builder.splice(soac.body);
-      return ir::joined(own, Forwarder(builder, *first.statement, consumer.index).inline_body(consumer.body));
+      return ir::joined(
+          own, Forwarder(builder, *first.statement, consumer.index).inline_body(consumer.body));
     });
     soac.outputs.insert(soac.outputs.end(), consumer.outputs.begin(), consumer.outputs.end());
     const ir::Under own(builder, *first.statement);
     const ir::Under both(builder, second.statement->certificates);
     builder.provenance.attributes.flags |= second.statement->attributes.flags;
     const Statement* merged = workspace_.context.statement(
-        std::move(soac), ir::joined(first.statement->results, second.statement->results), builder.provenance);
+        std::move(soac), ir::joined(first.statement->results, second.statement->results),
+        builder.provenance);
     Operands uses = ir::free_variables(*merged);
     Operands reads = roots_of(uses);
     return {merged, std::move(uses), std::move(reads), ir::joined(first.consumes, second.consumes)};

@@ -14,7 +14,7 @@ struct Site {
 
 struct Usage {
   int uses = 0;
-  Site site;                  ///< The last read.
+  Site site;                   ///< The last read.
   Operand reshaped = nullptr;  ///< The last reshape of it.
 };
 
@@ -35,12 +35,14 @@ class UsageFinder : public ir::Visitor {
       const auto* soac = statement->as<ir::Soac>();
       if (soac != nullptr && ir::is_map(*soac)) {
         maps.emplace_back(statement, loops_);
-      } else if (const auto* read = statement->as<ir::Index>(); read != nullptr && !statement->result()->is_array()) {
+      } else if (const auto* read = statement->as<ir::Index>();
+                 read != nullptr && !statement->result()->is_array()) {
         usages[read->array].site = {read, &body, loops_};
       } else if (const auto* reshape = statement->as<ir::Reshape>()) {
         usages[reshape->array].reshaped = statement->result();
       }
-      const bool repeats = soac != nullptr || statement->is<ir::Loop>() || statement->is<ir::Differentiate>();
+      const bool repeats =
+          soac != nullptr || statement->is<ir::Loop>() || statement->is<ir::Differentiate>();
       if (repeats) {
         loops_.push_back(statement);
       }
@@ -59,7 +61,8 @@ class UsageFinder : public ir::Visitor {
 };
 
 /// Adds the loop indices that an index is made of, and says if it is arithmetic alone.
-bool find_indices(Operand index, const Operands& candidates, Operand oldest, Operands& found, int depth) {
+bool find_indices(Operand index, const Operands& candidates, Operand oldest, Operands& found,
+                  int depth) {
   if (ir::position_of(index, candidates) >= 0) {
     found.push_back(index);
     return true;
@@ -86,8 +89,10 @@ bool reads_each_once(const ir::Index& read, const Operands& loop_indices) {
   for (const Operand index : loop_indices.empty() ? Operands() : read.indices) {
     Operands found;
     const auto* sum = ir::defined_by(ir::Op::Add, index);
-    const bool has_places = sum != nullptr && ir::defined_by(ir::Op::Mul, sum->operands[0]) != nullptr;
-    if (find_indices(index, loop_indices, loop_indices[0], found, 6) && (found.size() == 1 || has_places)) {
+    const bool has_places =
+        sum != nullptr && ir::defined_by(ir::Op::Mul, sum->operands[0]) != nullptr;
+    if (find_indices(index, loop_indices, loop_indices[0], found, 6) &&
+        (found.size() == 1 || has_places)) {
       matched.insert(found.begin(), found.end());
     }
   }
@@ -107,8 +112,10 @@ bool has_separate_elements(const ir::Soac& map) {
   const Statement* inner = map.body.results[0]->definition;
   const auto* rows = inner != nullptr ? inner->as<ir::Soac>() : nullptr;
   ir::Body rest = map.body;
-  return rows != nullptr && std::erase(rest.statements, inner) == 1 && ir::is_map(*rows) && is_cheap(rest, 12) &&
-         std::ranges::all_of(map.body.results, [&](Operand row) { return row->definition == inner; }) &&
+  return rows != nullptr && std::erase(rest.statements, inner) == 1 && ir::is_map(*rows) &&
+         is_cheap(rest, 12) &&
+         std::ranges::all_of(map.body.results,
+                             [&](Operand row) { return row->definition == inner; }) &&
          has_separate_elements(*rows);
 }
 
@@ -122,7 +129,8 @@ const Site* only_site(const Statement& map, ir::OperandMap<Usage>& usages) {
     }
     const Site& site = usage->site;
     if (usage->uses != 1 || site.read == nullptr ||
-        (first != nullptr && (site.body != first->body || site.read->indices != first->read->indices))) {
+        (first != nullptr &&
+         (site.body != first->body || site.read->indices != first->read->indices))) {
       return nullptr;
     }
     first = &site;
@@ -130,7 +138,8 @@ const Site* only_site(const Statement& map, ir::OperandMap<Usage>& usages) {
   return first;
 }
 
-bool is_worth_pulling(const Statement& map, const std::vector<const Statement*>& around, const Site& site) {
+bool is_worth_pulling(const Statement& map, const std::vector<const Statement*>& around,
+                      const Site& site) {
   const ir::Soac& soac = *map.as<ir::Soac>();
   const bool is_nested = std::ranges::any_of(around, std::mem_fn(&Statement::is<ir::Soac>));
   Operands indices;
@@ -138,7 +147,11 @@ bool is_worth_pulling(const Statement& map, const std::vector<const Statement*>&
     const auto* consumer = site.loops[level]->as<ir::Soac>();
     const auto* loop = site.loops[level]->as<ir::Loop>();
     // Outside any SOAC, a loop would run in turn what the map could have run in parallel.
-    if (consumer == nullptr && (loop == nullptr || loop->index == nullptr || (!is_nested && indices.empty()))) {
+    if (consumer == nullptr &&
+        (loop == nullptr || loop->index == nullptr || (!is_nested && indices.empty()))) {
+      return false;
+    }
+    if (consumer != nullptr && spoils_tiling(soac, *consumer)) {
       return false;
     }
     indices.push_back(consumer != nullptr ? consumer->index : loop->index);

@@ -62,7 +62,8 @@ Operand merge_concats(Simplifier& s, const Statement& statement, const ir::Conca
   Operands arrays;
   for (const Operand array : it.arrays) {
     const auto* inner = ir::defined_by<ir::Concat>(array);
-    if (inner != nullptr && inner->arrays.size() < most_arrays && std::ranges::none_of(inner->arrays, is_dead)) {
+    if (inner != nullptr && inner->arrays.size() < most_arrays &&
+        std::ranges::none_of(inner->arrays, is_dead)) {
       s.inherit_certificates(array);
       ir::append(arrays, inner->arrays);
     } else if (!array->size()->is(0)) {
@@ -92,13 +93,21 @@ Operand copy_source(Simplifier& s, const Statement& statement, const ir::Copy& i
   return ir::defined_by<ir::Scratch>(it.array) != nullptr ? s.blank(type) : nullptr;
 }
 
+/// [row]  =>  reshape (copy row), whose copy can often go
+Operand single_row(Simplifier& s, const Statement& statement, const ir::ArrayLiteral& it) {
+  const bool applies = it.rows.size() == 1 && it.rows[0]->is_array() &&
+                       ir::defined_by<ir::ArrayLiteral>(it.rows[0]) == nullptr;
+  return applies ? s.emit(ir::Reshape{s.copy(it.rows[0])}, statement.result()->type) : nullptr;
+}
+
 /// [x, y] with [1] = z  =>  [x, z]
 Operand update_literal(Simplifier& s, const Statement& statement, const ir::Update& it) {
   constexpr std::size_t longest = 16;
   const auto* literal = ir::defined_by<ir::ArrayLiteral>(it.array);
   const Operand index = it.subscripts[0].start;
-  if (literal == nullptr || it.array->rank() != 1 || it.value->is_array() || !index->is_constant() ||
-      literal->rows.size() > longest || index->constant.bits >= literal->rows.size()) {
+  if (literal == nullptr || it.array->rank() != 1 || it.value->is_array() ||
+      !index->is_constant() || literal->rows.size() > longest ||
+      index->constant.bits >= literal->rows.size()) {
     return nullptr;
   }
   Operands rows = literal->rows;
@@ -136,7 +145,8 @@ Replacement split_accumulate(Simplifier& s, const Statement& statement, const ir
   return results;
 }
 
-Replacement accumulate_in_range(Simplifier& s, const Statement& statement, const ir::Accumulate& it) {
+Replacement accumulate_in_range(Simplifier& s, const Statement& statement,
+                                const ir::Accumulate& it) {
   if (it.in_range) {
     return std::nullopt;
   }
@@ -154,11 +164,12 @@ Replacement accumulate_in_range(Simplifier& s, const Statement& statement, const
 }  // namespace
 
 std::vector<Rule> array_rules() {
-  return {rule<merge_slices>("merge-slices"),         rule<merge_rearranges>("merge-rearranges"),
-          rule<merge_reshapes>("merge-reshapes"),     rule<merge_concats>("merge-concats"),
-          rule<copy_source>("copy-source"),           rule<update_literal>("update-literal"),
-          rule<shorten_update>("shorten-update"),     rule<split_accumulate>("split-accumulate"),
-          rule<accumulate_in_range>("accumulate-in-range")};
+  return {
+      rule<merge_slices>("merge-slices"),         rule<merge_rearranges>("merge-rearranges"),
+      rule<merge_reshapes>("merge-reshapes"),     rule<merge_concats>("merge-concats"),
+      rule<copy_source>("copy-source"),           rule<single_row>("single-row"),
+      rule<update_literal>("update-literal"),     rule<shorten_update>("shorten-update"),
+      rule<split_accumulate>("split-accumulate"), rule<accumulate_in_range>("accumulate-in-range")};
 }
 
 }  // namespace raido::optimise

@@ -87,10 +87,13 @@ Operand index_reshape(Simplifier& s, const Statement& statement, const Index& it
   const Operands& from = reshape->array->type.shape;
   const Operands& to = it.array->type.shape;
   std::size_t shared = 0;
-  while (shared + 1 < std::min(from.size(), to.size()) && from.rbegin()[shared] == to.rbegin()[shared]) {
+  while (shared + 1 < std::min(from.size(), to.size()) &&
+         from.rbegin()[shared] == to.rbegin()[shared]) {
     ++shared;
   }
-  if (from.size() - shared > 1 && !s.pulled.contains(reshape->array)) {
+  const OperandSpan split = OperandSpan(from).first(from.size() - shared);
+  const auto is_long = [](Operand size) { return !size->is(1); };
+  if (std::ranges::count_if(split, is_long) > 1 && !s.pulled.contains(reshape->array)) {
     return nullptr;
   }
   Operand flat = it.indices[0];
@@ -98,18 +101,19 @@ Operand index_reshape(Simplifier& s, const Statement& statement, const Index& it
     flat = s.plus(s.times(flat, to[dimension]), it.indices[dimension]);
   }
   Operands indices = ir::to_vector(OperandSpan(it.indices).last(shared));
-  for (std::size_t dimension = from.size() - shared - 1; dimension > 0; --dimension) {
-    indices.insert(indices.begin(), s.op(Op::Rem, {flat, from[dimension]}));
-    flat = s.op(Op::Quot, {flat, from[dimension]});
+  for (std::size_t dimension = split.size(); dimension-- > 0;) {
+    const bool is_outermost = std::ranges::none_of(split.first(dimension), is_long);
+    indices.insert(indices.begin(), is_outermost ? flat : s.op(Op::Rem, {flat, split[dimension]}));
+    flat = is_outermost ? s.i64(0) : s.op(Op::Quot, {flat, split[dimension]});
   }
-  indices.insert(indices.begin(), flat);
   return s.index(reshape->array, std::move(indices));
 }
 
 /// (copy a)[i]  =>  a[i], while a is alive
 Operand index_copy(Simplifier& s, const Statement& statement, const Index& it) {
   const auto* copy = source_of<ir::Copy>(s, it);
-  return copy != nullptr && !copy->manifest && reads_element(statement) && !s.ownership.is_consumed(copy->array)
+  return copy != nullptr && !copy->manifest && reads_element(statement) &&
+                 !s.ownership.is_consumed(copy->array)
              ? s.index(copy->array, it.indices)
              : nullptr;
 }
@@ -117,7 +121,7 @@ Operand index_copy(Simplifier& s, const Statement& statement, const Index& it) {
 /// [x, y, z][1]  =>  y
 Operand index_literal(Simplifier& s, const Statement& statement, const Index& it) {
   const auto* literal = source_of<ir::ArrayLiteral>(s, it);
-  const Operand index = it.indices[0];
+  const Operand index = literal != nullptr && literal->rows.size() == 1 ? s.i64(0) : it.indices[0];
   if (literal == nullptr || !reads_element(statement) || !index->is_constant() ||
       index->constant.bits >= literal->rows.size()) {
     return nullptr;
@@ -130,7 +134,8 @@ Operand index_literal(Simplifier& s, const Statement& statement, const Index& it
 Operand index_concat(Simplifier& s, const Statement& statement, const Index& it) {
   const auto* concat = source_of<ir::Concat>(s, it);
   const auto is_dead = [&](Operand array) { return s.ownership.is_consumed(array); };
-  if (concat == nullptr || !reads_element(statement) || std::ranges::any_of(concat->arrays, is_dead)) {
+  if (concat == nullptr || !reads_element(statement) ||
+      std::ranges::any_of(concat->arrays, is_dead)) {
     return nullptr;
   }
   Operands indices = it.indices;
@@ -154,7 +159,8 @@ Operand index_update(Simplifier& s, const Statement& statement, const Index& it)
   const auto same = [](const ir::Subscript& subscript, Operand index) {
     return !subscript.is_range() && subscript.start == index;
   };
-  return update != nullptr && reads_element(statement) && std::ranges::equal(update->subscripts, it.indices, same)
+  return update != nullptr && reads_element(statement) &&
+                 std::ranges::equal(update->subscripts, it.indices, same)
              ? update->value
              : nullptr;
 }
@@ -179,16 +185,19 @@ bool is_trivial(Operand array, int& budget, int& reads) {
   constexpr std::size_t largest_body = 24;
   const auto* soac = ir::defined_by<ir::Soac>(array);
   const std::optional<ir::Lambda> row =
-      soac != nullptr && soac->body.statements.size() <= largest_body ? row_function(array) : std::nullopt;
+      soac != nullptr && soac->body.statements.size() <= largest_body ? row_function(array)
+                                                                      : std::nullopt;
   return row && std::ranges::all_of(row->body.statements, [&](const Statement* statement) {
-    if (statement->is<ir::Soac>()) {
-      return statement->results == row->body.results && is_trivial(statement->result(), budget, reads);
-    }
-    if (const auto* primitive = statement->as<ir::Primitive>()) {
-      return --budget >= 0 && !ir::is_division(primitive->op) && primitive->op != Op::Sqrt && !is_expensive(*statement);
-    }
-    return statement->is<ir::Alias>() || (statement->is<Index>() && --reads >= 0);
-  });
+           if (statement->is<ir::Soac>()) {
+             return statement->results == row->body.results &&
+                    is_trivial(statement->result(), budget, reads);
+           }
+           if (const auto* primitive = statement->as<ir::Primitive>()) {
+             return --budget >= 0 && !ir::is_division(primitive->op) && primitive->op != Op::Sqrt &&
+                    !is_expensive(*statement);
+           }
+           return statement->is<ir::Alias>() || (statement->is<Index>() && --reads >= 0);
+         });
 }
 
 /// (map f xs)[i]  =>  f xs[i]
@@ -216,11 +225,11 @@ Operand index_map(Simplifier& s, const Statement& statement, const Index& it) {
 }  // namespace
 
 std::vector<Rule> index_rules() {
-  return {rule<index_alias>("index-alias"),         rule<index_row>("index-row"),
-          rule<index_slice>("index-slice"),         rule<index_rearrange>("index-rearrange"),
-          rule<index_reshape>("index-reshape"),     rule<index_copy>("index-copy"),
-          rule<index_literal>("index-literal"),     rule<index_concat>("index-concat"),
-          rule<index_update>("index-update"),       rule<index_map>("index-map")};
+  return {rule<index_alias>("index-alias"),     rule<index_row>("index-row"),
+          rule<index_slice>("index-slice"),     rule<index_rearrange>("index-rearrange"),
+          rule<index_reshape>("index-reshape"), rule<index_copy>("index-copy"),
+          rule<index_literal>("index-literal"), rule<index_concat>("index-concat"),
+          rule<index_update>("index-update"),   rule<index_map>("index-map")};
 }
 
 }  // namespace raido::optimise

@@ -28,17 +28,20 @@ Replacement split_outputs(Simplifier& s, const Statement& statement, const Soac&
   for (const ir::Output& output : it.outputs) {
     const std::vector<ir::Op> operations = ir::componentwise_operations(output.combiner.lambda);
     const bool scatters = output.kind == OutputKind::Accumulate && output.combiner.empty();
-    const bool is_final = output.count == 1 && (operations.empty() || output.combiner.commutative || !ir::is_commutative(operations[0]));
+    const bool is_final = output.count == 1 && (operations.empty() || output.combiner.commutative ||
+                                                !ir::is_commutative(operations[0]));
     if (is_final || (operations.empty() && !scatters)) {
       outputs.push_back(output);
       continue;
     }
     changed = true;
     for (int position = 0; position < output.count; ++position) {
-      ir::Output& part = outputs.emplace_back(ir::Output{.kind = output.kind, .depth = output.depth});
+      ir::Output& part =
+          outputs.emplace_back(ir::Output{.kind = output.kind, .depth = output.depth});
       if (!scatters) {
         const Operand neutral = output.combiner.neutral[position];
-        part.combiner = {s.binary_lambda(operations[position], neutral->element()), {neutral},
+        part.combiner = {s.binary_lambda(operations[position], neutral->element()),
+                         {neutral},
                          output.combiner.commutative || ir::is_commutative(operations[position])};
       }
       if (output.kind == OutputKind::Accumulate) {
@@ -55,13 +58,15 @@ Replacement split_outputs(Simplifier& s, const Statement& statement, const Soac&
 
 Replacement split_prefix(Simplifier& s, const Statement& statement, const ir::Prefix& it) {
   const std::vector<ir::Op> operations = ir::componentwise_operations(it.combiner.lambda);
-  if (operations.empty() || (operations.size() == 1 && (it.combiner.commutative || !ir::is_commutative(operations[0])))) {
+  if (operations.empty() ||
+      (operations.size() == 1 && (it.combiner.commutative || !ir::is_commutative(operations[0])))) {
     return std::nullopt;
   }
   Operands results;
   for (std::size_t position = 0; position < operations.size(); ++position) {
     const ir::Type& type = statement.results[position]->type;
-    ir::Combiner part{s.binary_lambda(operations[position], type.element), {it.combiner.neutral[position]},
+    ir::Combiner part{s.binary_lambda(operations[position], type.element),
+                      {it.combiner.neutral[position]},
                       ir::is_commutative(operations[position])};
     results.push_back(s.emit(ir::Prefix{it.index, {it.values[position]}, std::move(part)}, type));
   }
@@ -70,13 +75,15 @@ Replacement split_prefix(Simplifier& s, const Statement& statement, const ir::Pr
 
 /// The array of which `row` is row `soac.index`, if that is all of it and comes from outside.
 Operand copied_array(const Soac& soac, Operand row) {
-  if (const auto* copy = ir::defined_by<ir::Copy>(row); copy != nullptr && row->definition->certificates.empty()) {
+  if (const auto* copy = ir::defined_by<ir::Copy>(row);
+      copy != nullptr && row->definition->certificates.empty()) {
     row = copy->array;
   }
   const auto* read = ir::defined_by<ir::Index>(row);
   const auto is_outer = [&](Operand operand) { return operand->id < soac.index->id; };
   return read != nullptr && read->indices == Operands{soac.index} && is_outer(read->array) &&
-                 read->array->size() == soac.width && std::ranges::all_of(row->definition->certificates, is_outer)
+                 read->array->size() == soac.width &&
+                 std::ranges::all_of(row->definition->certificates, is_outer)
              ? row
              : nullptr;
 }
@@ -100,7 +107,8 @@ Replacement identity_map(Simplifier& s, const Statement& /*statement*/, const So
 Replacement collect_without_copy(Simplifier& s, const Statement& statement, const Soac& it) {
   for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
     const Operand row = output.values[0];
-    const auto* copy = output->kind == OutputKind::Collect ? ir::defined_by<ir::Copy>(row) : nullptr;
+    const auto* copy =
+        output->kind == OutputKind::Collect ? ir::defined_by<ir::Copy>(row) : nullptr;
     if (copy != nullptr && row->id > it.index->id && row->definition->certificates.empty() &&
         copy->array->type == row->type && !s.ownership.is_consumed(copy->array)) {
       Soac soac = it;
@@ -114,7 +122,8 @@ Replacement collect_without_copy(Simplifier& s, const Statement& statement, cons
 /// An accumulator that the body never writes to is its initial array.
 Replacement drop_idle_accumulator(Simplifier& s, const Statement& statement, const Soac& it) {
   for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
-    if (output->kind != OutputKind::Accumulate || !std::ranges::equal(output.values, output->parameters)) {
+    if (output->kind != OutputKind::Accumulate ||
+        !std::ranges::equal(output.values, output->parameters)) {
       continue;
     }
     Soac soac = it;
@@ -151,7 +160,8 @@ class Iteration : public Walk {
       Walk::rewrite(statement);
       return;
     }
-    Operands& total = totals_.try_emplace(&statement, lookup(prefix->combiner.neutral)).first->second;
+    Operands& total =
+        totals_.try_emplace(&statement, lookup(prefix->combiner.neutral)).first->second;
     total = inline_lambda(prefix->combiner.lambda, ir::joined(total, lookup(prefix->values)));
     for (std::size_t position = 0; position < total.size(); ++position) {
       substitute(statement.results[position], builder.copy(total[position]));
@@ -166,21 +176,29 @@ class Iteration : public Walk {
 bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
   constexpr std::int64_t widest = 9;
   constexpr std::int64_t most_statements = 160;
-  const auto has_fixed_size = [](const ir::Output& output) { return output.result_count() == output.count; };
-  if (!soac.width->is_constant() || soac.width->constant.bits > 4096 || soac.schedule != ir::Schedule::Undecided ||
+  const auto has_fixed_size = [](const ir::Output& output) {
+    return output.result_count() == output.count;
+  };
+  if (!soac.width->is_constant() || soac.width->constant.bits > 4096 ||
+      soac.schedule != ir::Schedule::Undecided ||
       !std::ranges::all_of(soac.outputs, has_fixed_size)) {
     return false;
   }
   const std::int64_t width = soac.width->constant.integer();
   const auto is_large = [](Operand row) {
-    return std::ranges::any_of(row->type.shape, [](Operand size) { return !size->is_constant() || size->constant.bits > widest; });
+    return std::ranges::any_of(row->type.shape, [](Operand size) {
+      return !size->is_constant() || size->constant.bits > widest;
+    });
   };
-  const auto iterates = [](const Statement& each) { return each.is<ir::Loop>() || each.is<Soac>() || each.is<ir::Call>(); };
-  return width == 0 || statement.attributes.has(ir::Attributes::Unroll) ||
-         (width == 1 && std::ranges::none_of(soac.body.results, is_large)) ||
-         (width <= widest && width * ir::size_of(soac.body) <= most_statements && !ir::contains(soac.body, iterates) &&
+  const auto iterates = [](const Statement& each) {
+    return each.is<ir::Loop>() || each.is<Soac>() || each.is<ir::Call>();
+  };
+  return width == 0 || statement.attributes.has(ir::Attributes::Unroll) || width == 1 ||
+         (width <= widest && width * ir::size_of(soac.body) <= most_statements &&
+          !ir::contains(soac.body, iterates) &&
           std::ranges::none_of(ir::outputs_of(statement), [&](const ir::BoundOutput& output) {
-            return output->kind != OutputKind::Accumulate && std::ranges::any_of(output.values, is_large);
+            return output->kind != OutputKind::Accumulate &&
+                   std::ranges::any_of(output.values, is_large);
           }));
 }
 
@@ -192,7 +210,8 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
   std::vector<Operands> gathered;
   for (const ir::BoundOutput& output : outputs) {
-    gathered.push_back(output->kind == OutputKind::Reduce ? output->combiner.neutral : output->initial);
+    gathered.push_back(output->kind == OutputKind::Reduce ? output->combiner.neutral
+                                                          : output->initial);
   }
   Iteration::Totals totals;
   for (std::int64_t index = 0; index < it.width->constant.integer(); ++index) {
@@ -206,9 +225,10 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
       const ir::BoundOutput& output = outputs[position];
       const Operands values = iteration.lookup(output.values);
       const Operands both = ir::joined(gathered[position], values);
-      gathered[position] = output->kind == OutputKind::Collect  ? both
-                           : output->kind == OutputKind::Reduce ? Walk(s).inline_lambda(output->combiner.lambda, both)
-                                                                : values;
+      gathered[position] = output->kind == OutputKind::Collect ? both
+                           : output->kind == OutputKind::Reduce
+                               ? Walk(s).inline_lambda(output->combiner.lambda, both)
+                               : values;
     }
   }
   Operands results;
@@ -216,7 +236,8 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
     const ir::BoundOutput& output = outputs[position];
     if (output->kind == OutputKind::Collect) {
       const ir::Type& type = output.results[0]->type;
-      results.push_back(it.width->is(0) ? s.blank(type) : s.emit(ir::ArrayLiteral{gathered[position]}, type));
+      results.push_back(it.width->is(0) ? s.blank(type)
+                                        : s.emit(ir::ArrayLiteral{gathered[position]}, type));
       continue;
     }
     for (const Operand value : gathered[position]) {
@@ -229,9 +250,13 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
 }  // namespace
 
 std::vector<Rule> soac_rules() {
-  return {rule<width_alias>("width-alias"),   rule<split_outputs>("split-outputs"),
-          rule<split_prefix>("split-prefix"), rule<collect_without_copy>("collect-without-copy"),
-          rule<drop_idle_accumulator>("drop-idle-accumulator"), rule<identity_map>("identity-map"), rule<unroll_soac>("unroll-soac", RuleBook::Full)};
+  return {rule<width_alias>("width-alias"),
+          rule<split_outputs>("split-outputs"),
+          rule<split_prefix>("split-prefix"),
+          rule<collect_without_copy>("collect-without-copy"),
+          rule<drop_idle_accumulator>("drop-idle-accumulator"),
+          rule<identity_map>("identity-map"),
+          rule<unroll_soac>("unroll-soac", RuleBook::Full)};
 }
 
 }  // namespace raido::optimise
