@@ -6,6 +6,9 @@
 namespace raido::check {
 namespace {
 
+constexpr std::string_view negation_advice =
+    "`f -x` subtracts; to pass a negative argument, write `f (-x)`";
+
 bool is_built_in(const Expression& function, std::string_view name = {}) {
   const auto* variable = function.try_as<Variable>();
   return variable != nullptr && variable->symbol->kind == SymbolKind::Intrinsic &&
@@ -25,7 +28,7 @@ std::vector<Diagnostic::Note> advice_on(const Apply& call, Type* expected, Type*
   if (resolve(actual)->is<FunctionType>() && !resolve(expected)->is<FunctionType>()) {
     const bool may_be_negation = is_built_in(*call.function, "-") && call.arguments.empty();
     return {{{},
-             may_be_negation ? "`f -x` subtracts; to pass a negative argument, write `f (-x)`"
+             may_be_negation ? std::string(negation_advice)
                              : "this is a function, so it may be missing an argument"}};
   }
   if (is_operator && resolve(actual)->is<ArrayType>()) {
@@ -87,6 +90,10 @@ void Elaborator::fail_to_apply(const Apply& call, Type* arrow, const Expression&
   std::vector<Diagnostic::Note> notes;
   if (argument.is<Array>() && resolve(call.type)->is<ArrayType>()) {
     notes.push_back({argument.span, "to index, remove the space before `[`"});
+  }
+  if (const Span span = call.function->span;
+      span.begin > 0 && span.file->text()[span.begin - 1] == '-') {
+    notes.push_back({{}, std::string(negation_advice)});
   }
   fail("not-a-function", call.function->span,
        fmt::format("this is {}, not a function, but it is given an argument", type), notes);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cli/absent.h"
 #include "cli/command.h"
 #include "support/error.h"
 #include "support/stack.h"
@@ -37,7 +38,7 @@ int dispatch(int argc, char** argv) {
   }
   const auto found = commands().find(name);
   if (found == commands().end()) {
-    throw UserError(fmt::format("there is no command `{}`; see `raido --help`", name));
+    throw UserError(explain_absence(name));
   }
   return found->second->main(argc - 1, argv + 1);
 }

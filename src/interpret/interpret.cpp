@@ -204,9 +204,13 @@ class Interpreter {
       return {};
     }
     std::string report = "Error: " + text(check.message, false) + "\n\nBacktrace:";
-    for (std::size_t frame = 0; frame < check.backtrace.size(); ++frame) {
-      report += fmt::format("\n{} #{}  {}", frame == 0 ? "->" : "  ", frame,
-                            check.backtrace[frame].describe());
+    constexpr std::size_t most_callers = 20;
+    std::vector<Span> places = check.backtrace;
+    places.insert(places.end(), callers_.rbegin(),
+                  callers_.rbegin() + static_cast<int>(std::min(callers_.size(), most_callers)));
+    for (std::size_t frame = 0; frame < places.size(); ++frame) {
+      report +=
+          fmt::format("\n{} #{}  {}", frame == 0 ? "->" : "  ", frame, places[frame].describe());
     }
     throw RunError(report);
   }
@@ -340,8 +344,11 @@ class Interpreter {
     return get(loop.parameters);
   }
 
-  Data run(const ir::Call& invocation, const Statement& /*statement*/) {
-    return call(invocation.function, get(invocation.arguments));
+  Data run(const ir::Call& invocation, const Statement& statement) {
+    callers_.push_back(statement.location);
+    Data results = call(invocation.function, get(invocation.arguments));
+    callers_.pop_back();
+    return results;
   }
 
   /// What an output holds so far: its results, or for each of its arrays the pieces gathered.
@@ -442,6 +449,7 @@ class Interpreter {
   std::unordered_map<Name, Activity> activities_;
   Data slots_;
   std::map<std::pair<const Statement*, int>, Data> totals_;
+  std::vector<Span> callers_;  ///< The places of the calls in progress, outermost first.
   int call_depth_ = 0;
 };
 

@@ -20,11 +20,13 @@ const ir::EntryPoint& find_entry(const ir::Program& program, std::string_view na
     }
     names.push_back(entry.name.text());
   }
-  throw UserError(fmt::format("there is no entry point `{}`; the program has: {}", name, fmt::join(names, ", ")));
+  throw UserError(fmt::format("there is no entry point `{}`; the program has: {}", name,
+                              fmt::join(names, ", ")));
 }
 
 bool is_data(const ir::ExternalType& type) {
-  return type.kind == Kind::Primitive || (type.kind == Kind::Record && std::ranges::all_of(type.members, is_data));
+  return type.kind == Kind::Primitive ||
+         (type.kind == Kind::Record && std::ranges::all_of(type.members, is_data));
 }
 
 Datum read_leaf(rd_reader& reader, ir::ExternalType::Leaf leaf, std::size_t argument) {
@@ -48,7 +50,10 @@ void print_leaf(std::FILE* output, Datum datum) {
   rd_value value{static_cast<rd_element>(datum.scalar.type), 0, {}, &datum.scalar.bits};
   if (datum.array) {
     datum = datum.array->copy();
-    value = {static_cast<rd_element>(datum.array->element), static_cast<int>(datum.array->shape.size()), {}, datum.array->buffer.get()};
+    value = {static_cast<rd_element>(datum.array->element),
+             static_cast<int>(datum.array->shape.size()),
+             {},
+             datum.array->buffer.get()};
     std::ranges::copy(datum.array->shape, value.shape);
   }
   rd_write_text(output, &value);
@@ -66,14 +71,18 @@ void run_on_streams(const ir::Program& program, std::string_view entry_name, std
   for (std::size_t position = 0; position < entry.parameters.size(); ++position) {
     const ir::ExternalType& type = entry.parameters[position].type;
     if (!is_data(type)) {
-      throw RunError(fmt::format("Error: argument {} has type {}, which has no external representation.", position + 1, type.name));
+      throw RunError(
+          fmt::format("Error: argument {} has type {}, which has no external representation.",
+                      position + 1, type.name));
     }
     for (const ir::ExternalType::Leaf leaf : type.leaves) {
       arguments.push_back(read_leaf(reader, leaf, position + 1));
     }
   }
   if (!rd_reader_at_end(&reader)) {
-    throw RunError(fmt::format("Error: line {}, column {}: there is more input than `{}` has parameters.", reader.line, reader.column, entry_name));
+    throw RunError(
+        fmt::format("Error: line {}, column {}: there is more input than `{}` has parameters.",
+                    reader.line, reader.column, entry_name));
   }
   for (const Datum& leaf : run(program, entry, arguments)) {
     if (leaf.array || leaf.scalar.type != Scalar::Unit) {

@@ -30,7 +30,8 @@ Value concat(const Invocation& call) {
   return call[0].map([&](Operand first) {
     ir::Type type = first->type;
     type.shape[0] = nullptr;
-    const Operand second = call.evaluator.coerce(seconds[next++], type.shape, "The rows of an array differ");
+    const Operand second =
+        call.evaluator.coerce(seconds[next++], type.shape, "The rows of an array differ");
     type.shape[0] = count;
     return call.builder.emit(ir::Concat{{first, second}}, std::move(type));
   });
@@ -75,7 +76,9 @@ Value unflatten(const Invocation& call) {
 
 Value copy(const Invocation& call) {
   return call[0].map([&](Operand leaf) {
-    return leaf->is_array() ? call.builder.emit(ir::Copy{leaf, call.name() == "manifest"}, leaf->type) : leaf;
+    return leaf->is_array()
+               ? call.builder.emit(ir::Copy{leaf, call.name() == "manifest"}, leaf->type)
+               : leaf;
   });
 }
 
@@ -123,12 +126,14 @@ Operand check_flat_slice(const Invocation& call, const FlatSlice& slice) {
                                               << call[0].size() << "].");
 }
 
-Operand read_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operand at, std::size_t level) {
+Operand read_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operand at,
+                  std::size_t level) {
   if (level == slice.counts.size()) {
     return b.index(array, {at});
   }
   return b.map(slice.counts[level], [&](Operand index) {
-    return Operands{read_flat(b, array, slice, b.plus(at, b.times(index, slice.strides[level])), level + 1)};
+    return Operands{
+        read_flat(b, array, slice, b.plus(at, b.times(index, slice.strides[level])), level + 1)};
   })[0];
 }
 
@@ -142,7 +147,8 @@ Operand write_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operan
   soac.outputs = {{ir::OutputKind::Accumulate, 1, {}, {accumulator}, {array}, 1}};
   soac.body = b.body([&] {
     const Operand next = b.plus(at, b.times(soac.index, slice.strides[level]));
-    return Operands{write_flat(b, accumulator, slice, next, b.index(value, {soac.index}), level + 1)};
+    return Operands{
+        write_flat(b, accumulator, slice, next, b.index(value, {soac.index}), level + 1)};
   });
   return b.soac(std::move(soac))[0];
 }
@@ -154,7 +160,8 @@ Value flat_index(const Invocation& call) {
     slice.strides.push_back(call[position + 1].leaf);
   }
   const ir::Under under(call.builder, Operands{check_flat_slice(call, slice)});
-  return call[0].map([&](Operand leaf) { return read_flat(call.builder, leaf, slice, slice.offset, 0); });
+  return call[0].map(
+      [&](Operand leaf) { return read_flat(call.builder, leaf, slice, slice.offset, 0); });
 }
 
 Value flat_update(const Invocation& call) {
@@ -174,12 +181,19 @@ Value flat_update(const Invocation& call) {
 }  // namespace
 
 Intrinsic find_array_intrinsic(std::string_view name) {
-  static const std::map<std::string_view, Intrinsic> table = {
-      {"iota", iota},           {"replicate", replicate}, {"concat", concat},
-      {"transpose", transpose}, {"flatten", flatten},     {"unflatten", unflatten},
-      {"copy", copy},           {"manifest", copy},       {"opaque", opaque},
-      {"zip", zip},             {"unzip", unzip},         {"flat_index_", flat_index},
-      {"flat_update_", flat_update}};
+  static const std::map<std::string_view, Intrinsic> table = {{"iota", iota},
+                                                              {"replicate", replicate},
+                                                              {"concat", concat},
+                                                              {"transpose", transpose},
+                                                              {"flatten", flatten},
+                                                              {"unflatten", unflatten},
+                                                              {"copy", copy},
+                                                              {"manifest", copy},
+                                                              {"opaque", opaque},
+                                                              {"zip", zip},
+                                                              {"unzip", unzip},
+                                                              {"flat_index_", flat_index},
+                                                              {"flat_update_", flat_update}};
   const auto found = table.find(name.substr(0, name.find_first_of("2345")));
   return found != table.end() ? found->second : nullptr;
 }

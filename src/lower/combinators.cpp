@@ -14,20 +14,22 @@ using ir::OutputKind;
 constexpr std::string_view irregular = "The rows of an array differ";
 
 Value variables_like(Evaluator& evaluator, const Value& model, int dropped_levels = 0) {
-  return model.map([&](Operand leaf) { return evaluator.context.variable(leaf->type.row(dropped_levels)); });
+  return model.map(
+      [&](Operand leaf) { return evaluator.context.variable(leaf->type.row(dropped_levels)); });
 }
 
 /// A SOAC over the rows of an array, with a body but no outputs yet.
 ir::Soac over_rows(const Invocation& call, const Value& array,
                    const std::function<Operands(const Value& row, Operand index)>& body) {
   ir::Soac soac{array.size(), call.builder.context.variable({Scalar::I64}, Name("i"))};
-  soac.body = call.builder.body([&] { return body(row_of(call.evaluator, array, soac.index), soac.index); });
+  soac.body = call.builder.body(
+      [&] { return body(row_of(call.evaluator, array, soac.index), soac.index); });
   return soac;
 }
 
 /// Applies a function to new parameters like the models. Its result must have `result`'s shapes.
-ir::Lambda lambda_of(const Invocation& call, const Value& function, const std::vector<Value>& models,
-                     const Value& result) {
+ir::Lambda lambda_of(const Invocation& call, const Value& function,
+                     const std::vector<Value>& models, const Value& result) {
   std::vector<Value> parameters;
   parameters.reserve(models.size());
   for (const Value& model : models) {
@@ -35,13 +37,15 @@ ir::Lambda lambda_of(const Invocation& call, const Value& function, const std::v
   }
   return {Value::record(parameters).leaves(), call.builder.body([&] {
             const Value given = call.evaluator.apply(function, parameters);
-            return call.evaluator.coerce(given, result, "An operator's result has the wrong shape").leaves();
+            return call.evaluator.coerce(given, result, "An operator's result has the wrong shape")
+                .leaves();
           })};
 }
 
 ir::Combiner combiner_of(const Invocation& call, const Value& function, const Value& neutral,
                          const Value& element) {
-  const Value fitted = call.evaluator.coerce(neutral, element, "The neutral element has the wrong shape");
+  const Value fitted =
+      call.evaluator.coerce(neutral, element, "The neutral element has the wrong shape");
   return {lambda_of(call, function, {element, element}, element), fitted.leaves()};
 }
 
@@ -78,7 +82,8 @@ Operands fix_row_shapes(const Invocation& call, ir::Soac& soac, ScopedType type,
   soac.body = b.body([&] {
     Operands results = b.splice(soac.body);
     for (std::size_t position = 0; position < count; ++position) {
-      results[first + position] = evaluator.coerce(results[first + position], shapes[position], irregular);
+      results[first + position] =
+          evaluator.coerce(results[first + position], shapes[position], irregular);
     }
     return results;
   });
@@ -91,7 +96,8 @@ Value map(const Invocation& call) {
     return (tree = call.evaluator.apply(call[0], {row})).leaves();
   });
   soac.outputs.resize(soac.body.results.size());
-  const ir::Under under(call.builder, fix_row_shapes(call, soac, call.result_type(), 0, soac.outputs.size(), 0));
+  const ir::Under under(call.builder,
+                        fix_row_shapes(call, soac, call.result_type(), 0, soac.outputs.size(), 0));
   return tree.with_leaves(call.builder.soac(std::move(soac)));
 }
 
@@ -100,7 +106,8 @@ Value reduce(const Invocation& call) {
   ir::Combiner combiner = combiner_of(call, call[0], call[1], element);
   combiner.commutative = call.name() == "reduce_comm";
   ir::Soac soac = over_rows(call, call[2], [](const Value& row, Operand) { return row.leaves(); });
-  soac.outputs = {{OutputKind::Reduce, static_cast<int>(soac.body.results.size()), std::move(combiner)}};
+  soac.outputs = {
+      {OutputKind::Reduce, static_cast<int>(soac.body.results.size()), std::move(combiner)}};
   return element.with_leaves(call.builder.soac(std::move(soac)));
 }
 
@@ -158,7 +165,8 @@ std::pair<Operand, Operand> describe_segments(ir::Builder& b, Operand sizes, Ope
   soac.body = b.body([&] {
     const Operand has_rows = b.less(b.i64(0), b.index(sizes, {soac.index}));
     const Operand start = b.select(has_rows, b.index(offsets, {soac.index}), b.i64(-1));
-    return Operands{b.emit(ir::Accumulate{{flags}, {start}, {b.context.boolean(true)}}, flags->type)};
+    return Operands{
+        b.emit(ir::Accumulate{{flags}, {start}, {b.context.boolean(true)}}, flags->type)};
   });
   return {offsets, b.soac(std::move(soac))[0]};
 }
@@ -174,7 +182,9 @@ Value flatmap(const Invocation& call) {
   const auto& fields = call.result_type().node->as<check::RecordType>().fields;
   Frame* frame = call.result_type().frame;
   const Operands checks = fix_row_shapes(call, soac, {fields[3].type, frame}, 0, ragged, 1);
-  const ir::Under under(call.builder, ir::joined(checks, fix_row_shapes(call, soac, {fields[4].type, frame}, ragged, uniform, 0)));
+  const ir::Under under(
+      call.builder,
+      ir::joined(checks, fix_row_shapes(call, soac, {fields[4].type, frame}, ragged, uniform, 0)));
   soac.outputs = {{OutputKind::Concatenate, static_cast<int>(ragged)}};
   soac.outputs.resize(uniform + 2);
   const Operands results = call.builder.soac(std::move(soac));
@@ -183,15 +193,18 @@ Value flatmap(const Invocation& call) {
   return Value::record({results.back(), flags, offsets, arrays.parts[0], arrays.parts[1]});
 }
 
-Value write(const Invocation& call, const Value& accumulator, const Value& index, const Value& value) {
+Value write(const Invocation& call, const Value& accumulator, const Value& index,
+            const Value& value) {
   const Value& arrays = accumulator.parts[0];
   ir::Accumulate write{arrays.leaves(), index.leaves()};
-  const Value element = variables_like(call.evaluator, arrays, static_cast<int>(write.indices.size()));
+  const Value element =
+      variables_like(call.evaluator, arrays, static_cast<int>(write.indices.size()));
   write.values = call.evaluator.coerce(value, element, irregular).leaves();
   if (accumulator.closure != nullptr) {
     write.combine = lambda_of(call, accumulator.closure, {element, element}, element);
   }
-  return accumulator.with_leaves(call.builder.bind(std::move(write), variables_like(call.evaluator, arrays).leaves()));
+  return accumulator.with_leaves(
+      call.builder.bind(std::move(write), variables_like(call.evaluator, arrays).leaves()));
 }
 
 /// Threads an accumulator for the first argument through `step`, for each row of `rows`. If the
@@ -199,12 +212,15 @@ Value write(const Invocation& call, const Value& accumulator, const Value& index
 Value accumulate(const Invocation& call, int depth, const Value& rows,
                  const std::function<Value(const Value& accumulator, const Value& row)>& step) {
   const Value& destination = call[0];
-  Value accumulator(Value::Kind::Accumulator, nullptr, {variables_like(call.evaluator, destination)});
-  ir::Output output{OutputKind::Accumulate, 0, {}, accumulator.leaves(), destination.leaves(), depth};
+  Value accumulator(Value::Kind::Accumulator, nullptr,
+                    {variables_like(call.evaluator, destination)});
+  ir::Output output{OutputKind::Accumulate, 0,    {}, accumulator.leaves(),
+                    destination.leaves(),   depth};
   output.count = static_cast<int>(output.initial.size());
   if (call.name().starts_with("hist")) {
     accumulator.closure = call[1].closure;
-    output.combiner = combiner_of(call, call[1], call[2], variables_like(call.evaluator, destination, depth));
+    output.combiner =
+        combiner_of(call, call[1], call[2], variables_like(call.evaluator, destination, depth));
     output.combiner.commutative = true;
   }
   ir::Soac soac = over_rows(call, rows, [&](const Value& row, Operand) {
@@ -220,7 +236,8 @@ Value write_all(const Invocation& call) {
   const Value values = call.last().map([&](Operand leaf) {
     return call.evaluator.coerce(leaf, {indices.size()}, "The arrays differ in length");
   });
-  return accumulate(call, static_cast<int>(indices.leaves().size()), Value::record({indices, values}),
+  return accumulate(call, static_cast<int>(indices.leaves().size()),
+                    Value::record({indices, values}),
                     [&](const Value& accumulator, const Value& row) {
                       return write(call, accumulator, row.parts[0], row.parts[1]);
                     });
@@ -245,15 +262,19 @@ Value differentiate(const Invocation& call) {
   ir::Differentiate operation{forward ? ir::Derivative::Forward : ir::Derivative::Reverse,
                               lambda_of(call, call[0], {argument}, result), argument.leaves()};
   operation.seeds = (forward ? evaluator.coerce(call[2], argument, irregular) : call[2]).leaves();
-  const Value both = variables_like(evaluator, Value::record({result, forward ? result : argument}));
+  const Value both =
+      variables_like(evaluator, Value::record({result, forward ? result : argument}));
   return both.with_leaves(call.builder.bind(std::move(operation), both.leaves()));
 }
 
 Value with_vjp(const Invocation& call) {
   const Value& argument = call[2];
   const Value result = variables_like(call.evaluator, call.evaluator.model_of(call.result_type()));
-  ir::Differentiate operation{ir::Derivative::Custom, lambda_of(call, call[0], {argument}, result),
-                              argument.leaves(), {}, lambda_of(call, call[1], {result, result}, argument)};
+  ir::Differentiate operation{ir::Derivative::Custom,
+                              lambda_of(call, call[0], {argument}, result),
+                              argument.leaves(),
+                              {},
+                              lambda_of(call, call[1], {result, result}, argument)};
   return result.with_leaves(call.builder.bind(std::move(operation), result.leaves()));
 }
 
@@ -264,14 +285,26 @@ Value row_of(Evaluator& evaluator, const Value& array, Operand index) {
 }
 
 Intrinsic find_combinator(std::string_view name) {
-  static const std::map<std::string_view, Intrinsic> table = {
-      {"map", map}, {"reduce", reduce}, {"reduce_comm", reduce}, {"scan", scan},
-      {"filter", partition}, {"partition", partition}, {"partition2", partition},
-      {"flatmap", flatmap}, {"scatter", write_all}, {"scatter_2d", write_all},
-      {"scatter_3d", write_all}, {"hist_1d", write_all}, {"hist_2d", write_all},
-      {"hist_3d", write_all}, {"scatter_stream", stream}, {"hist_stream", stream},
-      {"acc_write", acc_write}, {"jvp2", differentiate}, {"vjp2", differentiate},
-      {"with_vjp", with_vjp}};
+  static const std::map<std::string_view, Intrinsic> table = {{"map", map},
+                                                              {"reduce", reduce},
+                                                              {"reduce_comm", reduce},
+                                                              {"scan", scan},
+                                                              {"filter", partition},
+                                                              {"partition", partition},
+                                                              {"partition2", partition},
+                                                              {"flatmap", flatmap},
+                                                              {"scatter", write_all},
+                                                              {"scatter_2d", write_all},
+                                                              {"scatter_3d", write_all},
+                                                              {"hist_1d", write_all},
+                                                              {"hist_2d", write_all},
+                                                              {"hist_3d", write_all},
+                                                              {"scatter_stream", stream},
+                                                              {"hist_stream", stream},
+                                                              {"acc_write", acc_write},
+                                                              {"jvp2", differentiate},
+                                                              {"vjp2", differentiate},
+                                                              {"with_vjp", with_vjp}};
   const auto found = table.find(name);
   return found != table.end() ? found->second : nullptr;
 }

@@ -47,7 +47,8 @@ Value Evaluator::branch(Operand condition, const std::function<Value()>& if_true
   return tree.with_leaves(results);
 }
 
-Value Evaluator::evaluate_cases(const check::Match& match, const Value& scrutinee, std::size_t first) {
+Value Evaluator::evaluate_cases(const check::Match& match, const Value& scrutinee,
+                                std::size_t first) {
   const check::Match::Case& chosen = match.cases[first];
   const auto take = [&] {
     bind(*chosen.pattern, scrutinee);
@@ -144,8 +145,8 @@ Value Evaluator::evaluate(const check::Loop& loop) {
   }
   result.body = with_state([&] {
     if (loop.form != check::LoopForm::While) {
-      bind(*loop.element,
-           loop.form == check::LoopForm::ForIn ? row_of(*this, control, result.index) : result.index);
+      bind(*loop.element, loop.form == check::LoopForm::ForIn ? row_of(*this, control, result.index)
+                                                              : result.index);
     }
     return next_state(*this, result, evaluate(*loop.body));
   });
@@ -159,7 +160,8 @@ Operand Evaluator::equal(const Value& first, const Value& second) {
   if (first.leaf != nullptr && first.leaf->is_array()) {
     Operand same_shape = context.boolean(true);
     for (int dimension = 0; dimension < first.leaf->rank(); ++dimension) {
-      same_shape = builder().both(same_shape, builder().equal(first.size(dimension), second.size(dimension)));
+      same_shape = builder().both(same_shape,
+                                  builder().equal(first.size(dimension), second.size(dimension)));
     }
     const auto all_rows = [&] {
       ir::Soac soac{first.size(), context.variable({Scalar::I64})};
@@ -167,7 +169,8 @@ Operand Evaluator::equal(const Value& first, const Value& second) {
         const Value left = row_of(*this, first, soac.index);
         return Operands{equal(left, row_of(*this, second, soac.index))};
       });
-      ir::Combiner all{builder().binary_lambda(ir::Op::And, Scalar::Bool), {context.boolean(true)}, true};
+      ir::Combiner all{
+          builder().binary_lambda(ir::Op::And, Scalar::Bool), {context.boolean(true)}, true};
       soac.outputs = {{ir::OutputKind::Reduce, 1, std::move(all)}};
       return Value(builder().soac(std::move(soac))[0]);
     };

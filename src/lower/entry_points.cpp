@@ -65,8 +65,13 @@ void Evaluator::add_entry_point(const check::EntryPoint& entry) {
   own.provenance.location = source.span;
   const Temporarily elsewhere(builder_, &own);
   ir::Function function{.name = Name("entry_" + entry.name.str()), .location = source.span};
-  ir::EntryPoint external{entry.name, function.name, {}, describe(*this, entry.result),
-                          documentation_above(source.span), {}, source.span};
+  ir::EntryPoint external{entry.name,
+                          function.name,
+                          {},
+                          describe(*this, entry.result),
+                          documentation_above(source.span),
+                          {},
+                          source.span};
   for (const check::Attribute& attribute : source.attributes) {
     external.attributes.emplace_back(attribute.span.text());
   }
@@ -89,7 +94,9 @@ void Evaluator::add_entry_point(const check::EntryPoint& entry) {
     for (std::size_t position = 0; position < arguments.size(); ++position) {
       const std::string subject =
           fmt::format("Argument {} of `{}` has an invalid size", position + 1, entry.name.text());
-      arguments[position] = coerce(arguments[position], model_of({entry.parameters[position].type, frame}), subject, &checks);
+      arguments[position] =
+          coerce(arguments[position], model_of({entry.parameters[position].type, frame}), subject,
+                 &checks);
     }
     const auto rest = arguments.begin() + std::ssize(source.parameters);
     Value result = expand({.function = {&source, top_}, .arguments = {arguments.begin(), rest}});

@@ -67,14 +67,17 @@ const syntax::Type* written_payload(const syntax::Type* written, Name name, std:
   return nullptr;
 }
 
-ir::ExternalType describe(Evaluator& evaluator, const check::Type& type, const syntax::Type* written);
+ir::ExternalType describe(Evaluator& evaluator, const check::Type& type,
+                          const syntax::Type* written);
 
 ir::ExternalType describe_array(Evaluator& evaluator, const check::ArrayType& array,
                                 const syntax::Type* written) {
   const auto* written_array = written_as<syntax::ArrayType>(written);
-  const ir::ExternalType row = describe(evaluator, *array.element, written_array ? written_array->element : nullptr);
+  const ir::ExternalType row =
+      describe(evaluator, *array.element, written_array ? written_array->element : nullptr);
   const bool is_nested = row.kind == Kind::Primitive || row.kind == Kind::Array;
-  const bool needs_parentheses = !is_nested && row.name.find(' ') != std::string::npos && !row.name.starts_with('(') && !row.name.starts_with('{');
+  const bool needs_parentheses = !is_nested && row.name.find(' ') != std::string::npos &&
+                                 !row.name.starts_with('(') && !row.name.starts_with('{');
   return {row.kind == Kind::Primitive ? Kind::Primitive : Kind::Array,
           needs_parentheses ? "[](" + row.name + ")" : "[]" + row.name, "", row.rank + 1,
           is_nested ? row.members : std::vector{row}};
@@ -90,27 +93,31 @@ ir::ExternalType describe_record(Evaluator& evaluator, const check::RecordType& 
     member.label = field.name.str();
     fields.push_back(record.is_tuple() ? member.name : member.label + ": " + member.name);
   }
-  result.name = fmt::format(fmt::runtime(record.is_tuple() ? "({})" : "{{{}}}"), fmt::join(fields, ", "));
+  result.name =
+      fmt::format(fmt::runtime(record.is_tuple() ? "({})" : "{{{}}}"), fmt::join(fields, ", "));
   return result;
 }
 
-ir::ExternalType describe_sum(Evaluator& evaluator, const check::SumType& sum, const syntax::Type* written) {
+ir::ExternalType describe_sum(Evaluator& evaluator, const check::SumType& sum,
+                              const syntax::Type* written) {
   ir::ExternalType result{Kind::Sum};
   for (const check::Variant& variant : sum.variants) {
     ir::ExternalType& constructor = result.members.emplace_back();
     constructor = {Kind::Record, "#" + variant.name.str(), variant.name.str()};
     for (const check::Type* part : variant.payload) {
-      const ir::ExternalType& member = constructor.members.emplace_back(
-          describe(evaluator, *part, written_payload(written, variant.name, constructor.members.size())));
+      const ir::ExternalType& member = constructor.members.emplace_back(describe(
+          evaluator, *part, written_payload(written, variant.name, constructor.members.size())));
       constructor.name += " " + member.name;
-      constructor.leaves.insert(constructor.leaves.end(), member.leaves.begin(), member.leaves.end());
+      constructor.leaves.insert(constructor.leaves.end(), member.leaves.begin(),
+                                member.leaves.end());
     }
     result.name += (result.name.empty() ? "" : " | ") + constructor.name;
   }
   return result;
 }
 
-ir::ExternalType describe(Evaluator& evaluator, const check::Type& type, const syntax::Type* written) {
+ir::ExternalType describe(Evaluator& evaluator, const check::Type& type,
+                          const syntax::Type* written) {
   written = bare(written);
   ir::ExternalType result{Kind::Abstract};
   if (const auto* scalar = type.try_as<check::ScalarType>()) {

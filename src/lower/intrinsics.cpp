@@ -57,7 +57,8 @@ Operand check_domain(const Invocation& call, Op op, const Operands& operands) {
   const Scalar type = operands[0]->element();
   const Operand zero = b.context.constant(type, 0);
   if (ir::is_division(op) && is_integer(type)) {
-    return call.evaluator.require(b.op(Op::Ne, {operands[1], zero}), ir::Message() << "division by zero");
+    return call.evaluator.require(b.op(Op::Ne, {operands[1], zero}), ir::Message()
+                                                                         << "division by zero");
   }
   if (op == Op::Pow && is_signed(type)) {
     return call.evaluator.require(b.at_most(zero, operands[1]),
@@ -68,10 +69,10 @@ Operand check_domain(const Invocation& call, Op op, const Operands& operands) {
 
 Value apply_scalar(const Invocation& call) {
   static const std::map<std::string_view, std::string_view> operators = {
-      {"+", "add"}, {"-", "sub"},   {"*", "mul"},  {"/", "div"},  {"%", "mod"},  {"//", "quot"},
-      {"%%", "rem"}, {"**", "pow"}, {"&", "and"},  {"|", "or"},   {"^", "xor"},  {"&&", "and"},
-      {"||", "or"}, {"<<", "shl"},  {">>", "shr"}, {"<", "lt"},   {"<=", "le"},  {">", "gt"},
-      {">=", "ge"}, {"==", "eq"},   {"!=", "neq"}, {"!", "not"}};
+      {"+", "add"},  {"-", "sub"},  {"*", "mul"},  {"/", "div"}, {"%", "mod"}, {"//", "quot"},
+      {"%%", "rem"}, {"**", "pow"}, {"&", "and"},  {"|", "or"},  {"^", "xor"}, {"&&", "and"},
+      {"||", "or"},  {"<<", "shl"}, {">>", "shr"}, {"<", "lt"},  {"<=", "le"}, {">", "gt"},
+      {">=", "ge"},  {"==", "eq"},  {"!=", "neq"}, {"!", "not"}};
   const auto spelled = operators.find(call.name());
   std::string_view name = spelled != operators.end() ? spelled->second : call.name();
   if (name == "eq" || name == "neq") {
@@ -92,8 +93,9 @@ Value apply_scalar(const Invocation& call) {
   const std::optional<Op> op = ir::op_named(name);
   if (!op || std::ssize(operands) != ir::arity(*op) || operands[0]->is_array() ||
       !ir::accepts(*op, operands[0]->element())) {
-    throw CompileError({"unsupported-intrinsic", call.builder.provenance.location,
-                        "the intrinsic `" + std::string(call.name()) + "` does not take this type"});
+    throw CompileError(
+        {"unsupported-intrinsic", call.builder.provenance.location,
+         "the intrinsic `" + std::string(call.name()) + "` does not take this type"});
   }
   const ir::Under under(call.builder, Operands{check_domain(call, *op, operands)});
   return call.builder.op(*op, std::move(operands));

@@ -40,9 +40,11 @@ std::pair<ir::Subscript, Operand> slice_bounds(ir::Builder& b, Operand size, Ope
 
 }  // namespace
 
-std::vector<Evaluator::Subscript> Evaluator::evaluate(const std::vector<check::Subscript>& subscripts) {
+std::vector<Evaluator::Subscript> Evaluator::evaluate(
+    const std::vector<check::Subscript>& subscripts) {
   const auto part = [&](const check::Expression* expression) {
-    return expression != nullptr ? builder().convert(evaluate(*expression).leaf, Scalar::I64) : nullptr;
+    return expression != nullptr ? builder().convert(evaluate(*expression).leaf, Scalar::I64)
+                                 : nullptr;
   };
   std::vector<Subscript> evaluated;
   evaluated.reserve(subscripts.size());
@@ -68,7 +70,8 @@ Operand Evaluator::check_subscripts(const Value& array, const std::vector<Subscr
       message << each.start;
       continue;
     }
-    const auto [subscript, inside] = slice_bounds(builder(), size, each.start, each.end, each.stride);
+    const auto [subscript, inside] =
+        slice_bounds(builder(), size, each.start, each.end, each.stride);
     checked.push_back(subscript);
     valid = builder().both(valid, inside);
     message << each.start << ":" << each.end << (each.stride != nullptr ? ":" : "") << each.stride;
@@ -81,7 +84,8 @@ Operand Evaluator::check_subscripts(const Value& array, const std::vector<Subscr
 Value Evaluator::evaluate(const check::Index& index) {
   const Value array = evaluate(*index.array);
   std::vector<ir::Subscript> subscripts;
-  const ir::Under under(builder(), Operands{check_subscripts(array, evaluate(index.subscripts), subscripts)});
+  const ir::Under under(builder(),
+                        Operands{check_subscripts(array, evaluate(index.subscripts), subscripts)});
   return array.map([&](Operand leaf) { return builder().slice(leaf, subscripts); });
 }
 
@@ -151,11 +155,15 @@ Value Evaluator::range(Operand first, Operand second, Operand end, check::RangeE
                                          : b.i64(ending == RangeEnd::Above ? -1 : 1);
   const Operand descends = b.less(step, b.i64(0));
   const Operand ascends = b.less(b.i64(0), step);
-  const Operand up = ending == RangeEnd::Above ? context.boolean(false) : b.both(ascends, b.at_most(first, end));
-  const Operand down = ending == RangeEnd::Below ? context.boolean(false) : b.both(descends, b.at_most(end, first));
+  const Operand up =
+      ending == RangeEnd::Above ? context.boolean(false) : b.both(ascends, b.at_most(first, end));
+  const Operand down =
+      ending == RangeEnd::Below ? context.boolean(false) : b.both(descends, b.at_most(end, first));
   ir::Message message;
   message << "Range " << first << (second != nullptr ? ".." : "") << second
-          << (ending == RangeEnd::Inclusive ? "..." : ending == RangeEnd::Below ? "..<" : "..>")
+          << (ending == RangeEnd::Inclusive ? "..."
+              : ending == RangeEnd::Below   ? "..<"
+                                            : "..>")
           << end << " is invalid.";
   const Operand certificate = require(b.either(up, down), std::move(message));
 

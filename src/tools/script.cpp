@@ -51,14 +51,34 @@ ScriptValue tuple_of(std::vector<ScriptValue> fields) {
   return tuple;
 }
 
-/// A number without a suffix is read as `i32`, and may be passed as any integer type that holds it.
+/// Numbers without a suffix are read as `i32` or `f64`, and may be passed as any type that holds
+/// them.
 void adapt(ScriptValue& argument, const std::string& type) {
-  const std::optional<Scalar> wanted = scalar_named(type);
-  if (argument.kind == Kind::Data && argument.data.type() == "i32" && wanted &&
-      is_integer(*wanted)) {
-    const Value converted = Value::of_integer(*wanted, argument.data.integer());
-    argument.data = converted.integer() == argument.data.integer() ? converted : argument.data;
+  const Value& given = argument.data;
+  const std::optional<Scalar> wanted =
+      scalar_named(std::string_view(type).substr(std::min(type.size(), 2 * given.shape.size())));
+  const bool is_default = given.element == Scalar::I32 || given.element == Scalar::F64;
+  if (argument.kind != Kind::Data || !is_default || !wanted || *wanted == given.element ||
+      *wanted == Scalar::Bool) {
+    return;
   }
+  Value converted{*wanted, given.shape, {}};
+  for (std::size_t position = 0; position < given.count(); ++position) {
+    const Value number = given.at(position);
+    const bool is_whole = given.element == Scalar::I32;
+    if (is_float(*wanted)) {
+      converted.bytes +=
+          Value::of_float(*wanted,
+                          is_whole ? static_cast<std::int32_t>(number.integer()) : number.number())
+              .bytes;
+    } else if (is_whole &&
+               Value::of_integer(*wanted, number.integer()).integer() == number.integer()) {
+      converted.bytes += Value::of_integer(*wanted, number.integer()).bytes;
+    } else {
+      return;
+    }
+  }
+  argument.data = std::move(converted);
 }
 
 class Evaluator {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tools/properties.h"
 #include "tools/text.h"
 
 namespace raido::tools {
@@ -55,6 +56,7 @@ class ProgramTest {
       case TestMode::Compiled:
         check_warnings(harness_.compile());
         run_cases();
+        check_properties();
         harness_.finish();
     }
     return {false, failures_};
@@ -129,6 +131,14 @@ class ProgramTest {
           interpret(test);
         }
       });
+    }
+  }
+
+  void check_properties() {
+    for (const std::string& entry : spec_.properties) {
+      if (options_.entry.empty() || options_.entry == entry) {
+        attempt(entry, [&] { check_property(harness_.server(), entry, options_.seed); });
+      }
     }
   }
 

@@ -1,0 +1,31 @@
+#include "cli/absent.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace raido::cli {
+
+std::string explain_absence(std::string_view name) {
+  constexpr std::string_view python = "; call a `--library` through futhark-ffi instead";
+  static const std::map<std::string_view, std::string_view> advice = {
+      {"ispc", "; use `multicore`, which vectorises as well"},
+      {"hip", "; use `opencl` for AMD GPUs"},
+      {"python", python},
+      {"pyopencl", python},
+      {"wasm", ""},
+      {"wasm-multicore", ""},
+      {"autotune", ""},
+      {"doc", ""},
+      {"fmt", ""},
+      {"literate", "; `script` evaluates the same expressions"},
+      {"lsp", ""},
+      {"query", ""},
+      {"tokens", ""}};
+  const auto found = advice.find(name);
+  return found == advice.end()
+             ? fmt::format("there is no command `{}`; see `raido --help`", name)
+             : fmt::format("Raido does not have Futhark's `{}` command{}", name, found->second);
+}
+
+}  // namespace raido::cli

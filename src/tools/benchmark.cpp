@@ -1,0 +1,84 @@
+#include "tools/benchmark.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tools/text.h"
+
+namespace raido::tools {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// Runs that resemble their neighbours say less than independent ones, so the margin is widened to
+/// match. A clock that counts microseconds can never do better than one.
+bool has_converged(const Measurement& measured) {
+  const double correlation = std::clamp(measured.autocorrelation(), 0.0, 0.95);
+  const double margin = measured.margin() * std::sqrt((1 + correlation) / (1 - correlation));
+  return margin <= std::max(0.02 * measured.mean(), 1.0);
+}
+
+Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
+                    const std::function<void(const Measurement&)>& show_progress) {
+  Server& server = harness.server();
+  server.deadline.reset();
+  server.free_since(0);
+  const std::vector<Server::Variable> input = harness.load_input(server, test);
+  const std::size_t loaded = server.variable_count();
+  const auto run = [&] {
+    server.free_since(loaded);
+    return server.call(test.entry, server.arguments_for(test.entry, input));
+  };
+  if (options.timeout_seconds >= 0) {
+    server.deadline = Clock::now() + std::chrono::seconds(options.timeout_seconds);
+  }
+  server.ask({"pause_profiling"});
+  const Server::Variable first = run();
+  harness.check_output(test, [&] { return server.values_of(first); });
+
+  Measurement measured;
+  const Clock::time_point start = Clock::now();
+  double next_review = 0;
+  for (bool is_done = false; !is_done;) {
+    run();
+    measured.microseconds.push_back(static_cast<double>(server.microseconds));
+    const double elapsed = seconds_since(start);
+    const bool has_enough = measured.microseconds.size() >= options.runs;
+    is_done = has_enough && !options.converges;
+    if (elapsed >= next_review) {
+      next_review = elapsed + 0.1;
+      show_progress(measured);
+      is_done |=
+          has_enough && elapsed >= 0.5 &&
+          (has_converged(measured) || elapsed >= static_cast<double>(options.convergence_seconds));
+    }
+  }
+  if (options.profiles) {
+    server.ask({"report"});
+    server.ask({"unpause_profiling"});
+    run();
+  }
+  measured.log = fmt::format("{}", fmt::join(server.log, "\n"));
+  measured.report = fmt::format("{}", fmt::join(server.ask({"report"}), "\n"));
+  return measured;
+}
+
+}  // namespace
+
+Measurement benchmark(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
+                      const std::function<void(const Measurement&)>& show_progress) {
+  try {
+    return measure(harness, test, options, show_progress);
+  } catch (const UserError& error) {
+    const std::string reason(trimmed(error.what()));
+    return {.error = reason.empty() ? "it failed" : reason};
+  }
+}
+
+}  // namespace raido::tools

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tools/harness.h"
+#include "tools/measurements.h"
+
+namespace raido::tools {
+
+struct BenchmarkOptions : HarnessOptions {
+  std::size_t runs = 10;
+  bool converges = true;
+  std::int64_t convergence_seconds = 300;
+  std::int64_t timeout_seconds = -1;  ///< For all runs of a case; negative for none.
+  bool profiles = false;
+};
+
+/// Times one case, and checks its result. After a warm-up run come `runs` runs. If the options say
+/// to converge, they go on for half a second, and then until the mean is known to within 2%.
+Measurement benchmark(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
+                      const std::function<void(const Measurement&)>& show_progress);
+
+}  // namespace raido::tools

@@ -1,0 +1,30 @@
+#pragma once
+
+// Candidates for properties, held on our side of a server so that they can be made smaller.
+
+#include "tools/random.h"
+#include "tools/server.h"
+
+namespace raido::tools {
+
+struct Sample {
+  enum class Kind : std::uint8_t { Scalar, Array, Record };
+  Kind kind = Kind::Scalar;
+  std::string type;
+  Value scalar;
+  std::vector<std::int64_t> shape;
+  std::vector<Sample> parts;  ///< The fields, or the elements in row-major order.
+};
+
+/// Numbers and lengths are at most `size`. Throws a CommandFailure for sums and abstract types.
+Sample random_sample(Server& server, const std::string& type, std::int64_t size, Generator& random);
+
+/// Throws a CommandFailure for sums and abstract types.
+Sample download(Server& server, const Server::Variable& variable);
+
+Server::Variable upload(Server& server, const Sample& sample);
+
+/// Drops rows and moves numbers towards zero, for as long as `still_fails` holds of the result.
+void shrink(Sample& sample, const std::function<bool(const Sample&)>& still_fails);
+
+}  // namespace raido::tools

@@ -1,0 +1,188 @@
+#include "tools/session.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "check/check.h"
+#include "check/entry_points.h"
+#include "check/print.h"
+#include "check/size_expressions.h"
+#include "driver/pipeline.h"
+#include "interpret/interpret.h"
+#include "support/file.h"
+#include "syntax/parse.h"
+
+namespace raido::tools {
+namespace {
+
+using interpret::Datum;
+using Leaves = std::span<const Datum>;
+using Kind = ir::ExternalType::Kind;
+
+const std::string definition_start = "def the_expression'' =\n";
+
+std::string show(const ir::ExternalType& type, Leaves leaves);
+
+/// Each member takes as many leaves as it has.
+std::vector<std::string> show_members(const ir::ExternalType& type, Leaves leaves) {
+  std::vector<std::string> texts;
+  for (const ir::ExternalType& member : type.members) {
+    texts.push_back(show(member, leaves.first(member.leaves.size())));
+    leaves = leaves.subspan(member.leaves.size());
+  }
+  return texts;
+}
+
+std::string show_rows(Leaves leaves, int rank,
+                      const std::function<std::string(Leaves)>& show_element) {
+  if (rank == 0) {
+    return show_element(leaves);
+  }
+  std::vector<std::string> rows;
+  for (std::int64_t index = 0; index < leaves[0].array->shape[0]; ++index) {
+    std::vector<Datum> row;
+    for (const Datum& leaf : leaves) {
+      row.push_back(leaf.array->row(index));
+    }
+    rows.push_back(show_rows(row, rank - 1, show_element));
+  }
+  return fmt::format("[{}]", fmt::join(rows, ", "));
+}
+
+std::string show_scalar(Leaves leaves) {
+  const std::string text = interpret::text_of(leaves[0]);
+  const std::string_view suffix = name_of(leaves[0].scalar.type);
+  return text.substr(0, text.size() - (text.ends_with(suffix) ? suffix.size() : 0));
+}
+
+std::string show_sum(const ir::ExternalType& type, Leaves leaves) {
+  const auto chosen = type.members.begin() + leaves[0].integer();
+  leaves = leaves.subspan(1);
+  for (auto other = type.members.begin(); other != chosen; ++other) {
+    leaves = leaves.subspan(other->leaves.size());
+  }
+  std::string text = "#" + chosen->label;
+  for (const std::string& part : show_members(*chosen, leaves)) {
+    const bool is_compound =
+        part.starts_with('-') || (part.starts_with('#') && part.find(' ') != std::string::npos);
+    text += is_compound ? " (" + part + ")" : " " + part;
+  }
+  return text;
+}
+
+std::string show(const ir::ExternalType& type, Leaves leaves) {
+  switch (type.kind) {
+    case Kind::Primitive: return show_rows(leaves, type.rank, show_scalar);
+    case Kind::Array:
+      return show_rows(leaves, type.rank,
+                       [&](Leaves element) { return show(type.members[0], element); });
+    case Kind::Sum: return show_sum(type, leaves);
+    case Kind::Abstract: return fmt::format("#<{}>", type.name);
+    case Kind::Record: break;
+  }
+  std::vector<std::string> fields = show_members(type, leaves);
+  if (fields.empty() ||
+      (fields.size() > 1 && type.members.back().label == std::to_string(fields.size() - 1))) {
+    return fmt::format("({})", fmt::join(fields, ", "));
+  }
+  for (std::size_t field = 0; field < fields.size(); ++field) {
+    fields[field] = type.members[field].label + " = " + fields[field];
+  }
+  return fmt::format("{{{}}}", fmt::join(fields, ", "));
+}
+
+const check::Function& last_definition(const check::Program& program) {
+  return *program.files.back().structure->declarations.back().function;
+}
+
+}  // namespace
+
+Session::Session(const std::string& path, bool warns)
+    : path_(path.empty() ? "<input>" : path),
+      source_(path.empty() ? "" : SourceFile(path, read_file(path)).text()) {
+  const check::Program program = check::check_source(path_, source_);
+  for (const Diagnostic& warning : program.warnings) {
+    fmt::print(stderr, "{}", warns ? render(warning, "warning") : "");
+  }
+  learn_names(program);
+}
+
+bool Session::is_declaration(const std::string& text) {
+  Arena arena;
+  return syntax::parse(SourceFile("", text), arena).errors.empty();
+}
+
+/// Checks the program with more text at its end. Errors point into `text` alone.
+check::Program Session::check(const std::string& before, const std::string& text,
+                              const std::string& after) const {
+  const std::string start = source_ + "\n" + before;
+  try {
+    return check::check_source(path_, start + text + "\n" + after);
+  } catch (const CompileError& error) {
+    const SourceFile input("<input>", text);
+    const auto move = [&](Span& span) {
+      if (span.file != nullptr && span.file->path() == path_ && span.end > source_.size()) {
+        const auto offset = [&](std::size_t at) {
+          return static_cast<std::uint32_t>(
+              std::clamp(at, start.size(), start.size() + text.size()) - start.size());
+        };
+        span = {&input, offset(span.begin), offset(span.end)};
+      }
+    };
+    std::string message;
+    for (Diagnostic diagnostic : error.diagnostics()) {
+      move(diagnostic.span);
+      for (Diagnostic::Note& note : diagnostic.notes) {
+        move(note.span);
+      }
+      message += render(diagnostic);
+    }
+    message.pop_back();
+    throw UserError(message);
+  }
+}
+
+void Session::learn_names(const check::Program& program) {
+  names_.clear();
+  for (const check::File& file : program.files) {
+    if (&file == &program.files.back() || file.source->path() == "/prelude/prelude.fut") {
+      for (const check::Structure::Export& exported : file.structure->exports) {
+        names_.push_back(exported.name.str());
+      }
+    }
+  }
+}
+
+void Session::declare(const std::string& text) {
+  // Inside a module of its own, a declaration may repeat a name. Imports and entry points must
+  // stay at the top level.
+  const bool is_wrapped =
+      !text.starts_with("import") && !text.starts_with("entry") && !text.starts_with("local");
+  const std::string before = is_wrapped ? "open {\n" : "";
+  const std::string after = is_wrapped ? "}" : "";
+  learn_names(check(before, text, after));
+  source_ += "\n" + before + text + "\n" + after;
+}
+
+std::string Session::type_of(const std::string& expression) const {
+  const check::Program program = check(definition_start, expression, "");
+  return check::Printer().type(last_definition(program).scheme.type);
+}
+
+std::string Session::value_of(const std::string& expression) const {
+  check::Program program = check(definition_start, expression, "");
+  const check::Function& function = last_definition(program);
+  if (check::holds_function(function.result) || !function.scheme.parameters.empty()) {
+    return fmt::format("#<{}>", check::Printer().type(function.scheme.type));
+  }
+  check::Context context(*program.arena);
+  program.entry_points = {check::make_entry_point(context, function)};
+  const driver::Compilation compiled =
+      driver::compile(program, {.target = driver::Target::Interpreter, .warnings = false});
+  const ir::EntryPoint& entry = compiled.program.entry_points.front();
+  return show(entry.result.type, interpret::run(compiled.program, entry, {}));
+}
+
+}  // namespace raido::tools
