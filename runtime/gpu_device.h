@@ -35,8 +35,8 @@ typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef 
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned int uint32_t;
 typedef unsigned long long uint64_t;
 #ifndef INFINITY
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
 #endif
 #define RD_SCALAR static __device__ inline
 #define RD_MATH_f32(name) name##f

@@ -64,7 +64,6 @@ SIMULATED_ATOMIC(atomicOr, old | x) SIMULATED_ATOMIC(atomicXor, old ^ x)
 #define __popcll __builtin_popcountll
 #define __clzll __builtin_clzll
 #define __umul64hi(x, y) (unsigned long long)((unsigned __int128)(x) * (y) >> 64)
-#define __int_as_float(bits) __builtin_bit_cast(float, bits)
 
 static void __threadfence() {}
 
