@@ -99,13 +99,16 @@ RD_PRIVATE int rd_enter(struct futhark_context* ctx, void (*work)(rd_worker*, vo
   return status;
 }
 
+// The status for a bad index or shape in a call of the API, which clients expect to be 1.
+enum { RD_REFUSED = 1 };
+
 // Records an error of the caller's, taking ownership of `message`, and gives its status.
 RD_PRIVATE int rd_refuse(struct futhark_context* ctx, char* message) {
   pthread_mutex_lock(&ctx->lock);
   free(ctx->error);
   ctx->error = message;
   pthread_mutex_unlock(&ctx->lock);
-  return FUTHARK_PROGRAM_ERROR;
+  return RD_REFUSED;
 }
 
 RD_PRIVATE void rd_compute_constants(rd_worker* worker, void* argument RD_UNUSED) {

@@ -209,7 +209,10 @@ typedef struct {
 } rd_split;
 
 // Work, in estimated cycles, below which waking other threads costs more than it saves.
+// Tests lower it, to put small inputs through the threads.
+#ifndef RD_WORTH_SHARING
 #define RD_WORTH_SHARING 12000.0f
+#endif
 
 RD_API rd_split rd_split_work(rd_worker* worker, int64_t width, int64_t granule, float work,
                               float inner_work, rd_sharing sharing);

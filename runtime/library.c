@@ -13,7 +13,7 @@ RD_PRIVATE rd_object* rd_wrap(struct futhark_context* ctx, int type, const void*
 // Takes ownership of `object`, which is null after a failure. Gives the status.
 RD_PRIVATE int rd_unwrap(rd_object* object, void* out) {
   if (!object) {
-    return FUTHARK_PROGRAM_ERROR;
+    return RD_REFUSED;
   }
   if (rd_is_scalar(object->type)) {
     memcpy(out, object->leaves[0].data, rd_leaf_bytes(object, 0, 0));

@@ -238,7 +238,7 @@ RD_PRIVATE int rd_set_element(struct futhark_context* ctx, rd_object* array, int
     memmove(address, element->leaves[leaf].data, rd_leaf_bytes(element, leaf, 0));
     rd_stage(array->leaves[leaf].block, address, rd_leaf_bytes(element, leaf, 0), true);
   }
-  return position < 0 ? FUTHARK_PROGRAM_ERROR : FUTHARK_SUCCESS;
+  return position < 0 ? RD_REFUSED : FUTHARK_SUCCESS;
 }
 
 // An array of copies of `elements`, which are in row-major order.

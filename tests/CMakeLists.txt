@@ -23,6 +23,10 @@ foreach(folder language optimise autodiff backend)
   endif()
 endforeach()
 
+# The vectors that need no instruction set, with threads even for small inputs.
+raido_test(backend/portable ${CMAKE_COMMAND} -E env "CFLAGS=-O1 -DRD_WORTH_SHARING=1.0f"
+           $<TARGET_FILE:raido> test --backend=multicore ${programs}/backend)
+
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})

@@ -175,6 +175,10 @@ void Emitter::emit_body(const Body& body, const BodyOptions& options,
         place_update(body, scope_->position);
         emit(*statement);
       }
+      if (const auto* check = statement->as<Assert>();
+          check && function_ && &body == &function_->body) {
+        adopt_checked_sizes(check->condition);
+      }
       for (const Operand result : statement->results) {
         if (result->is_array()) {
           placements_.erase(result);

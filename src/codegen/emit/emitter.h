@@ -11,22 +11,9 @@
 #include "codegen/emit/value.h"
 #include "codegen/plan/interior.h"
 #include "codegen/plan/planner.h"
+#include "support/temporarily.h"
 
 namespace raido::codegen {
-
-/// Gives a variable another value until the end of the scope.
-template <class T>
-class Temporarily {
- public:
-  Temporarily(T& variable, std::type_identity_t<T> value)
-      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-  Temporarily(const Temporarily&) = delete;
-  ~Temporarily() { variable_ = std::move(saved_); }
-
- private:
-  T& variable_;
-  T saved_;
-};
 
 /// The iterations that vector code is running. Some lane is active wherever code can trap.
 struct Gang {
@@ -75,6 +62,7 @@ class Emitter {
   struct Scope {
     std::vector<std::pair<Code, int>> blocks;
     Lifetimes lifetimes;
+
     bool results_escape = false;
     int position = 0;
   };
@@ -92,6 +80,7 @@ class Emitter {
   std::string signature(const ir::Function& function, bool binds);
   void emit_function(const ir::Function& function);
   void define_in_part(const std::string& header, const std::string& body);
+  void adopt_checked_sizes(Operand condition);
   void emit_constants();
   void export_global(Operand global);
   Code emit_entry_point(const ir::EntryPoint& entry);
@@ -306,6 +295,7 @@ class Emitter {
   std::map<Code, std::string> global_types_;
   /// Statements whose results are bound ahead of the loop that they stand in.
   std::set<const Statement*> done_ahead_;
+  const ir::Function* function_ = nullptr;
   Scope* scope_ = nullptr;
   Gang* gang_ = nullptr;
   int soac_depth_ = 0;

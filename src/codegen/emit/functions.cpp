@@ -85,7 +85,30 @@ void Emitter::define_function(const std::string& header, const std::function<voi
   define_in_part(header, loads + body.text);
 }
 
+/// Once a function has checked that a size of its arguments is a constant, so are their strides.
+void Emitter::adopt_checked_sizes(Operand condition) {
+  if (const auto* both = defined_by(Op::And, condition)) {
+    adopt_checked_sizes(both->operands[0]);
+    adopt_checked_sizes(both->operands[1]);
+  }
+  const auto* equal = defined_by(Op::Eq, condition);
+  if (equal == nullptr || !equal->operands[1]->is_constant() ||
+      equal->operands[1]->element() != Scalar::I64 ||
+      position_of(equal->operands[0], function_->parameters) < 0) {
+    return;
+  }
+  bind(equal->operands[0], value(equal->operands[1]));
+  for (const Operand parameter : function_->parameters) {
+    if (position_of(equal->operands[0], parameter->type.shape) >= 0) {
+      Value& array = bindings_.at(parameter);
+      array.shape = sizes(parameter->type);
+      array.strides = dense_strides(array.element, array.shape, "1");
+    }
+  }
+}
+
 void Emitter::emit_function(const Function& function) {
+  const Temporarily current(function_, &function);
   std::string header;
   define_function(header, [&] {
     header = signature(function, true);

@@ -24,12 +24,14 @@ class Flow {
   bool are_alike(ir::Operand first, ir::Operand second) const {
     return representative(first) == representative(second);
   }
+  /// The same one of all the sizes that are alike; a constant if any is.
+  ir::Operand representative(ir::Operand size) const;
   bool is_used(ir::Operand variable) const { return used_.contains(variable); }
   const ir::Function& function(Name name) const { return *functions_.at(name); }
 
  private:
   void note_equalities(ir::Operand condition);
-  ir::Operand representative(ir::Operand size) const;
+
   void trace(const ir::Body& body);
   void trace(const ir::Statement& statement);
 

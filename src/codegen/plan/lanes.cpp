@@ -114,7 +114,7 @@ class Analysis {
       case Op::Add:
       case Op::Sub: return varying == 1 ? widest : std::max(widest, Spread::Strided);
       case Op::Mul:
-        if (widest == Spread::Consecutive && is_close(Operands{primitive.operands[1]})) {
+        if (widest == Spread::Consecutive && is_close(Operands{primitive.operands[1]}, flow_)) {
           return Spread::Spaced;
         }
         [[fallthrough]];
@@ -135,9 +135,9 @@ class Analysis {
       const Spread index = lanes_.spread(indices[dimension]);
       if (index != Spread::Uniform) {
         const int contiguous = spread == Spread::Uniform ? contiguous_dimension(array, flow_) : -1;
-        const bool has_short_rows = contiguous == array->rank() - 1 &&
-                                    index == Spread::Consecutive &&
-                                    is_close(OperandSpan(array->type.shape).subspan(dimension + 1));
+        const bool has_short_rows =
+            contiguous == array->rank() - 1 && index == Spread::Consecutive &&
+            is_close(OperandSpan(array->type.shape).subspan(dimension + 1), flow_);
         spread = std::max({spread, index,
                            dimension == contiguous ? Spread::Uniform
                            : has_short_rows        ? Spread::Spaced
@@ -357,7 +357,7 @@ class Analysis {
     const auto is_short = [&](Operand size) {
       return is_covered(size) || (size->is_constant() && size->constant.integer() <= 4);
     };
-    if (!is_close(sizes) &&
+    if (!is_close(sizes, flow_) &&
         std::all_of(leading.begin(), leading.end(), [&](Operand x) { return is_outside(x); }) &&
         std::any_of(sizes.begin(), sizes.end(), is_covered) &&
         std::all_of(sizes.begin(), sizes.end(), is_short)) {
@@ -402,9 +402,10 @@ class Analysis {
 
 }  // namespace
 
-bool is_close(OperandSpan factors) {
+bool is_close(OperandSpan factors, const Flow& flow) {
   double stride = 1;
-  for (const Operand factor : factors) {
+  for (const Operand each : factors) {
+    const Operand factor = flow.representative(each);
     stride *= factor->is_constant() ? factor->constant.number() : widest_spacing + 1;
   }
   return stride >= 1 && stride <= widest_spacing;

@@ -12,7 +12,7 @@ enum class Spread : std::uint8_t { Uniform, Consecutive, Spaced, Strided, Scatte
 constexpr int widest_spacing = 4;
 
 /// Whether the product of the factors is a constant of at most `widest_spacing`.
-bool is_close(ir::OperandSpan factors);
+bool is_close(ir::OperandSpan factors, const Flow& flow);
 
 /// Rows of an outer array, one to a lane, that the body walks through. They are transposed into a
 /// local array first, which turns a gather for each element into a plain load.

@@ -355,9 +355,9 @@ Cost Planner::estimate_gang(const Statement& statement, const Lanes& in_lanes,
     } else if (output->kind != OutputKind::Accumulate) {
       const Type& row = output.values.back()->type;
       plan.per_gang += vector.moving(row,
-                                     !row.is_array()       ? Spread::Consecutive
-                                     : is_close(row.shape) ? Spread::Spaced
-                                                           : Spread::Strided,
+                                     !row.is_array()              ? Spread::Consecutive
+                                     : is_close(row.shape, flow_) ? Spread::Spaced
+                                                                  : Spread::Strided,
                                      true);
     }
   }

@@ -21,7 +21,8 @@ module check (T: float) = {
   def functions (xs: []T.t) : bool =
     let same (a, b, c, d) (e, f, g, h) = close a e && close b f && close c g && close d h
     let n = length xs
-    in maps same n (\i -> let x = xs[i] in T.((exp x, log x, sin x, tanh x)))
+    in maps same n (\i -> let x = xs[i] in T.((exp x, log x, sin x, cos (x * i64 999))))
+       && maps close n (\i -> T.tanh xs[i])
        && maps same n (\i -> let x = xs[i] in T.((sqrt x, floor x, round x, abs x ** f64 1.5)))
        && maps same n (\i -> let (x, y) = (xs[i], xs[n - 1 - i]) in T.((min x y, max x y, x / y, atan2 x y)))
 
