@@ -115,11 +115,15 @@ RD_SCALAR void rd_unlock(RD_GLOBAL rd_status* status, rd_i64 place) {
     const rd_##U found = RD_CAS_##U((SPACE rd_##U*)place, expected, (rd_##U)to_bits(next)); \
     *old = (rd_##T)from_bits(found); \
     return found == expected; \
+  } \
+  /* An atomic read. */ \
+  RD_SCALAR rd_##T rd_peek_##T##_##space(SPACE rd_##T* place) { \
+    return (rd_##T)from_bits(RD_CAS_##U((SPACE rd_##U*)place, (rd_##U)0, (rd_##U)0)); \
   }
 
 #define RD_BY_EXCHANGE(name, T, space, SPACE) \
   RD_SCALAR void rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
-    rd_##T old = *place; \
+    rd_##T old = rd_peek_##T##_##space(place); \
     while (!rd_exchange_##T##_##space(place, &old, rd##name##_##T(old, value))) {} \
   }
 

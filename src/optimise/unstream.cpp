@@ -7,32 +7,17 @@
 namespace raido::optimise {
 namespace {
 
-/// Whether the stream's state has a fixed size, is scalar where it is folded, and starts from
-/// values that are bound outside it. A back end keeps the others in buffers of its own.
-bool fits_in_loop(const ir::Soac& soac) {
-  ir::OperandSet inner;
-  const auto is_simple = [&](const ir::Combiner& combiner) {
-    return std::ranges::none_of(combiner.neutral, [&](Operand value) { return value->is_array() || inner.contains(value); });
-  };
-  for (const Statement* statement : soac.body.statements) {
-    inner.insert(statement->results.begin(), statement->results.end());
-    if (const auto* prefix = statement->as<ir::Prefix>(); prefix != nullptr && !is_simple(prefix->combiner)) {
-      return false;
-    }
-  }
-  return std::ranges::all_of(soac.outputs, [&](const ir::Output& output) {
-    return output.result_count() == output.count && is_simple(output.combiner);
-  });
-}
-
 class StreamRemover : public ir::Rewriter {
  public:
-  StreamRemover(ir::Builder& builder, Workspace& workspace) : Rewriter(builder), workspace_(workspace) {}
+  StreamRemover(ir::Builder& builder, Workspace& workspace)
+      : Rewriter(builder), workspace_(workspace) {}
   using Rewriter::rewrite;
 
   void rewrite(const Statement& statement) override {
     const auto* soac = statement.as<ir::Soac>();
-    if (soac == nullptr || soac->schedule != ir::Schedule::Undecided || !ir::is_stream(*soac) || !fits_in_loop(*soac)) {
+    // A loop would copy a concatenation in each iteration, where a back end lets it grow.
+    if (soac == nullptr || soac->schedule != ir::Schedule::Undecided || !ir::is_stream(*soac) ||
+        std::ranges::count(soac->outputs, ir::OutputKind::Concatenate, &ir::Output::kind) != 0) {
       Rewriter::rewrite(statement);
       return;
     }
@@ -48,8 +33,11 @@ class StreamRemover : public ir::Rewriter {
 ir::Body mark_sequential(const ir::Body& body, ir::Context& context) {
   ir::Body result = body;
   for (const Statement*& statement : result.statements) {
-    statement = ir::with_bodies(context, *statement, [&](const ir::Body& inner) { return mark_sequential(inner, context); });
-    if (const auto* soac = statement->as<ir::Soac>(); soac != nullptr && soac->schedule == ir::Schedule::Undecided) {
+    statement = ir::with_bodies(context, *statement, [&](const ir::Body& inner) {
+      return mark_sequential(inner, context);
+    });
+    if (const auto* soac = statement->as<ir::Soac>();
+        soac != nullptr && soac->schedule == ir::Schedule::Undecided) {
       ir::Soac marked = *soac;
       marked.schedule = ir::Schedule::Sequential;
       statement = context.statement(std::move(marked), statement->results, *statement);
@@ -67,7 +55,8 @@ ir::Program unstream(const ir::Program& program, Workspace& workspace) {
   if (workspace.total_fired != before) {
     loops = simplify(loops, workspace, RuleBook::Full);
   }
-  return map_bodies(loops, [&](const ir::Body& body) { return mark_sequential(body, workspace.context); });
+  return map_bodies(loops,
+                    [&](const ir::Body& body) { return mark_sequential(body, workspace.context); });
 }
 
 }  // namespace raido::optimise

@@ -38,7 +38,8 @@ std::string excerpt(Span span) {
   std::string shown;
   std::string marks;
   for (int column = first; column < last; ++column) {
-    shown += line[column];
+    const bool is_control = std::iscntrl(static_cast<unsigned char>(line[column][0])) != 0;
+    shown += is_control && line[column] != "\t" ? "?" : line[column];
     if (column < begin) {
       marks += line[column] == "\t" ? '\t' : ' ';
     }

@@ -13,7 +13,8 @@ bool has_hardware_atomic(Op op, Scalar type) {
 
 }  // namespace
 
-void Emitter::update_in_place(const ir::Lambda& combine, const Values& places, const Values& given) {
+void Emitter::update_in_place(const ir::Lambda& combine, const Values& places,
+                              const Values& given) {
   const auto write_all = [&](const Values& results) {
     for (std::size_t position = 0; position < places.size(); ++position) {
       write(places[position], results[position]);
@@ -36,19 +37,24 @@ void Emitter::update_in_place(const ir::Lambda& combine, const Values& places, c
 }
 
 /// For one scalar of 32 or 64 bits: a hardware operation, or else compare-and-swap.
-void Emitter::update_atomically(const ir::Lambda& combine, const Value& place, const Value& given, bool is_local) {
+void Emitter::update_atomically(const ir::Lambda& combine, const Value& place, const Value& given,
+                                bool is_local) {
   const Scalar type = place.element;
   const std::string_view space = is_local ? "local" : "global";
-  const Code address = "&" + (is_local ? fmt::format("{}[{}]", place.copy, minus(place.text, place.copy_start)) : place.place());
+  const Code address =
+      "&" + (is_local ? fmt::format("{}[{}]", place.copy, minus(place.text, place.copy_start))
+                      : place.place());
   const std::vector<Op> operations = ir::componentwise_operations(combine);
   if (!operations.empty() && has_hardware_atomic(operations[0], type)) {
-    out_.line("rd_atomic_{}_{}_{}({}, {});", ir::name_of(operations[0]), name_of(type), space, address, given.text);
+    out_.line("rd_atomic_{}_{}_{}({}, {});", ir::name_of(operations[0]), name_of(type), space,
+              address, given.text);
     return;
   }
-  const Value old = declare(type, "*" + address);
+  const Value old = declare(type, fmt::format("rd_peek_{}_{}({})", name_of(type), space, address));
   const Value next = declare(type);
   out_.block("do", [&] { this->combine(combine, {next}, {old}, {given}); });
-  out_.line("while (!rd_exchange_{}_{}({}, &{}, {}));", name_of(type), space, address, old.text, next.text);
+  out_.line("while (!rd_exchange_{}_{}({}, &{}, {}));", name_of(type), space, address, old.text,
+            next.text);
 }
 
 void Emitter::emit(const Statement& statement, const ir::Accumulate& accumulate) {
@@ -63,15 +69,18 @@ void Emitter::emit(const Statement& statement, const ir::Accumulate& accumulate)
   const Value& first = places[0];
   Code applies = first.is_contended ? "!is_trial" : "1";
   for (std::size_t dimension = 0; dimension < indices.size() && !accumulate.in_range; ++dimension) {
-    applies += fmt::format(" && (rd_u64){} < (rd_u64){}", indices[dimension], arrays[0].shape[dimension]);
+    applies +=
+        fmt::format(" && (rd_u64){} < (rd_u64){}", indices[dimension], arrays[0].shape[dimension]);
   }
   kernel_->accumulates |= first.is_contended;
   out_.branch(applies, [&] {
     if (!first.is_contended || accumulate.overwrites()) {
       update_in_place(accumulate.combine, places, given);
     } else if (places.size() == 1 && !first.is_array() && size_in_bytes(first.element) >= 4) {
-      out_.branch(first.copy.empty() ? "0" : first.has_copy, [&] { update_atomically(accumulate.combine, first, given[0], true); },
-                  [&] { update_atomically(accumulate.combine, first, given[0], false); });
+      out_.branch(
+          first.copy.empty() ? "0" : first.has_copy,
+          [&] { update_atomically(accumulate.combine, first, given[0], true); },
+          [&] { update_atomically(accumulate.combine, first, given[0], false); });
     } else {
       // The lock is taken and released in one trip, since a warp's threads may run in step.
       const Code done = declare(Scalar::Bool).text;
