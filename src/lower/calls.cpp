@@ -92,6 +92,15 @@ class Abstraction {
   ir::OperandMap<std::size_t> sizes_;
 };
 
+bool holds_abstract_value(const check::Type& type) {
+  const auto* record = type.try_as<check::RecordType>();
+  return record == nullptr ? type.is<check::NamedType>()
+                           : std::any_of(record->fields.begin(), record->fields.end(),
+                                         [](const check::Field& field) {
+                                           return holds_abstract_value(*field.type);
+                                         });
+}
+
 }  // namespace
 
 Value Evaluator::use_definition(Scoped<check::Function> function, const check::Variable& use) {
@@ -101,7 +110,15 @@ Value Evaluator::use_definition(Scoped<check::Function> function, const check::V
   }
   const bool is_shared = function.node->scheme.parameters.empty() &&
                          function.node->symbol->kind == check::SymbolKind::Global;
-  return is_shared ? constant(function).value : expand(closure);
+  if (!is_shared) {
+    return expand(closure);
+  }
+  // The language lets a constant of an abstract type be consumed, so each use gets a copy, which
+  // the optimiser removes where that does not happen.
+  const Value& value = constant(function).value;
+  return holds_abstract_value(*use.type)
+             ? value.map([&](Operand leaf) { return builder().copy(leaf); })
+             : value;
 }
 
 const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function) {

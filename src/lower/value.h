@@ -5,6 +5,7 @@
 
 #include "check/program.h"
 #include "ir/value.h"
+#include "support/temporarily.h"
 
 namespace raido::lower {
 
@@ -107,20 +108,6 @@ struct Frame {
   void bind(const check::Symbol* symbol, Value value) {
     bindings[symbol] = {.value = std::move(value)};
   }
-};
-
-/// Gives a variable another value until the end of the scope.
-template <class T>
-class Temporarily {
- public:
-  Temporarily(T& variable, std::type_identity_t<T> value)
-      : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-  Temporarily(const Temporarily&) = delete;
-  ~Temporarily() { variable_ = std::move(saved_); }
-
- private:
-  T& variable_;
-  T saved_;
 };
 
 }  // namespace raido::lower

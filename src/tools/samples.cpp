@@ -35,6 +35,10 @@ Value random_scalar(Scalar element, std::int64_t size, Generator& random) {
     return Value::of_float(
         element, (static_cast<double>(random.next()) * 0x1p-63 - 1) * static_cast<double>(size));
   }
+  // Small numbers find faults about equality and order, and large ones find overflows.
+  if (random.next() % 4 == 0) {
+    return Value::of_integer(element, random.next());
+  }
   const std::uint64_t most = size;
   return Value::of_integer(element, is_signed(element) ? random.next() % (2 * most + 1) - most
                                                        : random.next() % (most + 1));

@@ -16,7 +16,8 @@ struct Sample {
   std::vector<Sample> parts;  ///< The fields, or the elements in row-major order.
 };
 
-/// Numbers and lengths are at most `size`. Throws a CommandFailure for sums and abstract types.
+/// Lengths and most numbers are at most `size`. Throws a CommandFailure for sums and abstract
+/// types.
 Sample random_sample(Server& server, const std::string& type, std::int64_t size, Generator& random);
 
 /// Throws a CommandFailure for sums and abstract types.

@@ -67,16 +67,19 @@ module outer = {
 -- input { } output { 100 11 11 }
 entry scopes = (outer.x, outer.y, outer.inner.y)
 
-module buffer : {type t val blank : t val mark : *t -> *t val total : t -> i32} = {
-  type t = [2]i32
-  def blank = replicate 2 0i32
-  def mark (xs: *t) = xs with [0] = xs[0] + 1
-  def total (xs: t) = i32.sum xs
+module buffer : {type t val blank : t val mark : i64 -> *t -> *t val total : t -> i64} = {
+  type t = [100]i64
+  def blank = scan (+) 0 (replicate 100 1i64)
+  def mark (i: i64) (xs: *t) = xs with [i] = 0
+  def total (xs: t) = i64.sum xs
 }
 
--- A constant of an abstract type may be consumed, and is still the same for the next call.
+def new_buffer () = buffer.blank
+
+-- A constant of an abstract type may be consumed, and is still the same afterwards.
 -- ==
 -- entry: consumed_constant
--- input { } output { 1 }
--- input { } output { 1 }
-entry consumed_constant () = buffer.(total (mark blank))
+-- input { 99i64 } output { 4950i64 4950i64 5050i64 }
+-- input { 9i64 } output { 5040i64 5040i64 5050i64 }
+entry consumed_constant (i: i64) =
+  buffer.((total (mark i blank), total (mark i (#[noinline] new_buffer ())), total blank))
