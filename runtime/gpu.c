@@ -40,7 +40,7 @@ void futhark_context_config_set_default_num_groups(struct futhark_context_config
   cfg->device.blocks = num;
 }
 
-// No kernel is tiled, and arrays are always in the device's own memory.
+// Tiles follow from the block size, and arrays are always in the device's own memory.
 void futhark_context_config_set_default_tile_size(struct futhark_context_config* cfg RD_UNUSED,
                                                   int num RD_UNUSED) {}
 void futhark_context_config_set_unified_memory(struct futhark_context_config* cfg RD_UNUSED,
@@ -353,6 +353,18 @@ RD_API int64_t rd_chunk_size(rd_worker* worker, int64_t segments, int64_t width)
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates) {
   const int64_t blocks = rd_min_i64(worker->context->device->blocks, updates / (4 * bins + 1) + 1);
   return rd_min_i64(blocks, rd_blocks_for(worker, updates));
+}
+
+RD_API bool rd_suits_tiles(rd_worker* worker, int64_t rows, int64_t columns) {
+  const int64_t threads = worker->context->device->block_size;
+  return threads % RD_TILE_THREADS == 0 && threads <= 256 &&
+         rd_min_i64(rows, columns) >= RD_TILE_THREADS;
+}
+
+RD_API int64_t rd_tiles_for(rd_worker* worker, int64_t size, bool are_rows) {
+  const int64_t threads =
+      are_rows ? worker->context->device->block_size / RD_TILE_THREADS : RD_TILE_THREADS;
+  return (size - 1) / (threads * RD_TILE_REGISTERS) + 1;
 }
 
 RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,

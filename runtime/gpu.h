@@ -56,15 +56,18 @@ RD_INLINE void rd_hand_over(rd_leaf* leaf, rd_memory block, int64_t offset) {
 RD_API void rd_finish(rd_worker* worker);
 // Finishes, and gives the host's copy of these bytes.
 RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_t bytes);
-RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data, int64_t bytes);
+RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data,
+                    int64_t bytes);
 RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, rd_memory from,
                            int64_t from_offset, int64_t bytes);
 // Reports a check of the host's, unless a kernel failed first.
-RD_API void rd_gpu_fail(rd_worker* worker, int check, const int64_t* values) __attribute__((noreturn, cold));
+RD_API void rd_gpu_fail(rd_worker* worker, int check, const int64_t* values)
+    __attribute__((noreturn, cold));
 
 // Queues a kernel, with no more than `blocks`. Each thread gets `slots` of heap; if that is -1,
 // the kernel is tried with more and more until it fits.
-RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slots, const rd_argument* arguments);
+RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,
+                      const rd_argument* arguments);
 
 // A size may be nonsense where its allocation is in a branch that no thread takes.
 RD_INLINE int64_t rd_more_slots(int64_t slots, int64_t count) {
@@ -81,3 +84,7 @@ RD_INLINE bool rd_suits_block(int64_t bins, int64_t element_size, int64_t update
 }
 
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates);
+
+RD_API bool rd_suits_tiles(rd_worker* worker, int64_t rows, int64_t columns);
+// How many tiles cover this many rows, or columns.
+RD_API int64_t rd_tiles_for(rd_worker* worker, int64_t size, bool are_rows);

@@ -73,6 +73,13 @@ typedef RD_GLOBAL rd_u8* rd_memory;
 #define RD_THREAD (RD_BLOCK * RD_BLOCK_SIZE + RD_LANE)
 #define RD_THREADS (RD_BLOCKS * RD_BLOCK_SIZE)
 
+// Other block sizes never launch a tiled kernel, but must still compile it.
+#define RD_TILE_DOWN (RD_BLOCK_SIZE < 16 || RD_BLOCK_SIZE > 256 ? 1 : RD_BLOCK_SIZE / RD_TILE_THREADS)
+#define RD_TILE_ROWS (RD_TILE_DOWN * RD_TILE_REGISTERS)
+#define RD_TILE_COLUMNS (RD_TILE_THREADS * RD_TILE_REGISTERS)
+#define RD_TILE_ROW(down) (RD_LANE / RD_TILE_THREADS + (down) * RD_TILE_DOWN)
+#define RD_TILE_COLUMN(across) (RD_LANE % RD_TILE_THREADS + (across) * RD_TILE_THREADS)
+
 // A trial finds out how much heap is needed, and so must leave accumulators as they are.
 #define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_i32 is_trial
 // After a failure, the kernels that are already queued do nothing.

@@ -5,6 +5,8 @@
 
 enum { RD_FAILURE_VALUES = 30, RD_DEVICE_LOCKS = 4096 };
 #define RD_HISTOGRAM_BYTES 16384
+// A tile's threads stand in rows of RD_TILE_THREADS, and each keeps a square of results.
+enum { RD_TILE_THREADS = 16, RD_TILE_REGISTERS = 4, RD_TILE_STEPS = 16 };
 // No allocation of this many elements can succeed, and a few of them still add up in 64 bits.
 #define RD_TOO_MANY ((rd_i64)1 << 56)
 

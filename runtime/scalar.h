@@ -186,8 +186,8 @@ RD_SCALAR rd_f16 rd_f16_from_f64(rd_f64 x) {
 }
 
 #define RD_HALF_UNARY(name, T) \
-  RD_UNARY(name, f16, f16, rd_f16_from_f64(rd_##name##_f32(rd_f32_from_f16(x))))
-#define RD_HALF_BINARY(name, T) RD_BINARY(name, f16, f16, \
+  RD_DEFINE_1(rd_##name##_f16, rd_f16, rd_f16, rd_f16_from_f64(rd_##name##_f32(rd_f32_from_f16(x))))
+#define RD_HALF_BINARY(name, T) RD_DEFINE_2(rd_##name##_f16, rd_f16, rd_f16, \
   rd_f16_from_f64(rd_##name##_f32(rd_f32_from_f16(x), rd_f32_from_f16(y))))
 #define RD_HALF_COMPARISON(name) \
   RD_BINARY(name, f16, bool, rd_##name##_f32(rd_f32_from_f16(x), rd_f32_from_f16(y)))

@@ -61,6 +61,7 @@ class Emitter {
 
  private:
   friend class Nest;
+  friend class Tiling;
   using Finish = std::function<void(const Values&)>;
 
   // ---- functions.cpp: functions, calls and the program's tables
@@ -87,7 +88,8 @@ class Emitter {
   Value declare(Scalar type, const Code& initial = "0");
   void assign(const Values& variables, const Values& scalars);
   /// `variables = combine(left, right)`, for scalars.
-  void combine(const ir::Lambda& combine, const Values& variables, const Values& left, const Values& right);
+  void combine(const ir::Lambda& combine, const Values& variables, const Values& left,
+               const Values& right);
   void emit(const Statement& statement, const ir::Primitive& primitive);
   void emit(const Statement& statement, const ir::Assert& check);
   void emit(const Statement& statement, const ir::Alias& alias);
@@ -97,14 +99,16 @@ class Emitter {
   void emit(const Statement& statement, const ir::Prefix& prefix);
   void emit(const Statement& statement, const ir::Soac& soac);
   /// Runs the body for one index and stores its rows. Gives the values to reduce to `reduce`.
-  void emit_iteration(const Statement& soac, const Code& index, const Values& targets, const Finish& reduce);
+  void emit_iteration(const Statement& soac, const Code& index, const Values& targets,
+                      const Finish& reduce);
 
   // ---- control.cpp: branches and loops
   void emit(const Statement& statement, const ir::If& branch);
   void emit(const Statement& statement, const ir::Loop& loop);
   Value declare_result(Operand result, OperandSpan siblings);
   void set_result(const Value& variable, const Value& given, Operand result, OperandSpan siblings);
-  void set_state(const Statement& statement, const Values& state, const Values& given, const Code& mark);
+  void set_state(const Statement& statement, const Values& state, const Values& given,
+                 const Code& mark);
   bool runs_on_device(const Statement& statement) const;
   void emit_on_device(const Statement& statement);
 
@@ -130,11 +134,13 @@ class Emitter {
   // ---- atomics.cpp: accumulators
   void emit(const Statement& statement, const ir::Accumulate& accumulate);
   void update_in_place(const ir::Lambda& combine, const Values& places, const Values& given);
-  void update_atomically(const ir::Lambda& combine, const Value& place, const Value& given, bool is_local);
+  void update_atomically(const ir::Lambda& combine, const Value& place, const Value& given,
+                         bool is_local);
 
   // ---- kernels.cpp: launches
   /// Writes a kernel, and its launch with a block for each `blocks`, or as many as are useful.
-  void launch(std::string_view purpose, Span location, const Code& blocks, const std::function<void()>& contents);
+  void launch(std::string_view purpose, Span location, const Code& blocks,
+              const std::function<void()>& contents);
   /// Runs code in a thread that has not failed. A failure leaves just this code, so that the
   /// thread still reaches its barriers.
   void guarded(const std::function<void()>& contents);
@@ -151,9 +157,10 @@ class Emitter {
   Codes failure_formats_;
 
   ir::OperandMap<Value> bindings_;
-  ir::OperandMap<Value> placements_;  ///< Where fresh arrays are to be built.
+  ir::OperandMap<Value> placements_;                     ///< Where fresh arrays are to be built.
   std::unordered_map<const Statement*, Values> totals_;  ///< Of each `Prefix`.
   bool totals_are_final_ = false;                        ///< A block has scanned them already.
+  const Statement* finished_ = nullptr;  ///< A SOAC whose results a block has bound already.
   std::map<Name, Code> function_names_;
   std::map<Name, Code> tuning_values_;
   std::map<Code, std::string> global_types_;

@@ -4,17 +4,19 @@
 
 #include <algorithm>
 
-#include "codegen/gpu/emitter.h"
+#include "codegen/gpu/tiles.h"
 
 namespace raido::codegen::gpu {
 
 class Nest {
  public:
   Nest(Emitter& emitter, const Statement& soac) : e_(emitter), out_(emitter.out_) {
-    for (const Statement* level = &soac; level != nullptr && level->is<ir::Soac>() && soac_of(level).schedule == ir::Schedule::Parallel;) {
+    for (const Statement* level = &soac; level != nullptr && level->is<ir::Soac>() &&
+                                         soac_of(level).schedule == ir::Schedule::Parallel;) {
       levels_.push_back(level);
       widths_.push_back(e_.text(soac_of(level).width));
-      level = soac_of(level).body.statements.empty() ? nullptr : soac_of(level).body.statements.back();
+      level =
+          soac_of(level).body.statements.empty() ? nullptr : soac_of(level).body.statements.back();
     }
     for (const Statement* statement : last().body.statements) {
       if (const auto* prefix = statement->as<ir::Prefix>()) {
@@ -38,22 +40,29 @@ class Nest {
       for (int position = 0; position < output->count; ++position) {
         const Operand result = output.results[position];
         const bool accumulates = output->kind == ir::OutputKind::Accumulate;
-        targets_.push_back(accumulates ? e_.value(output->initial[position]) : e_.storage_for(result));
+        targets_.push_back(accumulates ? e_.value(output->initial[position])
+                                       : e_.storage_for(result));
         targets_.back().is_contended = accumulates;
       }
     }
     const Values results = targets_;
     if (combiners_.empty()) {
-      emit_map();
+      Tiling tiling(e_, levels_, widths_, [this](const Codes& indices) { return enter(indices); });
+      out_.branch(
+          tiling.applies() ? tiling.pays() : "0", [&] { tiling.emit(); }, [&] { emit_map(); });
     } else {
       emit_folds();
     }
     for (std::size_t position = 0; position < results.size(); ++position) {
       Value result = results[position];
       result.is_contended = false;
-      e_.bind(top.results[position], e_.host_uses_.contains(top.results[position]) ? e_.read(result) : result);
+      e_.bind(top.results[position],
+              e_.host_uses_.contains(top.results[position]) ? e_.read(result) : result);
     }
-    e_.made_.counted[combiners_.empty() ? "SegMap" : prefixes_.empty() ? "SegRed" : "SegScan"].insert(&top);
+    e_.made_.counted[combiners_.empty()  ? "SegMap"
+                     : prefixes_.empty() ? "SegRed"
+                                         : "SegScan"]
+        .insert(&top);
   }
 
  private:
@@ -62,7 +71,9 @@ class Nest {
   static const ir::Soac& soac_of(const Statement* level) { return *level->as<ir::Soac>(); }
   const ir::Soac& last() const { return soac_of(levels_.back()); }
   Codes outer_widths() const { return {widths_.begin(), widths_.end() - 1}; }
-  Code number(std::string_view hint, const Code& code) { return e_.named(Scalar::I64, hint, code).text; }
+  Code number(std::string_view hint, const Code& code) {
+    return e_.named(Scalar::I64, hint, code).text;
+  }
 
   /// Runs the outer levels for one segment, and gives the places of the last level's results.
   Values enter(const Codes& indices) {
@@ -75,12 +86,14 @@ class Nest {
       for (const ir::BoundOutput& output : ir::outputs_of(*levels_[level])) {
         e_.bind(output->parameters, {target, target + output->count});
         for (const Operand value : output.values) {
-          next[ir::position_of(value, inner.results)] = output->kind == ir::OutputKind::Collect ? target->row(indices[level]) : *target;
+          next[ir::position_of(value, inner.results)] =
+              output->kind == ir::OutputKind::Collect ? target->row(indices[level]) : *target;
           ++target;
         }
       }
       e_.bind(soac.index, {Scalar::I64, indices[level]});
-      std::for_each(soac.body.statements.begin(), soac.body.statements.end() - 1, [&](const Statement* each) { e_.emit(*each); });
+      std::for_each(soac.body.statements.begin(), soac.body.statements.end() - 1,
+                    [&](const Statement* each) { e_.emit(*each); });
       targets = std::move(next);
     }
     return targets;
@@ -97,8 +110,9 @@ class Nest {
   std::optional<ir::BoundOutput> small_histogram() const {
     for (const ir::BoundOutput& output : ir::outputs_of(*levels_[0])) {
       const Value& array = targets_[output.results.data() - levels_[0]->results.data()];
-      if (output->kind == ir::OutputKind::Accumulate && output->count == 1 && !output->combiner.empty() &&
-          output->depth == output.results[0]->rank() && size_in_bytes(array.element) >= 4 && array.is_dense()) {
+      if (output->kind == ir::OutputKind::Accumulate && output->count == 1 &&
+          !output->combiner.empty() && output->depth == output.results[0]->rank() &&
+          size_in_bytes(array.element) >= 4 && array.is_dense()) {
         return output;
       }
     }
@@ -108,7 +122,8 @@ class Nest {
   void for_each_bin(const Value& array, const std::function<void(const Code&)>& contents) {
     e_.guarded([&] {
       const Code bin = out_.name("bin", "rd_i64");
-      out_.block(fmt::format("for (rd_i64 {0} = RD_LANE; {1} && {0} < {2}; {0} += RD_BLOCK_SIZE)", bin, array.has_copy, product(array.shape)),
+      out_.block(fmt::format("for (rd_i64 {0} = RD_LANE; {1} && {0} < {2}; {0} += RD_BLOCK_SIZE)",
+                             bin, array.has_copy, product(array.shape)),
                  [&] { contents(bin); });
     });
   }
@@ -116,18 +131,28 @@ class Nest {
   void emit_map() {
     const Code count = number("count", element_count(widths_));
     const std::optional<ir::BoundOutput> histogram = small_histogram();
-    Value* bins = histogram ? &targets_[histogram->results.data() - levels_[0]->results.data()] : nullptr;
+    Value* bins =
+        histogram ? &targets_[histogram->results.data() - levels_[0]->results.data()] : nullptr;
     Code blocks = fmt::format("rd_blocks_for(worker, {})", count);
     if (bins != nullptr) {
-      bins->has_copy = e_.named(Scalar::Bool, "has_copy", fmt::format("rd_suits_block({}, {}, {})", element_count(bins->shape), size_in_bytes(bins->element), count)).text;
+      bins->has_copy =
+          e_.named(Scalar::Bool, "has_copy",
+                   fmt::format("rd_suits_block({}, {}, {})", element_count(bins->shape),
+                               size_in_bytes(bins->element), count))
+              .text;
       bins->copy = out_.name("bins");
       bins->copy_start = bins->text;
-      blocks = fmt::format("{} ? rd_histogram_blocks(worker, {}, {}) : {}", bins->has_copy, product(bins->shape), count, blocks);
+      blocks = fmt::format("{} ? rd_histogram_blocks(worker, {}, {}) : {}", bins->has_copy,
+                           product(bins->shape), count, blocks);
     }
     e_.launch("map", levels_[0]->location, blocks, [&] {
       if (bins != nullptr) {
-        e_.kernel_->declarations += fmt::format("  RD_SHARED {0} {1}[RD_HISTOGRAM_BYTES / sizeof({0})];\n", scalar_type(bins->element), bins->copy);
-        for_each_bin(*bins, [&](const Code& bin) { out_.line("{}[{}] = {};", bins->copy, bin, e_.text((*histogram)->combiner.neutral[0])); });
+        e_.kernel_->declarations +=
+            fmt::format("  RD_SHARED {0} {1}[RD_HISTOGRAM_BYTES / sizeof({0})];\n",
+                        scalar_type(bins->element), bins->copy);
+        for_each_bin(*bins, [&](const Code& bin) {
+          out_.line("{}[{}] = {};", bins->copy, bin, e_.text((*histogram)->combiner.neutral[0]));
+        });
         out_.line("rd_barrier();");
       }
       e_.for_each_in_grid(count, [&](const Code& flat) {
@@ -139,7 +164,9 @@ class Nest {
         for_each_bin(*bins, [&](const Code& bin) {
           Value place = dense_view(bins->element, bins->memory, plus(bins->text, bin), {});
           const Value own = e_.named(bins->element, "own", fmt::format("{}[{}]", bins->copy, bin));
-          out_.branch("!is_trial", [&] { e_.update_atomically((*histogram)->combiner.lambda, place, own, false); });
+          out_.branch("!is_trial", [&] {
+            e_.update_atomically((*histogram)->combiner.lambda, place, own, false);
+          });
         });
       }
     });
@@ -150,7 +177,8 @@ class Nest {
   Values variables(const Values& initial = {}) {
     Values made;
     for (const Operand model : neutral_) {
-      made.push_back(e_.declare(model->element(), initial.empty() ? "0" : initial[made.size()].text));
+      made.push_back(
+          e_.declare(model->element(), initial.empty() ? "0" : initial[made.size()].text));
     }
     return made;
   }
@@ -160,13 +188,16 @@ class Nest {
     std::ptrdiff_t at = 0;
     for (const ir::Combiner* combiner : combiners_) {
       const std::ptrdiff_t end = at + std::ssize(combiner->neutral);
-      const auto part = [&](const Values& all) { return Values(all.begin() + at, all.begin() + end); };
+      const auto part = [&](const Values& all) {
+        return Values(all.begin() + at, all.begin() + end);
+      };
       e_.combine(combiner->lambda, part(into), part(left), part(right));
       at = end;
     }
   }
 
-  void combine_if(const Code& condition, const Values& into, const Values& left, const Values& right) {
+  void combine_if(const Code& condition, const Values& into, const Values& left,
+                  const Values& right) {
     in_segment([&](const Values&) { out_.branch(condition, [&] { combine(into, left, right); }); });
   }
 
@@ -186,11 +217,13 @@ class Nest {
     out_.block(fmt::format("for (int {0} = 1; {0} < RD_WARP; {0} *= 2)", step), [&] {
       Values earlier;
       for (const Value& each : own) {
-        earlier.push_back(e_.named(each.element, "earlier", fmt::format("RD_SHUFFLE_UP({}, {})", each.text, step)));
+        earlier.push_back(e_.named(each.element, "earlier",
+                                   fmt::format("RD_SHUFFLE_UP({}, {})", each.text, step)));
       }
       combine_if("RD_LANE % RD_WARP >= " + step, own, earlier, own);
     });
-    out_.branch("RD_LANE % RD_WARP == RD_WARP - 1", [&] { e_.assign(shared("RD_LANE / RD_WARP"), own); });
+    out_.branch("RD_LANE % RD_WARP == RD_WARP - 1",
+                [&] { e_.assign(shared("RD_LANE / RD_WARP"), own); });
     out_.line("rd_barrier();");
     const Values next = variables();
     out_.block(fmt::format("for (int {0} = 1; {0} < RD_WARPS; {0} *= 2)", step), [&] {
@@ -215,17 +248,21 @@ class Nest {
   void scan_tiles(const Code& begin, const Code& end, const Values& so_far, const Producer& produce,
                   const std::function<void(const Code& index, const Values& scanned)>& contents) {
     const Code tile = out_.name("tile", "rd_i64");
-    out_.block(fmt::format("for (rd_i64 {0} = {1}; {0} < {2}; {0} += RD_BLOCK_SIZE)", tile, begin, end), [&] {
-      const Code index = number("i", tile + " + RD_LANE");
-      const Values own = variables(identity_);
-      in_segment([&](const Values& targets) {
-        targets_here_ = targets;
-        out_.branch(fmt::format("{} < {}", index, end), [&] { produce(index, [&](const Values& given) { e_.assign(own, given); }); });
-      });
-      const Values total = scan_block(own);
-      contents(index, own);
-      combine_if("1", so_far, so_far, total);
-    });
+    out_.block(
+        fmt::format("for (rd_i64 {0} = {1}; {0} < {2}; {0} += RD_BLOCK_SIZE)", tile, begin, end),
+        [&] {
+          const Code index = number("i", tile + " + RD_LANE");
+          const Values own = variables(identity_);
+          in_segment([&](const Values& targets) {
+            targets_here_ = targets;
+            out_.branch(fmt::format("{} < {}", index, end), [&] {
+              produce(index, [&](const Values& given) { e_.assign(own, given); });
+            });
+          });
+          const Values total = scan_block(own);
+          contents(index, own);
+          combine_if("1", so_far, so_far, total);
+        });
   }
 
   /// The fold of a range of values, in every thread.
@@ -238,8 +275,10 @@ class Nest {
     in_segment([&](const Values& targets) {
       targets_here_ = targets;
       const Code index = out_.name("i", "rd_i64");
-      out_.block(fmt::format("for (rd_i64 {0} = {1} + RD_LANE; {0} < {2}; {0} += RD_BLOCK_SIZE)", index, begin, end),
-                 [&] { produce(index, [&](const Values& given) { combine(so_far, so_far, given); }); });
+      out_.block(
+          fmt::format("for (rd_i64 {0} = {1} + RD_LANE; {0} < {2}; {0} += RD_BLOCK_SIZE)", index,
+                      begin, end),
+          [&] { produce(index, [&](const Values& given) { combine(so_far, so_far, given); }); });
     });
     return scan_block(so_far);
   }
@@ -247,22 +286,27 @@ class Nest {
   // ---- Reductions and scans
 
   /// A kernel in which each block takes whole `parts` of segments.
-  void launch_folding(std::string_view purpose, const Code& parts, const std::function<void(const Code& segment, const Code& part)>& contents) {
+  void launch_folding(std::string_view purpose, const Code& parts,
+                      const std::function<void(const Code& segment, const Code& part)>& contents) {
     const Code count = number("count", times(segments_, parts));
     e_.launch(purpose, levels_[0]->location, count, [&] {
       shared_.clear();
       for (const Operand model : neutral_) {
         shared_.push_back({model->element(), out_.name("shared")});
-        e_.kernel_->declarations += fmt::format("  RD_SHARED {} {}[RD_WARPS];\n", scalar_type(model->element()), shared_.back().text);
+        e_.kernel_->declarations += fmt::format("  RD_SHARED {} {}[RD_WARPS];\n",
+                                                scalar_type(model->element()), shared_.back().text);
       }
       const Code block = out_.name("block", "rd_i64");
-      out_.block(fmt::format("for (rd_i64 {0} = RD_BLOCK; {0} < {1}; {0} += RD_BLOCKS)", block, count), [&] {
-        const Code segment = number("segment", fmt::format("rd_divide_index({}, {})", block, parts));
-        segment_indices_ = e_.unflatten(segment, outer_widths());
-        identity_ = variables();
-        in_segment([&](const Values&) { e_.assign(identity_, e_.values(neutral_)); });
-        contents(segment, number("part", minus(block, times(segment, parts))));
-      });
+      out_.block(
+          fmt::format("for (rd_i64 {0} = RD_BLOCK; {0} < {1}; {0} += RD_BLOCKS)", block, count),
+          [&] {
+            const Code segment =
+                number("segment", fmt::format("rd_divide_index({}, {})", block, parts));
+            segment_indices_ = e_.unflatten(segment, outer_widths());
+            identity_ = variables();
+            in_segment([&](const Values&) { e_.assign(identity_, e_.values(neutral_)); });
+            contents(segment, number("part", minus(block, times(segment, parts))));
+          });
     });
   }
 
@@ -296,8 +340,10 @@ class Nest {
     in_segment([&](const Values& targets) {
       auto next = total.begin();
       for (const ir::BoundOutput& output : ir::outputs_of(*levels_.back())) {
-        for (int position = 0; output->kind == ir::OutputKind::Reduce && position < output->count; ++position) {
-          const Value& place = targets[output.results.data() - levels_.back()->results.data() + position];
+        for (int position = 0; output->kind == ir::OutputKind::Reduce && position < output->count;
+             ++position) {
+          const Value& place =
+              targets[output.results.data() - levels_.back()->results.data() + position];
           out_.branch("RD_LANE == 0", [&] { e_.write(place, *next); });
           ++next;
         }
@@ -305,7 +351,8 @@ class Nest {
     });
   }
 
-  void finish_iteration(const Code& index, const Code& end, const Values& before, const Values& scanned) {
+  void finish_iteration(const Code& index, const Code& end, const Values& before,
+                        const Values& scanned) {
     in_segment([&](const Values& targets) {
       out_.branch(fmt::format("{} < {}", index, end), [&] {
         combine(scanned, before, scanned);
@@ -323,12 +370,16 @@ class Nest {
   void emit_folds() {
     const Code& width = widths_.back();
     segments_ = number("segments", element_count(outer_widths()));
-    const Code size = number("chunk_size", fmt::format("rd_chunk_size(worker, {}, {})", segments_, width));
-    const Code chunks = number("chunks", fmt::format("{0} > 0 ? ({0} - 1) / {1} + 1 : 1", width, size));
+    const Code size =
+        number("chunk_size", fmt::format("rd_chunk_size(worker, {}, {})", segments_, width));
+    const Code chunks =
+        number("chunks", fmt::format("{0} > 0 ? ({0} - 1) / {1} + 1 : 1", width, size));
     for (const Operand model : neutral_) {
       totals_.push_back(e_.allocate(model->element(), {segments_, chunks}));
     }
-    const auto end_of = [&](const Code& chunk) { return number("end", fmt::format("rd_min_i64({}, ({} + 1) * {})", width, chunk, size)); };
+    const auto end_of = [&](const Code& chunk) {
+      return number("end", fmt::format("rd_min_i64({}, ({} + 1) * {})", width, chunk, size));
+    };
 
     out_.branch(prefixes_.empty() ? "1" : chunks + " > 1", [&] {
       launch_folding("fold", chunks, [&](const Code& segment, const Code& chunk) {
@@ -343,7 +394,9 @@ class Nest {
     });
     if (prefixes_.empty()) {
       out_.branch(chunks + " > 1", [&] {
-        launch_folding("reduce", "1", [&](const Code& segment, const Code&) { store_results(fold_range("0", chunks, chunk_totals(segment))); });
+        launch_folding("reduce", "1", [&](const Code& segment, const Code&) {
+          store_results(fold_range("0", chunks, chunk_totals(segment)));
+        });
       });
       return;
     }
@@ -351,7 +404,9 @@ class Nest {
       const Values before = fold_range("0", chunk, chunk_totals(segment));
       const Code end = end_of(chunk);
       scan_tiles(times(chunk, size), end, before, iterations(),
-                 [&](const Code& index, const Values& scanned) { finish_iteration(index, end, before, scanned); });
+                 [&](const Code& index, const Values& scanned) {
+                   finish_iteration(index, end, before, scanned);
+                 });
     });
   }
 

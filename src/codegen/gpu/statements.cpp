@@ -43,7 +43,7 @@ void Emitter::bind(OperandSpan variables, const Values& values) {
 void Emitter::emit(const Statement& statement) {
   if (kernel_ == nullptr && runs_on_device(statement)) {
     emit_on_device(statement);
-  } else {
+  } else if (&statement != finished_) {
     ir::visit(statement, [&](const auto& operation) { emit(statement, operation); });
   }
 }
@@ -74,7 +74,9 @@ void Emitter::emit_body(const ir::Body& body, const Finish& finish) {
       placements_.erase(result);
       for (auto& [block, last] : owned) {
         const auto bound = bindings_.find(result);
-        last = bound != bindings_.end() && bound->second.memory == block ? std::max(last, last_use[result]) : last;
+        last = bound != bindings_.end() && bound->second.memory == block
+                   ? std::max(last, last_use[result])
+                   : last;
       }
     }
     release_until(position);
@@ -88,7 +90,8 @@ Value Emitter::named(Scalar type, std::string_view hint, const Code& code) {
 }
 
 Value Emitter::declare(Scalar type, const Code& initial) {
-  return type == Scalar::Unit ? Value() : Value{type, out_.variable(scalar_type(type), "state", initial)};
+  return type == Scalar::Unit ? Value()
+                              : Value{type, out_.variable(scalar_type(type), "state", initial)};
 }
 
 /// All at once, since a scalar may be one of the variables.
@@ -104,7 +107,8 @@ void Emitter::assign(const Values& variables, const Values& scalars) {
   }
 }
 
-void Emitter::combine(const ir::Lambda& combine, const Values& variables, const Values& left, const Values& right) {
+void Emitter::combine(const ir::Lambda& combine, const Values& variables, const Values& left,
+                      const Values& right) {
   bind(OperandSpan(combine.parameters).first(left.size()), left);
   bind(OperandSpan(combine.parameters).last(right.size()), right);
   const Code mark = out_.constant("rd_i64", "mark", "top");
@@ -114,7 +118,8 @@ void Emitter::combine(const ir::Lambda& combine, const Values& variables, const 
 
 void Emitter::emit(const Statement& statement, const ir::Primitive& primitive) {
   const Operand result = statement.result();
-  const Code code = scalar_operation(primitive.op, primitive.operands[0]->element(), result->element(), texts(primitive.operands));
+  const Code code = scalar_operation(primitive.op, primitive.operands[0]->element(),
+                                     result->element(), texts(primitive.operands));
   bind(result, named(result->element(), result->hint.text(), code));
 }
 
@@ -137,13 +142,15 @@ void Emitter::emit(const Statement& /*statement*/, const ir::Assert& check) {
   }
   add_text("\n\nBacktrace:\n");
   for (std::size_t frame = 0; frame < check.backtrace.size(); ++frame) {
-    add_text(fmt::format("{} #{}  {}\n", frame == 0 ? "->" : "  ", frame, check.backtrace[frame].describe()));
+    add_text(fmt::format("{} #{}  {}\n", frame == 0 ? "->" : "  ", frame,
+                         check.backtrace[frame].describe()));
   }
   failure_formats_.push_back(quoted(format));
   out_.block(fmt::format("if (!{})", text(check.condition)), [&] {
     if (kernel_ == nullptr) {
       shown.emplace_back("0");
-      out_.line("rd_gpu_fail(worker, {}, (int64_t[]){{{}}});", failure_formats_.size(), comma_separated(shown));
+      out_.line("rd_gpu_fail(worker, {}, (int64_t[]){{{}}});", failure_formats_.size(),
+                comma_separated(shown));
       return;
     }
     out_.block(fmt::format("if (rd_claim_failure(status, {}))", failure_formats_.size()), [&] {
@@ -166,14 +173,18 @@ void Emitter::emit(const Statement& statement, const ir::Opaque& opaque) {
 void Emitter::emit(const Statement& /*statement*/, const ir::Trace& trace) {
   for (const ir::Message::Part& part : trace.message.parts) {
     Value shown = part.value != nullptr ? value(part.value) : Value();
-    Code data = part.value == nullptr ? "NULL" : fmt::format("&({}){{{}}}", scalar_type(shown.element), shown.text);
+    Code data = part.value == nullptr
+                    ? "NULL"
+                    : fmt::format("&({}){{{}}}", scalar_type(shown.element), shown.text);
     if (shown.is_array()) {
       shown = densely(shown);
-      data = fmt::format("rd_fetch(worker, {0}, {1} * {2}, {3} * {2})", shown.memory, shown.text, size_in_bytes(shown.element),
+      data = fmt::format("rd_fetch(worker, {0}, {1} * {2}, {3} * {2})", shown.memory, shown.text,
+                         size_in_bytes(shown.element),
                          shown.element == Scalar::Unit ? "0" : element_count(shown.shape));
     }
-    out_.line("rd_trace(worker, {}, {}, {}, (int64_t[]){{{}}}, {});", quoted(part.text), element_enumerator(shown.element),
-              shown.shape.size(), shown.is_array() ? comma_separated(shown.shape) : "0", data);
+    out_.line("rd_trace(worker, {}, {}, {}, (int64_t[]){{{}}}, {});", quoted(part.text),
+              element_enumerator(shown.element), shown.shape.size(),
+              shown.is_array() ? comma_separated(shown.shape) : "0", data);
   }
   out_.line("rd_trace(worker, \"\\n\", RD_UNIT, 0, NULL, NULL);");
 }
@@ -188,19 +199,24 @@ void Emitter::emit(const Statement& statement, const ir::Prefix& prefix) {
     combine(prefix.combiner.lambda, totals, totals, values(prefix.values));
   }
   for (std::size_t position = 0; position < totals.size(); ++position) {
-    bind(statement.results[position], named(totals[position].element, "prefix", totals[position].text));
+    bind(statement.results[position],
+         named(totals[position].element, "prefix", totals[position].text));
   }
 }
 
-void Emitter::emit_iteration(const Statement& statement, const Code& index, const Values& targets, const Finish& reduce) {
+void Emitter::emit_iteration(const Statement& statement, const Code& index, const Values& targets,
+                             const Finish& reduce) {
   const ir::Soac& soac = *statement.as<ir::Soac>();
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
-  const auto target_of = [&](const ir::BoundOutput& output) { return targets.begin() + (output.results.data() - statement.results.data()); };
+  const auto target_of = [&](const ir::BoundOutput& output) {
+    return targets.begin() + (output.results.data() - statement.results.data());
+  };
   bind(soac.index, {Scalar::I64, index});
   for (const ir::BoundOutput& output : outputs) {
     bind(output->parameters, {target_of(output), target_of(output) + output->count});
     const Operand row = output.values[0];
-    if (output->kind == ir::OutputKind::Collect && row->is_array() && std::ranges::count(soac.body.statements, row->definition) != 0) {
+    if (output->kind == ir::OutputKind::Collect && row->is_array() &&
+        std::ranges::count(soac.body.statements, row->definition) != 0) {
       placements_.try_emplace(row, target_of(output)->row(index));
     }
   }
@@ -233,7 +249,8 @@ void Emitter::emit(const Statement& statement, const ir::Soac& soac) {
   };
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
   for (const ir::BoundOutput& output : outputs) {
-    bind(output.results, output->kind == ir::OutputKind::Collect  ? Values{storage_for(output.results[0])}
+    bind(output.results, output->kind == ir::OutputKind::Collect
+                             ? Values{storage_for(output.results[0])}
                          : output->kind == ir::OutputKind::Reduce ? new_state(output->combiner)
                                                                   : values(output->initial));
   }
@@ -247,7 +264,8 @@ void Emitter::emit(const Statement& statement, const ir::Soac& soac) {
     emit_iteration(statement, index, values(statement.results), [&](const Values&) {
       for (const ir::BoundOutput& output : outputs) {
         if (output->kind == ir::OutputKind::Reduce) {
-          combine(output->combiner.lambda, values(output.results), values(output.results), values(output.values));
+          combine(output->combiner.lambda, values(output.results), values(output.results),
+                  values(output.values));
         }
       }
     });
