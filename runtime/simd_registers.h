@@ -38,14 +38,24 @@ RD_VECTOR(rd_rf64, rd_f64, 4 * RD_LANES);
 // As many narrow elements as there are lanes.
 RD_VECTOR(rd_nu8, rd_u8, RD_LANES); RD_VECTOR(rd_nu16, rd_u16, 2 * RD_LANES);
 
+// GCC 12 crashes on a shuffle that halves a repeated float, so halves are taken in other ways.
+#if defined(RD_AVX512)
+#define RD_HALF(x, high) \
+  ((rd_hu32)__builtin_ia32_extracti32x8_mask((rd_ri32)(x), high, (rd_hi32){0}, 0xFF))
+#elif defined(RD_AVX2) && !defined(__clang__)
+#define RD_HALF(x, high) ((rd_hu32)__builtin_ia32_extract128i256((rd_ri64)(x), high))
+#elif defined(RD_AVX2)
+#define RD_HALF(x, high) ((rd_hu32){(x)[4 * high], (x)[4 * high + 1], (x)[4 * high + 2], (x)[4 * high + 3]})
+#else
+#define RD_HALF(x, high) ((rd_hu32){(x)[2 * high], (x)[2 * high + 1]})
+#endif
+#define RD_LOW(x) RD_HALF(x, 0)
+#define RD_HIGH(x) RD_HALF(x, 1)
+
 #if defined(__clang__) || __GNUC__ >= 12
-#define RD_LOW(x) __builtin_shufflevector(x, x, RD_LOW_LANES)
-#define RD_HIGH(x) __builtin_shufflevector(x, x, RD_HIGH_LANES)
 #define RD_JOIN(x, y) __builtin_shufflevector(x, y, RD_LOW_LANES, RD_HIGH_LANES)
 #else
 typedef union { rd_ru32 whole; rd_hu32 halves[2]; } rd_halves;
-#define RD_LOW(x) (((rd_halves){.whole = x}).halves[0])
-#define RD_HIGH(x) (((rd_halves){.whole = x}).halves[1])
 #define RD_JOIN(x, y) (((rd_halves){.halves = {x, y}}).whole)
 #endif
 

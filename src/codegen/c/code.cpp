@@ -88,6 +88,11 @@ Code product(const Codes& factors) {
   return result;
 }
 
+Code either(const Code& condition, const Code& if_true, const Code& if_false) {
+  return number_in(condition) ? (condition == "1" ? if_true : if_false)
+                              : fmt::format("({} ? {} : {})", condition, if_true, if_false);
+}
+
 Code literal(ir::Constant constant) {
   if (constant.type == Scalar::F32 || constant.type == Scalar::F64) {
     const bool single = constant.type == Scalar::F32;

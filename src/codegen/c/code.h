@@ -25,6 +25,7 @@ Code plus(const Code& x, const Code& y);
 Code minus(const Code& x, const Code& y);
 Code times(const Code& x, const Code& y);
 Code product(const Codes& factors);
+Code either(const Code& condition, const Code& if_true, const Code& if_false);
 
 Code literal(ir::Constant constant);
 /// Any bytes, as a string literal.

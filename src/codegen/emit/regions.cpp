@@ -17,11 +17,6 @@ bool combines(const Sink& sink) {
          (sink.output->kind == OutputKind::Accumulate && !sink.output->combiner.empty());
 }
 
-Code either(const Code& condition, const Code& if_true, const Code& if_false) {
-  return number_in(condition) ? (condition == "1" ? if_true : if_false)
-                              : fmt::format("({} ? {} : {})", condition, if_true, if_false);
-}
-
 Operands scanned_values(const std::vector<const Statement*>& prefixes) {
   Operands scanned;
   for (const Statement* prefix : prefixes) {

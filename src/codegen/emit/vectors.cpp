@@ -111,8 +111,9 @@ Code Emitter::interior_interval(const Sweep& sweep) {
   for (const Operand input : interior.inputs) {
     inputs.push_back(text(input));
   }
-  Code interval =
-      out_.variable("rd_interval", "interior", fmt::format("{{{}, {}}}", sweep.begin, sweep.end));
+  Code interval = out_.variable(
+      "rd_interval", "interior",
+      fmt::format("{{{}, {}}}", sweep.begin, either(sweep.vectorises, sweep.end, "0")));
   for (const auto& [sign, offset, at_least, limit] : interior.bounds) {
     out_.line("rd_restrict(&{}, {}, {}, {}, {});", interval, sign, with_inputs(offset, inputs),
               at_least, with_inputs(limit, inputs));

@@ -354,10 +354,12 @@ Cost Planner::estimate_gang(const Statement& statement, const Lanes& in_lanes,
       at_end += vector.scanning(combiner.lambda) * (combiner.commutative ? 1.0 : 3.0);
     } else if (output->kind != OutputKind::Accumulate) {
       const Type& row = output.values.back()->type;
+      const bool is_local = in_lanes.spread(output.values.back()) == Spread::Consecutive;
       plan.per_gang += vector.moving(row,
                                      !row.is_array()              ? Spread::Consecutive
                                      : is_close(row.shape, flow_) ? Spread::Spaced
-                                                                  : Spread::Strided,
+                                     : is_local                   ? Spread::Strided
+                                                                  : Spread::Scattered,
                                      true);
     }
   }
@@ -403,9 +405,11 @@ void Planner::choose(const Statement& statement, Plan& plan) {
   plan.column_fold = find_column_fold(statement, plan.lanes);
   if (plan.column_fold) {
     plan.interior = {};
+    plan.has_scalar_edges = false;
     plan.interior_lanes = plan.lanes;
   }
-  plan.strategy = contains(soac.body, has_vector_plan) ? Strategy::Either : Strategy::Vector;
+  plan.strategy = !wins(8) || !wins(200) || contains(soac.body, has_vector_plan) ? Strategy::Either
+                                                                                 : Strategy::Vector;
   if (plan.strategy == Strategy::Vector ||
       total.at(Cost::typical_size) < plan.total.at(Cost::typical_size)) {
     plan.total = total;
