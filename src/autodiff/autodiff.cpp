@@ -49,13 +49,14 @@ class Expander : public ir::Rewriter {
       return;
     }
     ++expanded;
-    const ir::Differentiate& it = *rebuild(statement)->as<ir::Differentiate>();
-    const Operands results =
-        it.mode == ir::Derivative::Forward
-            ? emit_forward(builder, functions, it.function, it.arguments, it.seeds)
-        : it.mode == ir::Derivative::Reverse
-            ? emit_reverse(builder, functions, it.function, it.arguments, it.seeds)
-            : ir::apply(builder, it.function, it.arguments);
+    const ir::Differentiate& derivative = *rebuild(statement)->as<ir::Differentiate>();
+    const Operands results = derivative.mode == ir::Derivative::Forward
+                                 ? emit_forward(builder, functions, derivative.function,
+                                                derivative.arguments, derivative.seeds)
+                             : derivative.mode == ir::Derivative::Reverse
+                                 ? emit_reverse(builder, functions, derivative.function,
+                                                derivative.arguments, derivative.seeds)
+                                 : ir::apply(builder, derivative.function, derivative.arguments);
     for (std::size_t position = 0; position < results.size(); ++position) {
       const Operand old = statement.results[position];
       substitute(old, builder.alias(builder.copy(results[position]), lookup(old->type)));

@@ -87,9 +87,14 @@ class Forward : public ir::Rewriter {
     Operand sum = nullptr;
     for (std::size_t position = 0; position < primitive.operands.size(); ++position) {
       const auto change = tangents_.find(primitive.operands[position]);
-      const Operand term = change == tangents_.end() ? nullptr
-                                                     : scale_by_partial(builder, current, result, position, change->second, result->element());
-      sum = sum != nullptr && term != nullptr ? builder.op(addition_of(result->element()), {sum, term}) : term != nullptr ? term : sum;
+      const Operand term = change == tangents_.end()
+                               ? nullptr
+                               : scale_by_partial(builder, current, result, position,
+                                                  change->second, result->element());
+      sum = sum != nullptr && term != nullptr
+                ? builder.op(addition_of(result->element()), {sum, term})
+            : term != nullptr ? term
+                              : sum;
     }
     if (sum != nullptr) {
       tangents_[statement.result()] = sum;
@@ -123,11 +128,12 @@ class Forward : public ir::Rewriter {
   template <class T>
   void derive(const T& operation, const Statement& statement) {
     if constexpr (std::is_same_v<T, ir::Update>) {
-      derive_linear(operation, statement, [](T& it) { return std::vector{&it.array, &it.value}; });
+      derive_linear(operation, statement,
+                    [](T& operation) { return std::vector{&operation.array, &operation.value}; });
     } else if constexpr (std::is_same_v<T, ir::ArrayLiteral>) {
-      derive_linear(operation, statement, [](T& it) { return addresses(it.rows); });
+      derive_linear(operation, statement, [](T& operation) { return addresses(operation.rows); });
     } else if constexpr (std::is_same_v<T, ir::Concat>) {
-      derive_linear(operation, statement, [](T& it) { return addresses(it.arrays); });
+      derive_linear(operation, statement, [](T& operation) { return addresses(operation.arrays); });
     } else if constexpr (requires { operation.value; }) {
       derive_view(operation, statement, &T::value);
     } else if constexpr (requires { operation.array; }) {
@@ -140,41 +146,44 @@ class Forward : public ir::Rewriter {
   template <class T>
   void derive_view(const T& operation, const Statement& statement, Operand T::* source) {
     if (tangents_.contains(operation.*source)) {
-      derive_linear(operation, statement, [&](T& it) { return std::vector{&(it.*source)}; });
+      derive_linear(operation, statement,
+                    [&](T& operation) { return std::vector{&(operation.*source)}; });
     } else {
       Rewriter::rewrite(statement);
     }
   }
 
-  void derive(const ir::Accumulate& it, const Statement& statement) {
-    ir::Accumulate both{dual(it.arrays), lookup(it.indices), dual(it.values), dual_operator(it.combine), it.in_range};
+  void derive(const ir::Accumulate& operation, const Statement& statement) {
+    ir::Accumulate both{dual(operation.arrays), lookup(operation.indices), dual(operation.values),
+                        dual_operator(operation.combine), operation.in_range};
     builder.bind(std::move(both), rebind_dual(statement.results));
   }
 
-  void derive(const ir::If& it, const Statement& statement) {
-    ir::If both{lookup(it.condition), dual(it.then_body), dual(it.else_body)};
+  void derive(const ir::If& operation, const Statement& statement) {
+    ir::If both{lookup(operation.condition), dual(operation.then_body), dual(operation.else_body)};
     builder.bind(std::move(both), rebind_dual(statement.results));
   }
 
-  void derive(const ir::Loop& it, const Statement& statement) {
-    ir::Loop loop{.initial = dual(it.initial)};
-    loop.parameters = rebind_dual(it.parameters);
-    if (it.index != nullptr) {
-      loop.bound = lookup(it.bound);
-      loop.index = rebind(it.index);
+  void derive(const ir::Loop& operation, const Statement& statement) {
+    ir::Loop loop{.initial = dual(operation.initial)};
+    loop.parameters = rebind_dual(operation.parameters);
+    if (operation.index != nullptr) {
+      loop.bound = lookup(operation.bound);
+      loop.index = rebind(operation.index);
     } else {
-      loop.condition = Rewriter::rewrite_body(it.condition, nullptr);
+      loop.condition = Rewriter::rewrite_body(operation.condition, nullptr);
     }
-    loop.body = dual(it.body);
+    loop.body = dual(operation.body);
     builder.bind(std::move(loop), rebind_dual(statement.results));
   }
 
-  void derive(const ir::Call& it, const Statement& statement) {
-    set(statement.results, builder.call(functions_.forward(it.function), dual(it.arguments)));
+  void derive(const ir::Call& operation, const Statement& statement) {
+    set(statement.results,
+        builder.call(functions_.forward(operation.function), dual(operation.arguments)));
   }
 
-  void derive(const ir::Prefix& it, const Statement& statement) {
-    ir::Prefix both{lookup(it.index), dual(it.values), dual(it.combiner)};
+  void derive(const ir::Prefix& operation, const Statement& statement) {
+    ir::Prefix both{lookup(operation.index), dual(operation.values), dual(operation.combiner)};
     builder.bind(std::move(both), rebind_dual(statement.results));
   }
 
@@ -187,19 +196,20 @@ class Forward : public ir::Rewriter {
     set(statement.results, both);
   }
 
-  void derive(const ir::Soac& it, const Statement& statement) {
+  void derive(const ir::Soac& operation, const Statement& statement) {
     const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
-    ir::Soac soac{lookup(it.width), rebind(it.index)};
+    ir::Soac soac{lookup(operation.width), rebind(operation.index)};
     for (const ir::BoundOutput& output : outputs) {
       if (output->kind == ir::OutputKind::Collect) {
         soac.outputs.resize(soac.outputs.size() + 2);
       } else {
         soac.outputs.push_back({output->kind, 2 * output->count, dual(output->combiner),
-                                rebind_dual(output->parameters), dual(output->initial), output->depth});
+                                rebind_dual(output->parameters), dual(output->initial),
+                                output->depth});
       }
     }
     soac.body = builder.body([&] {
-      inline_body(it.body);
+      inline_body(operation.body);
       Operands values;
       for (const ir::BoundOutput& output : outputs) {
         ir::append(values, lookup(output.values.first(output.values.size() - output->count)));

@@ -17,48 +17,55 @@ using ir::rows_of;
 /// Emits the adjoints of an output's values in one iteration, given those values.
 using Seeds = std::function<Operands(Operand index, OperandSpan values)>;
 
-Operand mirrored(ir::Builder& b, Operand width, Operand index) {
-  return b.minus(b.minus(width, b.i64(1)), index);
+Operand mirrored(ir::Builder& builder, Operand width, Operand index) {
+  return builder.minus(builder.minus(width, builder.i64(1)), index);
 }
 
-Operands scan(ir::Builder& b, Operand width, ir::Combiner combiner, const std::function<Operands(Operand)>& values) {
-  return b.map(width, [&](Operand index) {
+Operands scan(ir::Builder& builder, Operand width, ir::Combiner combiner,
+              const std::function<Operands(Operand)>& values) {
+  return builder.map(width, [&](Operand index) {
     const Operands given = values(index);
-    const Operands totals = b.context.variables_like(combiner.neutral);
-    return b.bind(ir::Prefix{index, given, std::move(combiner)}, totals);
+    const Operands totals = builder.context.variables_like(combiner.neutral);
+    return builder.bind(ir::Prefix{index, given, std::move(combiner)}, totals);
   });
 }
 
 /// Row `index - 1` of the totals, or the neutral element for index 0.
-Operands total_before(ir::Builder& b, const Operands& totals, const Operands& neutral, Operand index) {
-  return b.branch(b.equal(index, b.i64(0)), [&] { return neutral; },
-                  [&] { return rows_of(b, totals, b.minus(index, b.i64(1))); });
+Operands total_before(ir::Builder& builder, const Operands& totals, const Operands& neutral,
+                      Operand index) {
+  return builder.branch(
+      builder.equal(index, builder.i64(0)), [&] { return neutral; },
+      [&] { return rows_of(builder, totals, builder.minus(index, builder.i64(1))); });
 }
 
 /// The adjoints of one side of an operator, given those of its results.
-Operands pull_back(Sweep& sweep, const ir::Lambda& combine, const Operands& left, const Operands& right,
-                   const Operands& seeds, bool to_left) {
-  const Operands all = emit_reverse(sweep.builder, sweep.reversal.functions, combine, ir::joined(left, right), seeds);
+Operands pull_back(Sweep& sweep, const ir::Lambda& combine, const Operands& left,
+                   const Operands& right, const Operands& seeds, bool to_left) {
+  const Operands all = emit_reverse(sweep.builder, sweep.reversal.functions, combine,
+                                    ir::joined(left, right), seeds);
   return ir::to_vector(OperandSpan(all).subspan((to_left ? 1 : 2) * left.size(), left.size()));
 }
 
 /// Composes maps `r => offset + matrix * r` on k values, held as the offset and then the matrix's
 /// columns.
-ir::Combiner affine_composition(ir::Builder& b, Scalar type, std::size_t k) {
+ir::Combiner affine_composition(ir::Builder& builder, Scalar type, std::size_t k) {
   ir::Combiner combiner;
   for (std::size_t entry = 0; entry < k * (k + 1); ++entry) {
-    combiner.neutral.push_back(b.context.constant(type, entry >= k && entry / k - 1 == entry % k ? 1 : 0));
+    combiner.neutral.push_back(
+        builder.context.constant(type, entry >= k && entry / k - 1 == entry % k ? 1 : 0));
   }
-  combiner.lambda.parameters = b.context.variables_like(ir::joined(combiner.neutral, combiner.neutral));
+  combiner.lambda.parameters =
+      builder.context.variables_like(ir::joined(combiner.neutral, combiner.neutral));
   const OperandSpan first = OperandSpan(combiner.lambda.parameters).first(combiner.neutral.size());
   const OperandSpan second = OperandSpan(combiner.lambda.parameters).last(combiner.neutral.size());
-  combiner.lambda.body = b.body([&] {
+  combiner.lambda.body = builder.body([&] {
     Operands entries;
     for (std::size_t entry = 0; entry < first.size(); ++entry) {
       Operand sum = entry < k ? second[entry] : nullptr;
       for (std::size_t inner = 0; inner < k; ++inner) {
-        const Operand term = b.times(second[(inner + 1) * k + entry % k], first[entry / k * k + inner]);
-        sum = sum != nullptr ? b.plus(sum, term) : term;
+        const Operand term =
+            builder.times(second[(inner + 1) * k + entry % k], first[entry / k * k + inner]);
+        sum = sum != nullptr ? builder.plus(sum, term) : term;
       }
       entries.push_back(sum);
     }
@@ -70,20 +77,27 @@ ir::Combiner affine_composition(ir::Builder& b, Scalar type, std::size_t k) {
 class SoacReversal {
  public:
   SoacReversal(Sweep& sweep, const Statement& statement)
-      : sweep_(sweep), b_(sweep.builder), statement_(statement), soac_(*statement.as<ir::Soac>()) {}
+      : sweep_(sweep),
+        builder_(sweep.builder),
+        statement_(statement),
+        soac_(*statement.as<ir::Soac>()) {}
 
   void emit() {
     if (ir::is_stream(soac_)) {
       const ir::Prefix& prefix = *soac_.body.statements.back()->as<ir::Prefix>();
-      run_backwards(ir::backward_slice(soac_.body, prefix.values), {{prefix.values.size(), scan_seeds(prefix)}});
+      run_backwards(ir::backward_slice(soac_.body, prefix.values),
+                    {{prefix.values.size(), scan_seeds(prefix)}});
       return;
     }
     std::vector<std::pair<std::size_t, Seeds>> seeds;
     for (const ir::BoundOutput& output : ir::outputs_of(statement_)) {
-      const bool matters = std::ranges::any_of(output.results.last(output->count), [&](Operand result) { return sweep_.adjoints.has(result); });
-      seeds.emplace_back(output.values.size(), output->kind == OutputKind::Accumulate ? prepare_accumulators(output)
-                                               : matters                              ? seeds_of(output)
-                                                                                      : nullptr);
+      const bool matters =
+          std::ranges::any_of(output.results.last(output->count),
+                              [&](Operand result) { return sweep_.adjoints.has(result); });
+      seeds.emplace_back(output.values.size(), output->kind == OutputKind::Accumulate
+                                                   ? prepare_accumulators(output)
+                                               : matters ? seeds_of(output)
+                                                         : nullptr);
     }
     run_backwards(soac_.body, seeds);
     for (const auto& [initial, change] : initial_changes_) {
@@ -102,32 +116,42 @@ class SoacReversal {
 
   /// Computes some of the body's values again.
   Operands recompute(OperandSpan values, Operand index) {
-    return ir::apply(b_, {{soac_.index}, ir::backward_slice(soac_.body, ir::to_vector(values))}, Operands{index});
+    return ir::apply(builder_,
+                     {{soac_.index}, ir::backward_slice(soac_.body, ir::to_vector(values))},
+                     Operands{index});
   }
 
   Seeds seeds_of(const ir::BoundOutput& output) {
     const Operands changes = take_values(output.results.last(output->count));
     if (output->kind == OutputKind::Collect) {
-      return [this, changes](Operand index, OperandSpan) { return rows_of(b_, changes, index); };
+      return
+          [this, changes](Operand index, OperandSpan) { return rows_of(builder_, changes, index); };
     }
-    return output->kind == OutputKind::Reduce ? reduction_seeds(output, changes) : compaction_seeds(output, changes);
+    return output->kind == OutputKind::Reduce ? reduction_seeds(output, changes)
+                                              : compaction_seeds(output, changes);
   }
 
   /// A filter or a concatenation: each iteration reads from where it wrote.
   Seeds compaction_seeds(const ir::BoundOutput& output, const Operands& changes) {
     const bool filters = output->kind == OutputKind::Filter;
-    const Operand ends = scan(b_, soac_.width, ir::combiner_of(b_, Op::Add, b_.i64(0)), [&](Operand index) {
-      return Operands{b_.convert(recompute(Operands{filters ? output.values[0] : output.values[0]->size()}, index)[0], Scalar::I64)};
-    })[0];
+    const Operand ends = scan(
+        builder_, soac_.width, ir::combiner_of(builder_, Op::Add, builder_.i64(0)),
+        [&](Operand index) {
+          return Operands{builder_.convert(
+              recompute(Operands{filters ? output.values[0] : output.values[0]->size()}, index)[0],
+              Scalar::I64)};
+        })[0];
     return [=, this](Operand index, OperandSpan values) {
-      const Operand end = b_.index(ends, {index});
+      const Operand end = builder_.index(ends, {index});
       if (filters) {
-        const Operand at = b_.select(values[0], b_.minus(end, b_.i64(1)), b_.i64(-1));
-        return ir::joined(Operands{nullptr}, read_if_in_range(b_, changes, {at}, false));
+        const Operand at =
+            builder_.select(values[0], builder_.minus(end, builder_.i64(1)), builder_.i64(-1));
+        return ir::joined(Operands{nullptr}, read_if_in_range(builder_, changes, {at}, false));
       }
       Operands parts;
       for (const Operand change : changes) {
-        parts.push_back(b_.slice(change, {{b_.minus(end, values[0]->size()), values[0]->size(), b_.i64(1)}}));
+        parts.push_back(builder_.slice(change, {{builder_.minus(end, values[0]->size()),
+                                                 values[0]->size(), builder_.i64(1)}}));
       }
       return parts;
     };
@@ -135,28 +159,41 @@ class SoacReversal {
 
   Seeds reduction_seeds(const ir::BoundOutput& output, const Operands& changes) {
     const ir::Combiner& combiner = output->combiner;
-    if (is_addition(b_, combiner.lambda)) {
+    if (is_addition(builder_, combiner.lambda)) {
       return [changes](Operand, OperandSpan) { return changes; };
     }
     const std::vector<Op> operations = ir::componentwise_operations(combiner.lambda);
     if (operations == std::vector{Op::Min} || operations == std::vector{Op::Max}) {
-      const Operand winner = ir::reduce_over(b_, soac_.width, Op::Min, soac_.width, [&](Operand index) {
-        return b_.select(b_.equal(recompute(output.values, index)[0], output.results[0]), index, soac_.width);
-      });
+      const Operand winner =
+          ir::reduce_over(builder_, soac_.width, Op::Min, soac_.width, [&](Operand index) {
+            return builder_.select(
+                builder_.equal(recompute(output.values, index)[0], output.results[0]), index,
+                soac_.width);
+          });
       return [=, this](Operand index, OperandSpan) {
-        return Operands{b_.select(b_.equal(index, winner), changes[0], b_.zeros(changes[0]->type))};
+        return Operands{builder_.select(builder_.equal(index, winner), changes[0],
+                                        builder_.zeros(changes[0]->type))};
       };
     }
     // The result is (left + value) + right, where left and right fold the other iterations.
-    const Operands values = b_.map(soac_.width, [&](Operand index) { return recompute(output.values, index); });
-    const Operands lefts = scan(b_, soac_.width, ir::clone(b_.context, combiner), [&](Operand index) { return rows_of(b_, values, index); });
-    ir::Combiner flipped = ir::clone(b_.context, combiner);
-    std::ranges::rotate(flipped.lambda.parameters, flipped.lambda.parameters.begin() + output->count);
-    const Operands rights = scan(b_, soac_.width, std::move(flipped), [&](Operand index) { return rows_of(b_, values, mirrored(b_, soac_.width, index)); });
+    const Operands values =
+        builder_.map(soac_.width, [&](Operand index) { return recompute(output.values, index); });
+    const Operands lefts = scan(builder_, soac_.width, ir::clone(builder_.context, combiner),
+                                [&](Operand index) { return rows_of(builder_, values, index); });
+    ir::Combiner flipped = ir::clone(builder_.context, combiner);
+    std::ranges::rotate(flipped.lambda.parameters,
+                        flipped.lambda.parameters.begin() + output->count);
+    const Operands rights = scan(builder_, soac_.width, std::move(flipped), [&](Operand index) {
+      return rows_of(builder_, values, mirrored(builder_, soac_.width, index));
+    });
     return [=, this, &combiner](Operand index, OperandSpan own) {
-      const Operands right = total_before(b_, rights, combiner.neutral, mirrored(b_, soac_.width, index));
-      const Operands so_far = pull_back(sweep_, combiner.lambda, rows_of(b_, lefts, index), right, changes, true);
-      return pull_back(sweep_, combiner.lambda, total_before(b_, lefts, combiner.neutral, index), ir::to_vector(own), so_far, false);
+      const Operands right =
+          total_before(builder_, rights, combiner.neutral, mirrored(builder_, soac_.width, index));
+      const Operands so_far =
+          pull_back(sweep_, combiner.lambda, rows_of(builder_, lefts, index), right, changes, true);
+      return pull_back(sweep_, combiner.lambda,
+                       total_before(builder_, lefts, combiner.neutral, index), ir::to_vector(own),
+                       so_far, false);
     };
   }
 
@@ -167,27 +204,37 @@ class SoacReversal {
     const Operands& totals = statement_.results;
     const Operands changes = take_values(totals);
     const Operand width = soac_.width;
-    if (is_addition(b_, combiner.lambda)) {
-      const Operands sums = scan(b_, width, ir::clone(b_.context, combiner), [&](Operand index) { return rows_of(b_, changes, mirrored(b_, width, index)); });
-      return [=, this](Operand index, OperandSpan) { return rows_of(b_, sums, mirrored(b_, width, index)); };
+    if (is_addition(builder_, combiner.lambda)) {
+      const Operands sums =
+          scan(builder_, width, ir::clone(builder_.context, combiner), [&](Operand index) {
+            return rows_of(builder_, changes, mirrored(builder_, width, index));
+          });
+      return [=, this](Operand index, OperandSpan) {
+        return rows_of(builder_, sums, mirrored(builder_, width, index));
+      };
     }
     const std::size_t count = totals.size();
     const Scalar type = totals[0]->element();
-    Operands full = scan(b_, width, affine_composition(b_, type, count), [&](Operand from_end) {
-      const Operand index = mirrored(b_, width, from_end);
-      const Operands next = recompute(prefix.values, b_.op(Op::Min, {b_.plus(index, b_.i64(1)), b_.minus(width, b_.i64(1))}));
-      Operands entries = rows_of(b_, changes, index);
-      for (std::size_t column = 0; column < count; ++column) {
-        Operands unit(count);
-        unit[column] = b_.context.constant(type, 1);
-        ir::append(entries, pull_back(sweep_, combiner.lambda, rows_of(b_, totals, index), next, unit, true));
-      }
-      return entries;
-    });
+    Operands full =
+        scan(builder_, width, affine_composition(builder_, type, count), [&](Operand from_end) {
+          const Operand index = mirrored(builder_, width, from_end);
+          const Operands next = recompute(
+              prefix.values, builder_.op(Op::Min, {builder_.plus(index, builder_.i64(1)),
+                                                   builder_.minus(width, builder_.i64(1))}));
+          Operands entries = rows_of(builder_, changes, index);
+          for (std::size_t column = 0; column < count; ++column) {
+            Operands unit(count);
+            unit[column] = builder_.context.constant(type, 1);
+            ir::append(entries, pull_back(sweep_, combiner.lambda, rows_of(builder_, totals, index),
+                                          next, unit, true));
+          }
+          return entries;
+        });
     full.resize(count);
     return [=, this, &combiner](Operand index, OperandSpan own) {
-      const Operands before = total_before(b_, totals, combiner.neutral, index);
-      return pull_back(sweep_, combiner.lambda, before, ir::to_vector(own), rows_of(b_, full, mirrored(b_, width, index)), false);
+      const Operands before = total_before(builder_, totals, combiner.neutral, index);
+      return pull_back(sweep_, combiner.lambda, before, ir::to_vector(own),
+                       rows_of(builder_, full, mirrored(builder_, width, index)), false);
     };
   }
 
@@ -202,7 +249,9 @@ class SoacReversal {
       accumulator_changes_.push_back(change);
       if (is_outermost && sweep_.is_active(output->initial[position])) {
         initial_changes_.emplace_back(output->initial[position],
-                                      output->combiner.empty() ? Adjoint{clear_written(output, position, change), true} : Adjoint{change});
+                                      output->combiner.empty()
+                                          ? Adjoint{clear_written(output, position, change), true}
+                                          : Adjoint{change});
       }
     }
     return nullptr;
@@ -229,29 +278,35 @@ class SoacReversal {
         }
         builder.bind(std::move(write), rebuilt->results);
       }
-    } eraser(b_);
+    } eraser(builder_);
     eraser.erased[output->parameters[position]] = change;
     ir::trace_accumulators(soac_.body, eraser.erased);
     for (const ir::Output& each : soac_.outputs) {
       for (const Operand initial : each.initial) {
-        eraser.substitute(initial, initial == output->initial[position] ? b_.copy(change) : b_.blank(initial->type));
+        eraser.substitute(initial, initial == output->initial[position]
+                                       ? builder_.copy(change)
+                                       : builder_.blank(initial->type));
       }
     }
     return eraser.inline_body({{&statement_}, {output.results[position]}})[0];
   }
 
-  void run_backwards(const ir::Body& body, const std::vector<std::pair<std::size_t, Seeds>>& seeds) {
+  void run_backwards(const ir::Body& body,
+                     const std::vector<std::pair<std::size_t, Seeds>>& seeds) {
     const ir::Lambda lambda{ir::joined(accumulators_, Operands{soac_.index}), body};
     const Operands inputs = sweep_.active_inputs(body, lambda.parameters);
     if (inputs.empty()) {
       return;
     }
-    ir::Soac backward{soac_.width, b_.context.variable({Scalar::I64}, Name("i"))};
+    ir::Soac backward{soac_.width, builder_.context.variable({Scalar::I64}, Name("i"))};
     for (const Operand input : inputs) {
-      backward.outputs.push_back(input->is_array() ? summing_into(b_, sweep_.adjoints.take_owned(input))
-                                                   : ir::Output{OutputKind::Reduce, 1, ir::combiner_of(b_, addition_of(input->element()), b_.zeros(input->type))});
+      backward.outputs.push_back(
+          input->is_array() ? summing_into(builder_, sweep_.adjoints.take_owned(input))
+                            : ir::Output{OutputKind::Reduce, 1,
+                                         ir::combiner_of(builder_, addition_of(input->element()),
+                                                         builder_.zeros(input->type))});
     }
-    backward.body = b_.body([&] {
+    backward.body = builder_.body([&] {
       Sweep inner(sweep_.reversal);
       for (std::size_t position = 0; position < inputs.size(); ++position) {
         if (inputs[position]->is_array()) {
@@ -261,26 +316,29 @@ class SoacReversal {
       // The writes are run again into arrays that nothing reads, and so are dead code.
       Operands arguments;
       for (const Operand change : accumulator_changes_) {
-        sweep_.reversal.accumulators[arguments.emplace_back(b_.blank(change->type))] = change;
+        sweep_.reversal.accumulators[arguments.emplace_back(builder_.blank(change->type))] = change;
       }
       arguments.push_back(backward.index);
-      inner.run(lambda, arguments, [&](const Operands& values) { return seed_all(seeds, backward.index, values); });
+      inner.run(lambda, arguments,
+                [&](const Operands& values) { return seed_all(seeds, backward.index, values); });
       Operands results;
       for (const Operand input : inputs) {
         results.push_back(inner.adjoints.take_owned(input));
       }
       return results;
     });
-    const Operands results = b_.soac(std::move(backward));
+    const Operands results = builder_.soac(std::move(backward));
     for (std::size_t position = 0; position < inputs.size(); ++position) {
       sweep_.add(inputs[position], {results[position], true});
     }
   }
 
-  static std::vector<Adjoint> seed_all(const std::vector<std::pair<std::size_t, Seeds>>& seeds, Operand index, OperandSpan values) {
+  static std::vector<Adjoint> seed_all(const std::vector<std::pair<std::size_t, Seeds>>& seeds,
+                                       Operand index, OperandSpan values) {
     std::vector<Adjoint> all;
     for (const auto& [count, seed] : seeds) {
-      for (const Operand change : seed ? seed(index, values.subspan(all.size(), count)) : Operands(count)) {
+      for (const Operand change :
+           seed ? seed(index, values.subspan(all.size(), count)) : Operands(count)) {
         all.push_back({change});
       }
     }
@@ -288,7 +346,7 @@ class SoacReversal {
   }
 
   Sweep& sweep_;
-  ir::Builder& b_;
+  ir::Builder& builder_;
   const Statement& statement_;
   const ir::Soac& soac_;
   Operands accumulators_;
@@ -303,15 +361,19 @@ bool is_plain_scan(const ir::Soac& soac) {
   const auto collects = [](const ir::Output& output) { return output.kind == OutputKind::Collect; };
   return statements.back()->is<ir::Prefix>() && statements.back()->results == soac.body.results &&
          std::ranges::all_of(soac.outputs, collects) &&
-         std::all_of(statements.begin(), statements.end() - 1, std::mem_fn(&Statement::is<ir::Index>));
+         std::all_of(statements.begin(), statements.end() - 1,
+                     std::mem_fn(&Statement::is<ir::Index>));
 }
 
 bool has_parallel_adjoint(ir::Builder& builder, const ir::Combiner& combiner, bool scans) {
   constexpr std::size_t most_components = 4;
   const Operands& neutral = combiner.neutral;
-  const auto is_like_first = [&](Operand value) { return value->type == ir::Type{neutral[0]->element()}; };
+  const auto is_like_first = [&](Operand value) {
+    return value->type == ir::Type{neutral[0]->element()};
+  };
   return !scans || is_addition(builder, combiner.lambda) ||
-         (neutral.size() <= most_components && neutral[0]->element() < Scalar::Bool && std::ranges::all_of(neutral, is_like_first));
+         (neutral.size() <= most_components && neutral[0]->element() < Scalar::Bool &&
+          std::ranges::all_of(neutral, is_like_first));
 }
 
 void reverse_soac(Sweep& sweep, const Statement& soac) {

@@ -18,7 +18,8 @@ std::vector<ir::Subscript> fixed(const Operands& indices) {
 
 }  // namespace
 
-Operands read_if_in_range(ir::Builder& builder, const Operands& arrays, const Operands& indices, bool in_range) {
+Operands read_if_in_range(ir::Builder& builder, const Operands& arrays, const Operands& indices,
+                          bool in_range) {
   Operand inside = builder.context.boolean(true);
   for (int level = 0; level < std::ssize(indices) && !in_range; ++level) {
     inside = builder.both(inside, builder.in_range(indices[level], arrays[0]->size(level)));
@@ -62,7 +63,8 @@ void Sweep::mark_active(const Statement& statement) {
   const auto* read = statement.as<ir::Index>();
   const auto* primitive = statement.as<ir::Primitive>();
   const Operands inputs = read != nullptr ? Operands{read->array} : ir::free_variables(statement);
-  const bool compares = primitive != nullptr && ir::result_type(primitive->op, Scalar::I8) == Scalar::Bool;
+  const bool compares =
+      primitive != nullptr && ir::result_type(primitive->op, Scalar::I8) == Scalar::Bool;
   if (compares || std::ranges::none_of(inputs, [&](Operand input) { return is_active(input); })) {
     return;
   }
@@ -91,7 +93,9 @@ Operands Sweep::run(const ir::Lambda& lambda, OperandSpan arguments,
 }
 
 void Sweep::visit(const Statement& statement, const Recording& recording) {
-  const auto matters = [&](Operand result) { return adjoints.has(result) || reversal.accumulators.contains(result); };
+  const auto matters = [&](Operand result) {
+    return adjoints.has(result) || reversal.accumulators.contains(result);
+  };
   if (std::ranges::none_of(statement.results, matters)) {
     return;
   }
@@ -109,52 +113,57 @@ void Sweep::reverse(const ir::Primitive& primitive, const Statement& statement) 
   const Operand change = adjoints.take_value(statement.result());
   for (std::size_t position = 0; position < primitive.operands.size(); ++position) {
     if (const Operand operand = primitive.operands[position]; is_active(operand)) {
-      add(operand, {scale_by_partial(builder, primitive, statement.result(), position, change, operand->element())});
+      add(operand, {scale_by_partial(builder, primitive, statement.result(), position, change,
+                                     operand->element())});
     }
   }
 }
 
 template <class T>
-void Sweep::reverse(const T& it, const Statement& statement) {
+void Sweep::reverse(const T& operation, const Statement& statement) {
   const Operand result = statement.result();
   constexpr ir::Kind kind = T::kind;
   if (!adjoints.has(result)) {
     return;
   }
   if constexpr (kind == ir::Kind::Alias || kind == ir::Kind::Opaque) {
-    add(it.value, adjoints.take(result));
+    add(operation.value, adjoints.take(result));
   } else if constexpr (kind == ir::Kind::Copy) {
-    add(it.array, adjoints.take(result));
+    add(operation.array, adjoints.take(result));
   } else if constexpr (kind == ir::Kind::Index) {
-    adjoints.add(it.array, fixed(it.indices), adjoints.take_value(result));
+    adjoints.add(operation.array, fixed(operation.indices), adjoints.take_value(result));
   } else if constexpr (kind == ir::Kind::Slice) {
-    if (is_active(it.array)) {
-      adjoints.add(it.array, it.subscripts, adjoints.take_value(result));
+    if (is_active(operation.array)) {
+      adjoints.add(operation.array, operation.subscripts, adjoints.take_value(result));
     }
   } else if constexpr (kind == ir::Kind::Reshape) {
-    add(it.array, {builder.emit(ir::Reshape{adjoints.take_value(result)}, it.array->type)});
+    add(operation.array,
+        {builder.emit(ir::Reshape{adjoints.take_value(result)}, operation.array->type)});
   } else if constexpr (kind == ir::Kind::Rearrange) {
-    std::vector<int> inverse(it.permutation.size());
+    std::vector<int> inverse(operation.permutation.size());
     for (int dimension = 0; dimension < std::ssize(inverse); ++dimension) {
-      inverse[it.permutation[dimension]] = dimension;
+      inverse[operation.permutation[dimension]] = dimension;
     }
-    add(it.array, {builder.rearrange(adjoints.take_value(result), std::move(inverse))});
+    add(operation.array, {builder.rearrange(adjoints.take_value(result), std::move(inverse))});
   } else if constexpr (kind == ir::Kind::ArrayLiteral) {
     const Operand change = adjoints.take_value(result);
-    for (std::int64_t row = 0; row < std::ssize(it.rows); ++row) {
-      add(it.rows[row], {builder.index(change, {builder.i64(row)})});
+    for (std::int64_t row = 0; row < std::ssize(operation.rows); ++row) {
+      add(operation.rows[row], {builder.index(change, {builder.i64(row)})});
     }
   } else if constexpr (kind == ir::Kind::Concat) {
     const Operand change = adjoints.take_value(result);
     Operand start = builder.i64(0);
-    for (const Operand array : it.arrays) {
+    for (const Operand array : operation.arrays) {
       add(array, {builder.slice(change, {{start, array->size(), builder.i64(1)}})});
       start = builder.plus(start, array->size());
     }
   } else if constexpr (kind == ir::Kind::Update) {
     const Operand change = adjoints.take_owned(result);
-    add(it.value, {builder.copy(builder.slice(change, it.subscripts)), true});
-    add(it.array, {builder.emit(ir::Update{change, it.subscripts, builder.zeros(it.value->type)}, change->type), true});
+    add(operation.value, {builder.copy(builder.slice(change, operation.subscripts)), true});
+    add(operation.array, {builder.emit(ir::Update{change, operation.subscripts,
+                                                  builder.zeros(operation.value->type)},
+                                       change->type),
+                          true});
   }
 }
 
@@ -168,7 +177,9 @@ void Sweep::reverse(const ir::Accumulate& write, const Statement& statement) {
     const Operand value = write.values[position];
     add(value, {read_if_in_range(builder, {change}, write.indices, write.in_range)[0], true});
     if (!is_shared && write.overwrites()) {
-      change = builder.emit(ir::Accumulate{{change}, write.indices, {builder.zeros(value->type)}, {}, write.in_range}, change->type);
+      change = builder.emit(
+          ir::Accumulate{{change}, write.indices, {builder.zeros(value->type)}, {}, write.in_range},
+          change->type);
     }
     if (!is_shared) {
       add(write.arrays[position], {change, true});
@@ -222,7 +233,8 @@ void Sweep::reverse(const ir::Call& call, const Statement& statement) {
     });
     arguments.push_back(is_size ? result : adjoints.take_value(result));
   }
-  const Operands changes = builder.call(reversal.functions.reverse(call.function), std::move(arguments));
+  const Operands changes =
+      builder.call(reversal.functions.reverse(call.function), std::move(arguments));
   for (std::size_t position = 0; position < changes.size(); ++position) {
     add(call.arguments[position], {changes[position]});
   }

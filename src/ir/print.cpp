@@ -108,59 +108,78 @@ class Printer {
     }
   }
 
-  void show(const Primitive& it) { write("{}({})", ir::name_of(it.op), list(it.operands)); }
-  void show(const Assert& it) { write("assert({}, {})", print(it.condition), quote(it.message)); }
-  void show(const Alias& it) { write("{}", print(it.value)); }
-  void show(const Opaque& it) { write("opaque({})", print(it.value)); }
-  void show(const Trace& it) { write("trace({})", quote(it.message)); }
-  void show(const Tuning& it) { write("tuning({}, {})", it.name.text(), print(it.otherwise)); }
-  void show(const ArrayLiteral& it) { write("[{}]", list(it.rows)); }
+  void show(const Primitive& operation) {
+    write("{}({})", ir::name_of(operation.op), list(operation.operands));
+  }
+  void show(const Assert& operation) {
+    write("assert({}, {})", print(operation.condition), quote(operation.message));
+  }
+  void show(const Alias& operation) { write("{}", print(operation.value)); }
+  void show(const Opaque& operation) { write("opaque({})", print(operation.value)); }
+  void show(const Trace& operation) { write("trace({})", quote(operation.message)); }
+  void show(const Tuning& operation) {
+    write("tuning({}, {})", operation.name.text(), print(operation.otherwise));
+  }
+  void show(const ArrayLiteral& operation) { write("[{}]", list(operation.rows)); }
   void show(const Scratch& /*unused*/) { write("scratch"); }
-  void show(const Copy& it) { write("{}({})", it.manifest ? "manifest" : "copy", print(it.array)); }
-  void show(const Concat& it) { write("concat({})", list(it.arrays)); }
-  void show(const Index& it) { write("{}[{}]", print(it.array), list(it.indices)); }
-  void show(const Slice& it) { write("{}[{}]", print(it.array), list(it.subscripts)); }
-  void show(const Reshape& it) { write("reshape({})", print(it.array)); }
-  void show(const Call& it) { write("{}({})", it.function.text(), list(it.arguments)); }
-
-  void show(const Rearrange& it) {
-    write("rearrange({}; {})", print(it.array), fmt::to_string(fmt::join(it.permutation, ", ")));
+  void show(const Copy& operation) {
+    write("{}({})", operation.manifest ? "manifest" : "copy", print(operation.array));
+  }
+  void show(const Concat& operation) { write("concat({})", list(operation.arrays)); }
+  void show(const Index& operation) {
+    write("{}[{}]", print(operation.array), list(operation.indices));
+  }
+  void show(const Slice& operation) {
+    write("{}[{}]", print(operation.array), list(operation.subscripts));
+  }
+  void show(const Reshape& operation) { write("reshape({})", print(operation.array)); }
+  void show(const Call& operation) {
+    write("{}({})", operation.function.text(), list(operation.arguments));
   }
 
-  void show(const Update& it) {
-    write("{} with [{}] = {}", print(it.array), list(it.subscripts), print(it.value));
+  void show(const Rearrange& operation) {
+    write("rearrange({}; {})", print(operation.array),
+          fmt::to_string(fmt::join(operation.permutation, ", ")));
   }
 
-  void show(const Accumulate& it) {
-    write("accumulate({}) at [{}] ({})", list(it.arrays), list(it.indices), list(it.values));
-    show(it.combine);
+  void show(const Update& operation) {
+    write("{} with [{}] = {}", print(operation.array), list(operation.subscripts),
+          print(operation.value));
   }
 
-  void show(const If& it) {
-    write("if {} ", print(it.condition));
-    body(it.then_body);
+  void show(const Accumulate& operation) {
+    write("accumulate({}) at [{}] ({})", list(operation.arrays), list(operation.indices),
+          list(operation.values));
+    show(operation.combine);
+  }
+
+  void show(const If& operation) {
+    write("if {} ", print(operation.condition));
+    body(operation.then_body);
     write(" else ");
-    body(it.else_body);
+    body(operation.else_body);
   }
 
-  void show(const Loop& it) {
-    write("loop ({}) = ({}) ", declare(it.parameters), list(it.initial));
-    if (it.index != nullptr) {
-      write("for {} < {} ", print(it.index), print(it.bound));
+  void show(const Loop& operation) {
+    write("loop ({}) = ({}) ", declare(operation.parameters), list(operation.initial));
+    if (operation.index != nullptr) {
+      write("for {} < {} ", print(operation.index), print(operation.bound));
     } else {
       write("while ");
-      body(it.condition);
+      body(operation.condition);
       write(" do ");
     }
-    body(it.body);
+    body(operation.body);
   }
 
-  void show(const Soac& it) {
+  void show(const Soac& operation) {
     write("{}soac {} < {} ",
-          it.schedule == Schedule::Undecided ? "" : fmt::format("{} ", name_of(it.schedule)),
-          print(it.index), print(it.width));
-    body(it.body);
-    for (const Output& output : it.outputs) {
+          operation.schedule == Schedule::Undecided
+              ? ""
+              : fmt::format("{} ", name_of(operation.schedule)),
+          print(operation.index), print(operation.width));
+    body(operation.body);
+    for (const Output& output : operation.outputs) {
       write(" {}", name_of(output));
       if (output.kind == OutputKind::Accumulate) {
         write("({}) = ({})", declare(output.parameters), list(output.initial));
@@ -169,16 +188,17 @@ class Printer {
     }
   }
 
-  void show(const Prefix& it) {
-    write("prefix({}) over {}", list(it.values), print(it.index));
-    show(it.combiner);
+  void show(const Prefix& operation) {
+    write("prefix({}) over {}", list(operation.values), print(operation.index));
+    show(operation.combiner);
   }
 
-  void show(const Differentiate& it) {
+  void show(const Differentiate& operation) {
     constexpr std::string_view modes[] = {"jvp", "vjp", "with_vjp"};
-    write("{}({}; {})", modes[static_cast<int>(it.mode)], list(it.arguments), list(it.seeds));
-    show(it.function);
-    show(it.adjoint);
+    write("{}({}; {})", modes[static_cast<int>(operation.mode)], list(operation.arguments),
+          list(operation.seeds));
+    show(operation.function);
+    show(operation.adjoint);
   }
 
   int indent_ = 0;

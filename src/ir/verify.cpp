@@ -52,88 +52,102 @@ struct WellTyped {
   const FunctionTable& functions;
   OperandSpan results = statement.results;
 
-  bool operator()(const Primitive& it) const {
-    const Operands& operands = it.operands;
-    if (std::ssize(operands) != arity(it.op) || results[0]->is_array() ||
+  bool operator()(const Primitive& operation) const {
+    const Operands& operands = operation.operands;
+    if (std::ssize(operands) != arity(operation.op) || results[0]->is_array() ||
         std::any_of(operands.begin(), operands.end(), std::mem_fn(&Value::is_array)) ||
-        !accepts(it.op, operands[0]->element())) {
+        !accepts(operation.op, operands[0]->element())) {
       return false;
     }
-    if (it.op == Op::Select) {
+    if (operation.op == Op::Select) {
       return is_scalar(operands[0], Scalar::Bool) && same_kind(operands[1], results[0]) &&
              same_kind(operands[2], results[0]);
     }
-    return it.op == Op::Convert || it.op == Op::Reinterpret ||
-           (results[0]->element() == result_type(it.op, operands[0]->element()) &&
-            (it.op == Op::Ldexp || same_kind(operands[0], operands.back())));
+    return operation.op == Op::Convert || operation.op == Op::Reinterpret ||
+           (results[0]->element() == result_type(operation.op, operands[0]->element()) &&
+            (operation.op == Op::Ldexp || same_kind(operands[0], operands.back())));
   }
-  bool operator()(const Assert& it) const { return is_scalar(it.condition, Scalar::Bool); }
-  bool operator()(const Alias& it) const { return same_kind(it.value, results[0]); }
-  bool operator()(const Opaque& it) const { return same_kind(it.value, results[0]); }
+  bool operator()(const Assert& operation) const {
+    return is_scalar(operation.condition, Scalar::Bool);
+  }
+  bool operator()(const Alias& operation) const { return same_kind(operation.value, results[0]); }
+  bool operator()(const Opaque& operation) const { return same_kind(operation.value, results[0]); }
   bool operator()(const Trace& /*unused*/) const { return is_scalar(results[0], Scalar::Unit); }
-  bool operator()(const Tuning& it) const { return is_scalar(it.otherwise, Scalar::I64); }
-  bool operator()(const ArrayLiteral& it) const {
-    return std::all_of(it.rows.begin(), it.rows.end(),
+  bool operator()(const Tuning& operation) const {
+    return is_scalar(operation.otherwise, Scalar::I64);
+  }
+  bool operator()(const ArrayLiteral& operation) const {
+    return std::all_of(operation.rows.begin(), operation.rows.end(),
                        [&](Operand row) { return is_row_of(row, results[0], 1); });
   }
   bool operator()(const Scratch& /*unused*/) const { return results[0]->is_array(); }
-  bool operator()(const Copy& it) const { return same_kind(it.array, results[0]); }
-  bool operator()(const Concat& it) const {
-    return same_kinds(it.arrays, Operands(it.arrays.size(), results[0]));
+  bool operator()(const Copy& operation) const { return same_kind(operation.array, results[0]); }
+  bool operator()(const Concat& operation) const {
+    return same_kinds(operation.arrays, Operands(operation.arrays.size(), results[0]));
   }
-  bool operator()(const Index& it) const {
-    return !it.indices.empty() && are_indices(it.indices) &&
-           is_row_of(results[0], it.array, it.indices.size());
+  bool operator()(const Index& operation) const {
+    return !operation.indices.empty() && are_indices(operation.indices) &&
+           is_row_of(results[0], operation.array, operation.indices.size());
   }
-  bool operator()(const Slice& it) const { return is_part_of(results[0], it.array, it.subscripts); }
-  bool operator()(const Reshape& it) const { return it.array->element() == results[0]->element(); }
-  bool operator()(const Rearrange& it) const {
-    return same_kind(it.array, results[0]) && std::ssize(it.permutation) == it.array->rank();
+  bool operator()(const Slice& operation) const {
+    return is_part_of(results[0], operation.array, operation.subscripts);
   }
-  bool operator()(const Update& it) const {
-    return same_kind(it.array, results[0]) && is_part_of(it.value, it.array, it.subscripts);
+  bool operator()(const Reshape& operation) const {
+    return operation.array->element() == results[0]->element();
   }
-  bool operator()(const Accumulate& it) const {
+  bool operator()(const Rearrange& operation) const {
+    return same_kind(operation.array, results[0]) &&
+           std::ssize(operation.permutation) == operation.array->rank();
+  }
+  bool operator()(const Update& operation) const {
+    return same_kind(operation.array, results[0]) &&
+           is_part_of(operation.value, operation.array, operation.subscripts);
+  }
+  bool operator()(const Accumulate& operation) const {
     const auto fits = [&](Operand row, Operand array) {
-      return is_row_of(row, array, it.indices.size());
+      return is_row_of(row, array, operation.indices.size());
     };
-    return same_kinds(it.arrays, results) && are_indices(it.indices) &&
-           std::equal(it.values.begin(), it.values.end(), it.arrays.begin(), it.arrays.end(),
-                      fits) &&
-           (it.overwrites() || combines(it.combine, it.values));
+    return same_kinds(operation.arrays, results) && are_indices(operation.indices) &&
+           std::equal(operation.values.begin(), operation.values.end(), operation.arrays.begin(),
+                      operation.arrays.end(), fits) &&
+           (operation.overwrites() || combines(operation.combine, operation.values));
   }
-  bool operator()(const If& it) const {
-    return is_scalar(it.condition, Scalar::Bool) && same_kinds(it.then_body.results, results) &&
-           same_kinds(it.else_body.results, results);
+  bool operator()(const If& operation) const {
+    return is_scalar(operation.condition, Scalar::Bool) &&
+           same_kinds(operation.then_body.results, results) &&
+           same_kinds(operation.else_body.results, results);
   }
-  bool operator()(const Loop& it) const {
-    return same_kinds(it.parameters, results) && same_kinds(it.initial, results) &&
-           same_kinds(it.body.results, results) &&
-           (it.index != nullptr ? same_kind(it.index, it.bound) : it.condition.results.size() == 1);
+  bool operator()(const Loop& operation) const {
+    return same_kinds(operation.parameters, results) && same_kinds(operation.initial, results) &&
+           same_kinds(operation.body.results, results) &&
+           (operation.index != nullptr ? same_kind(operation.index, operation.bound)
+                                       : operation.condition.results.size() == 1);
   }
-  bool operator()(const Call& it) const {
-    const auto callee = functions.find(it.function);
-    return callee != functions.end() && same_kinds(it.arguments, callee->second->parameters) &&
+  bool operator()(const Call& operation) const {
+    const auto callee = functions.find(operation.function);
+    return callee != functions.end() &&
+           same_kinds(operation.arguments, callee->second->parameters) &&
            same_kinds(results, callee->second->results);
   }
-  bool operator()(const Soac& it) const {
+  bool operator()(const Soac& operation) const {
     std::size_t value_count = 0;
     std::size_t result_count = 0;
-    for (const Output& output : it.outputs) {
+    for (const Output& output : operation.outputs) {
       value_count += output.value_count();
       result_count += output.result_count();
     }
-    if (value_count != it.body.results.size() || result_count != results.size()) {
+    if (value_count != operation.body.results.size() || result_count != results.size()) {
       return false;
     }
     const std::vector<BoundOutput> outputs = outputs_of(statement);
-    return is_scalar(it.width, Scalar::I64) && std::all_of(outputs.begin(), outputs.end(), fits);
+    return is_scalar(operation.width, Scalar::I64) &&
+           std::all_of(outputs.begin(), outputs.end(), fits);
   }
-  bool operator()(const Prefix& it) const {
-    return same_kinds(it.values, results) && combines(it.combiner, results);
+  bool operator()(const Prefix& operation) const {
+    return same_kinds(operation.values, results) && combines(operation.combiner, results);
   }
-  bool operator()(const Differentiate& it) const {
-    return same_kinds(it.arguments, it.function.parameters);
+  bool operator()(const Differentiate& operation) const {
+    return same_kinds(operation.arguments, operation.function.parameters);
   }
 
   static bool fits(const BoundOutput& output) {

@@ -10,11 +10,11 @@ namespace raido::codegen::gpu {
 
 class Nest {
  public:
-  Nest(Emitter& emitter, const Statement& soac) : e_(emitter), out_(emitter.out_) {
+  Nest(Emitter& emitter, const Statement& soac) : emitter_(emitter), out_(emitter.out_) {
     for (const Statement* level = &soac; level != nullptr && level->is<ir::Soac>() &&
                                          soac_of(level).schedule == ir::Schedule::Parallel;) {
       levels_.push_back(level);
-      widths_.push_back(e_.text(soac_of(level).width));
+      widths_.push_back(emitter_.text(soac_of(level).width));
       level =
           soac_of(level).body.statements.empty() ? nullptr : soac_of(level).body.statements.back();
     }
@@ -40,14 +40,15 @@ class Nest {
       for (int position = 0; position < output->count; ++position) {
         const Operand result = output.results[position];
         const bool accumulates = output->kind == ir::OutputKind::Accumulate;
-        targets_.push_back(accumulates ? e_.value(output->initial[position])
-                                       : e_.storage_for(result));
+        targets_.push_back(accumulates ? emitter_.value(output->initial[position])
+                                       : emitter_.storage_for(result));
         targets_.back().is_contended = accumulates;
       }
     }
     const Values results = targets_;
     if (combiners_.empty()) {
-      Tiling tiling(e_, levels_, widths_, [this](const Codes& indices) { return enter(indices); });
+      Tiling tiling(emitter_, levels_, widths_,
+                    [this](const Codes& indices) { return enter(indices); });
       out_.branch(
           tiling.applies() ? tiling.pays() : "0", [&] { tiling.emit(); }, [&] { emit_map(); });
     } else {
@@ -56,12 +57,13 @@ class Nest {
     for (std::size_t position = 0; position < results.size(); ++position) {
       Value result = results[position];
       result.is_contended = false;
-      e_.bind(top.results[position],
-              e_.host_uses_.contains(top.results[position]) ? e_.read(result) : result);
+      emitter_.bind(top.results[position], emitter_.host_uses_.contains(top.results[position])
+                                               ? emitter_.read(result)
+                                               : result);
     }
-    e_.made_.counted[combiners_.empty()  ? "SegMap"
-                     : prefixes_.empty() ? "SegRed"
-                                         : "SegScan"]
+    emitter_.made_.counted[combiners_.empty()  ? "SegMap"
+                           : prefixes_.empty() ? "SegRed"
+                                               : "SegScan"]
         .insert(&top);
   }
 
@@ -72,7 +74,7 @@ class Nest {
   const ir::Soac& last() const { return soac_of(levels_.back()); }
   Codes outer_widths() const { return {widths_.begin(), widths_.end() - 1}; }
   Code number(std::string_view hint, const Code& code) {
-    return e_.named(Scalar::I64, hint, code).text;
+    return emitter_.named(Scalar::I64, hint, code).text;
   }
 
   /// Runs the outer levels for one segment, and gives the places of the last level's results.
@@ -84,16 +86,16 @@ class Nest {
       Values next(inner.results.size());
       auto target = targets.begin();
       for (const ir::BoundOutput& output : ir::outputs_of(*levels_[level])) {
-        e_.bind(output->parameters, {target, target + output->count});
+        emitter_.bind(output->parameters, {target, target + output->count});
         for (const Operand value : output.values) {
           next[ir::position_of(value, inner.results)] =
               output->kind == ir::OutputKind::Collect ? target->row(indices[level]) : *target;
           ++target;
         }
       }
-      e_.bind(soac.index, {Scalar::I64, indices[level]});
+      emitter_.bind(soac.index, {Scalar::I64, indices[level]});
       std::for_each(soac.body.statements.begin(), soac.body.statements.end() - 1,
-                    [&](const Statement* each) { e_.emit(*each); });
+                    [&](const Statement* each) { emitter_.emit(*each); });
       targets = std::move(next);
     }
     return targets;
@@ -101,7 +103,7 @@ class Nest {
 
   /// Guarded code that sees the current segment.
   void in_segment(const std::function<void(const Values& targets)>& contents) {
-    e_.guarded([&] { contents(enter(segment_indices_)); });
+    emitter_.guarded([&] { contents(enter(segment_indices_)); });
   }
 
   // ---- Maps and histograms
@@ -120,7 +122,7 @@ class Nest {
   }
 
   void for_each_bin(const Value& array, const std::function<void(const Code&)>& contents) {
-    e_.guarded([&] {
+    emitter_.guarded([&] {
       const Code bin = out_.name("bin", "rd_i64");
       out_.block(fmt::format("for (rd_i64 {0} = RD_LANE; {1} && {0} < {2}; {0} += RD_BLOCK_SIZE)",
                              bin, array.has_copy, product(array.shape)),
@@ -136,36 +138,40 @@ class Nest {
     Code blocks = fmt::format("rd_blocks_for(worker, {})", count);
     if (bins != nullptr) {
       bins->has_copy =
-          e_.named(Scalar::Bool, "has_copy",
-                   fmt::format("rd_suits_block({}, {}, {})", element_count(bins->shape),
-                               size_in_bytes(bins->element), count))
+          emitter_
+              .named(Scalar::Bool, "has_copy",
+                     fmt::format("rd_suits_block({}, {}, {})", element_count(bins->shape),
+                                 size_in_bytes(bins->element), count))
               .text;
       bins->copy = out_.name("bins");
       bins->copy_start = bins->text;
       blocks = fmt::format("{} ? rd_histogram_blocks(worker, {}, {}) : {}", bins->has_copy,
                            product(bins->shape), count, blocks);
     }
-    e_.launch("map", levels_[0]->location, blocks, [&] {
+    emitter_.launch("map", levels_[0]->location, blocks, [&] {
       if (bins != nullptr) {
-        e_.kernel_->declarations +=
+        emitter_.kernel_->declarations +=
             fmt::format("  RD_SHARED {0} {1}[RD_HISTOGRAM_BYTES / sizeof({0})];\n",
                         scalar_type(bins->element), bins->copy);
         for_each_bin(*bins, [&](const Code& bin) {
-          out_.line("{}[{}] = {};", bins->copy, bin, e_.text((*histogram)->combiner.neutral[0]));
+          out_.line("{}[{}] = {};", bins->copy, bin,
+                    emitter_.text((*histogram)->combiner.neutral[0]));
         });
         out_.line("rd_barrier();");
       }
-      e_.for_each_in_grid(count, [&](const Code& flat) {
-        const Codes indices = e_.unflatten(flat, widths_);
-        e_.emit_iteration(*levels_.back(), indices.back(), enter(indices), [](const Values&) {});
+      emitter_.for_each_in_grid(count, [&](const Code& flat) {
+        const Codes indices = emitter_.unflatten(flat, widths_);
+        emitter_.emit_iteration(*levels_.back(), indices.back(), enter(indices),
+                                [](const Values&) {});
       });
       if (bins != nullptr) {
         out_.line("rd_barrier();");
         for_each_bin(*bins, [&](const Code& bin) {
           Value place = dense_view(bins->element, bins->memory, plus(bins->text, bin), {});
-          const Value own = e_.named(bins->element, "own", fmt::format("{}[{}]", bins->copy, bin));
+          const Value own =
+              emitter_.named(bins->element, "own", fmt::format("{}[{}]", bins->copy, bin));
           out_.branch("!is_trial", [&] {
-            e_.update_atomically((*histogram)->combiner.lambda, place, own, false);
+            emitter_.update_atomically((*histogram)->combiner.lambda, place, own, false);
           });
         });
       }
@@ -178,7 +184,7 @@ class Nest {
     Values made;
     for (const Operand model : neutral_) {
       made.push_back(
-          e_.declare(model->element(), initial.empty() ? "0" : initial[made.size()].text));
+          emitter_.declare(model->element(), initial.empty() ? "0" : initial[made.size()].text));
     }
     return made;
   }
@@ -191,7 +197,7 @@ class Nest {
       const auto part = [&](const Values& all) {
         return Values(all.begin() + at, all.begin() + end);
       };
-      e_.combine(combiner->lambda, part(into), part(left), part(right));
+      emitter_.combine(combiner->lambda, part(into), part(left), part(right));
       at = end;
     }
   }
@@ -217,24 +223,24 @@ class Nest {
     out_.block(fmt::format("for (int {0} = 1; {0} < RD_WARP; {0} *= 2)", step), [&] {
       Values earlier;
       for (const Value& each : own) {
-        earlier.push_back(e_.named(each.element, "earlier",
-                                   fmt::format("RD_SHUFFLE_UP({}, {})", each.text, step)));
+        earlier.push_back(emitter_.named(each.element, "earlier",
+                                         fmt::format("RD_SHUFFLE_UP({}, {})", each.text, step)));
       }
       combine_if("RD_LANE % RD_WARP >= " + step, own, earlier, own);
     });
     out_.branch("RD_LANE % RD_WARP == RD_WARP - 1",
-                [&] { e_.assign(shared("RD_LANE / RD_WARP"), own); });
+                [&] { emitter_.assign(shared("RD_LANE / RD_WARP"), own); });
     out_.line("rd_barrier();");
     const Values next = variables();
     out_.block(fmt::format("for (int {0} = 1; {0} < RD_WARPS; {0} *= 2)", step), [&] {
       const Code takes_part = fmt::format("RD_LANE >= {} && RD_LANE < RD_WARPS", step);
       combine_if(takes_part, next, shared("RD_LANE - " + step), shared("RD_LANE"));
       out_.line("rd_barrier();");
-      out_.branch(takes_part, [&] { e_.assign(shared("RD_LANE"), next); });
+      out_.branch(takes_part, [&] { emitter_.assign(shared("RD_LANE"), next); });
       out_.line("rd_barrier();");
     });
     out_.line("#if RD_WARP == 1");
-    e_.assign(own, shared("RD_LANE"));
+    emitter_.assign(own, shared("RD_LANE"));
     out_.line("#else");
     combine_if("RD_LANE >= RD_WARP", own, shared("RD_LANE / RD_WARP - 1"), own);
     out_.line("#endif");
@@ -256,7 +262,7 @@ class Nest {
           in_segment([&](const Values& targets) {
             targets_here_ = targets;
             out_.branch(fmt::format("{} < {}", index, end), [&] {
-              produce(index, [&](const Values& given) { e_.assign(own, given); });
+              produce(index, [&](const Values& given) { emitter_.assign(own, given); });
             });
           });
           const Values total = scan_block(own);
@@ -289,12 +295,12 @@ class Nest {
   void launch_folding(std::string_view purpose, const Code& parts,
                       const std::function<void(const Code& segment, const Code& part)>& contents) {
     const Code count = number("count", times(segments_, parts));
-    e_.launch(purpose, levels_[0]->location, count, [&] {
+    emitter_.launch(purpose, levels_[0]->location, count, [&] {
       shared_.clear();
       for (const Operand model : neutral_) {
         shared_.push_back({model->element(), out_.name("shared")});
-        e_.kernel_->declarations += fmt::format("  RD_SHARED {} {}[RD_WARPS];\n",
-                                                scalar_type(model->element()), shared_.back().text);
+        emitter_.kernel_->declarations += fmt::format(
+            "  RD_SHARED {} {}[RD_WARPS];\n", scalar_type(model->element()), shared_.back().text);
       }
       const Code block = out_.name("block", "rd_i64");
       out_.block(
@@ -302,9 +308,10 @@ class Nest {
           [&] {
             const Code segment =
                 number("segment", fmt::format("rd_divide_index({}, {})", block, parts));
-            segment_indices_ = e_.unflatten(segment, outer_widths());
+            segment_indices_ = emitter_.unflatten(segment, outer_widths());
             identity_ = variables();
-            in_segment([&](const Values&) { e_.assign(identity_, e_.values(neutral_)); });
+            in_segment(
+                [&](const Values&) { emitter_.assign(identity_, emitter_.values(neutral_)); });
             contents(segment, number("part", minus(block, times(segment, parts))));
           });
     });
@@ -313,16 +320,16 @@ class Nest {
   Producer iterations() {
     return [this](const Code& index, const Emitter::Finish& give) {
       if (prefixes_.empty()) {
-        e_.emit_iteration(*levels_.back(), index, targets_here_, give);
+        emitter_.emit_iteration(*levels_.back(), index, targets_here_, give);
         return;
       }
       ir::Operands values;
       for (const Statement* prefix : prefixes_) {
         ir::append(values, prefix->as<ir::Prefix>()->values);
       }
-      e_.bind(last().index, {Scalar::I64, index});
+      emitter_.bind(last().index, {Scalar::I64, index});
       out_.line("top = 0;");
-      e_.emit_body(ir::backward_slice(last().body, values), give);
+      emitter_.emit_body(ir::backward_slice(last().body, values), give);
     };
   }
 
@@ -330,7 +337,7 @@ class Nest {
     return [this, segment](const Code& chunk, const Emitter::Finish& give) {
       Values totals;
       for (const Value& array : totals_) {
-        totals.push_back(e_.read(array.row({segment, chunk})));
+        totals.push_back(emitter_.read(array.row({segment, chunk})));
       }
       give(totals);
     };
@@ -344,7 +351,7 @@ class Nest {
              ++position) {
           const Value& place =
               targets[output.results.data() - levels_.back()->results.data() + position];
-          out_.branch("RD_LANE == 0", [&] { e_.write(place, *next); });
+          out_.branch("RD_LANE == 0", [&] { emitter_.write(place, *next); });
           ++next;
         }
       }
@@ -358,11 +365,11 @@ class Nest {
         combine(scanned, before, scanned);
         auto next = scanned.begin();
         for (const Statement* prefix : prefixes_) {
-          e_.totals_[prefix] = {next, next + std::ssize(prefix->results)};
+          emitter_.totals_[prefix] = {next, next + std::ssize(prefix->results)};
           next += std::ssize(prefix->results);
         }
-        const Temporarily scanned_already(e_.totals_are_final_, true);
-        e_.emit_iteration(*levels_.back(), index, targets, [](const Values&) {});
+        const Temporarily scanned_already(emitter_.totals_are_final_, true);
+        emitter_.emit_iteration(*levels_.back(), index, targets, [](const Values&) {});
       });
     });
   }
@@ -375,7 +382,7 @@ class Nest {
     const Code chunks =
         number("chunks", fmt::format("{0} > 0 ? ({0} - 1) / {1} + 1 : 1", width, size));
     for (const Operand model : neutral_) {
-      totals_.push_back(e_.allocate(model->element(), {segments_, chunks}));
+      totals_.push_back(emitter_.allocate(model->element(), {segments_, chunks}));
     }
     const auto end_of = [&](const Code& chunk) {
       return number("end", fmt::format("rd_min_i64({}, ({} + 1) * {})", width, chunk, size));
@@ -386,7 +393,7 @@ class Nest {
         const Values total = fold_range(times(chunk, size), end_of(chunk), iterations());
         out_.branch("RD_LANE == 0", [&] {
           for (std::size_t position = 0; position < total.size(); ++position) {
-            e_.write(totals_[position].row({segment, chunk}), total[position]);
+            emitter_.write(totals_[position].row({segment, chunk}), total[position]);
           }
         });
         out_.branch(prefixes_.empty() ? chunks + " == 1" : "0", [&] { store_results(total); });
@@ -410,7 +417,7 @@ class Nest {
     });
   }
 
-  Emitter& e_;
+  Emitter& emitter_;
   Writer& out_;
   std::vector<const Statement*> levels_;
   Codes widths_;

@@ -24,7 +24,7 @@ bool cannot_fail(const Statement* statement) {
 
 Tiling::Tiling(Emitter& emitter, const std::vector<const Statement*>& levels, Codes widths,
                Enter enter)
-    : e_(emitter),
+    : emitter_(emitter),
       out_(emitter.out_),
       last_(*levels.back()),
       widths_(std::move(widths)),
@@ -107,23 +107,25 @@ void Tiling::load(int side, const Code& first_step) {
   out_.block(fmt::format("for (int {0} = RD_LANE; {0} < {1} * RD_TILE_STEPS; {0} += RD_BLOCK_SIZE)",
                          at, size),
              [&] {
-               const Code step = e_.named(Scalar::I32, "step",
-                                          steps_are_near ? at + " % RD_TILE_STEPS"
-                                                         : fmt::format("{} / {}", at, size))
+               const Code step = emitter_
+                                     .named(Scalar::I32, "step",
+                                            steps_are_near ? at + " % RD_TILE_STEPS"
+                                                           : fmt::format("{} / {}", at, size))
                                      .text;
-               const Code line = e_.named(Scalar::I32, "line",
-                                          steps_are_near ? at + " / RD_TILE_STEPS"
-                                                         : fmt::format("{} % {}", at, size))
+               const Code line = emitter_
+                                     .named(Scalar::I32, "line",
+                                            steps_are_near ? at + " / RD_TILE_STEPS"
+                                                           : fmt::format("{} % {}", at, size))
                                      .text;
                const Code index = plus(sides_[side].first, line);
                out_.branch(fmt::format("{} < {} && {} < {}", index, widths_.end()[side - 2],
-                                       plus(first_step, step), e_.text(steps.width)),
+                                       plus(first_step, step), emitter_.text(steps.width)),
                            [&] {
                              enter_(indices(side == 0 ? index : sides_[0].first, index));
-                             e_.bind(last_.as<ir::Soac>()->index, {Scalar::I64, index});
-                             e_.bind(steps.index, {Scalar::I64, plus(first_step, step)});
+                             emitter_.bind(last_.as<ir::Soac>()->index, {Scalar::I64, index});
+                             emitter_.bind(steps.index, {Scalar::I64, plus(first_step, step)});
                              out_.line("top = 0;");
-                             e_.emit_body(work, [&](const Values& given) {
+                             emitter_.emit_body(work, [&](const Values& given) {
                                for (std::size_t position = 0; position < given.size(); ++position) {
                                  out_.line("{}[{}][{}] = {};", sides_[side].shared[position], step,
                                            line, given[position].text);
@@ -160,12 +162,12 @@ void Tiling::multiply(const Code& step) {
     for (const Side& side : sides_) {
       for (std::size_t position = 0; position < side.values.size(); ++position) {
         const Operand value = side.values[position];
-        e_.bind(value, {value->element(), fmt::format("{}[{}][{}]", side.shared[position], step,
-                                                      &side == sides_ ? row : column)});
+        emitter_.bind(value, {value->element(), fmt::format("{}[{}][{}]", side.shared[position],
+                                                            step, &side == sides_ ? row : column)});
       }
     }
-    e_.emit_body(core_, [&](const Values& terms) {
-      e_.combine(reduction_->as<ir::Soac>()->outputs[0].combiner.lambda, sums, sums, terms);
+    emitter_.emit_body(core_, [&](const Values& terms) {
+      emitter_.combine(reduction_->as<ir::Soac>()->outputs[0].combiner.lambda, sums, sums, terms);
     });
   });
 }
@@ -174,12 +176,13 @@ void Tiling::store() {
   for_each_register([&](const Code& down, const Code& across, const Values& sums) {
     const Code row = plus(sides_[0].first, down);
     const Code column = plus(sides_[1].first, across);
-    out_.branch(
-        fmt::format("{} < {} && {} < {}", row, widths_.end()[-2], column, widths_.back()), [&] {
-          const Temporarily done(e_.finished_, reduction_);
-          e_.bind(reduction_->results, sums);
-          e_.emit_iteration(last_, column, enter_(indices(row, column)), [](const Values&) {});
-        });
+    out_.branch(fmt::format("{} < {} && {} < {}", row, widths_.end()[-2], column, widths_.back()),
+                [&] {
+                  const Temporarily done(emitter_.finished_, reduction_);
+                  emitter_.bind(reduction_->results, sums);
+                  emitter_.emit_iteration(last_, column, enter_(indices(row, column)),
+                                          [](const Values&) {});
+                });
   });
 }
 
@@ -188,16 +191,17 @@ void Tiling::emit() {
   Codes grid = widths_;
   for (int side = 0; side < 2; ++side) {
     grid.end()[side - 2] =
-        e_.named(Scalar::I64, "tiles",
-                 fmt::format("rd_tiles_for(worker, {}, {})", widths_.end()[side - 2], side == 0))
+        emitter_
+            .named(Scalar::I64, "tiles",
+                   fmt::format("rd_tiles_for(worker, {}, {})", widths_.end()[side - 2], side == 0))
             .text;
   }
-  const Code count = e_.named(Scalar::I64, "count", element_count(grid)).text;
-  e_.launch("tiles", last_.location, count, [&] {
+  const Code count = emitter_.named(Scalar::I64, "count", element_count(grid)).text;
+  emitter_.launch("tiles", last_.location, count, [&] {
     for (int side = 0; side < 2; ++side) {
       for (const Operand value : sides_[side].values) {
         // The padding keeps a column of the array out of one bank.
-        e_.kernel_->declarations += fmt::format(
+        emitter_.kernel_->declarations += fmt::format(
             "  RD_SHARED {} {}[RD_TILE_STEPS][{} + 1];\n", scalar_type(value->element()),
             sides_[side].shared.emplace_back(out_.name("tile")), tile_sizes[side]);
       }
@@ -209,29 +213,31 @@ void Tiling::emit() {
     const Code block = out_.name("block", "rd_i64");
     out_.block(
         fmt::format("for (rd_i64 {0} = RD_BLOCK; {0} < {1}; {0} += RD_BLOCKS)", block, count), [&] {
-          batch_ = e_.unflatten(block, grid);
+          batch_ = emitter_.unflatten(block, grid);
           for (int side = 2; side-- > 0; batch_.pop_back()) {
             sides_[side].first =
-                e_.named(Scalar::I64, "first", times(batch_.back(), Code(tile_sizes[side]))).text;
+                emitter_.named(Scalar::I64, "first", times(batch_.back(), Code(tile_sizes[side])))
+                    .text;
           }
           for_each_register([&](const Code&, const Code&, const Values& sums) {
-            e_.assign(sums, e_.values(steps.outputs[0].combiner.neutral));
+            emitter_.assign(sums, emitter_.values(steps.outputs[0].combiner.neutral));
           });
           const Code first = out_.name("first", "rd_i64");
           out_.block(fmt::format("for (rd_i64 {0} = 0; {0} < {1}; {0} += RD_TILE_STEPS)", first,
-                                 e_.text(steps.width)),
+                                 emitter_.text(steps.width)),
                      [&] {
-                       e_.guarded([&] {
+                       emitter_.guarded([&] {
                          load(0, first);
                          load(1, first);
                        });
                        out_.line("rd_barrier();");
-                       e_.guarded([&] {
+                       emitter_.guarded([&] {
                          enter_(indices(sides_[0].first, "0"));
                          const Code left =
-                             e_.named(Scalar::I32, "steps",
-                                      fmt::format("(rd_i32)rd_min_i64(RD_TILE_STEPS, {} - {})",
-                                                  e_.text(steps.width), first))
+                             emitter_
+                                 .named(Scalar::I32, "steps",
+                                        fmt::format("(rd_i32)rd_min_i64(RD_TILE_STEPS, {} - {})",
+                                                    emitter_.text(steps.width), first))
                                  .text;
                          const Code step = out_.name("step");
                          out_.block(fmt::format("for (int {0} = 0; {0} < {1}; {0}++)", step, left),
@@ -239,10 +245,10 @@ void Tiling::emit() {
                        });
                        out_.line("rd_barrier();");
                      });
-          e_.guarded([&] { store(); });
+          emitter_.guarded([&] { store(); });
         });
   });
-  e_.made_.counted["Tiled"].insert(&last_);
+  emitter_.made_.counted["Tiled"].insert(&last_);
 }
 
 }  // namespace raido::codegen::gpu

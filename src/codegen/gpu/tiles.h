@@ -35,7 +35,7 @@ class Tiling {
   void multiply(const Code& step);
   void store();
 
-  Emitter& e_;
+  Emitter& emitter_;
   Writer& out_;
   const Statement& last_;
   Codes widths_;

@@ -12,153 +12,177 @@ bool is_whole(const ir::Subscript& subscript, Operand size) {
 }
 
 /// a[i, :]  =>  a[i],  a[i:][j:]  =>  a[i + j:]
-Operand merge_slices(Simplifier& s, const Statement& /*statement*/, const ir::Slice& it) {
-  if (is_whole(it.subscripts.back(), it.array->size(static_cast<int>(it.subscripts.size()) - 1))) {
-    return s.slice(it.array, {it.subscripts.begin(), it.subscripts.end() - 1});
+Operand merge_slices(Simplifier& simplifier, const Statement& /*statement*/,
+                     const ir::Slice& operation) {
+  if (is_whole(operation.subscripts.back(),
+               operation.array->size(static_cast<int>(operation.subscripts.size()) - 1))) {
+    return simplifier.slice(operation.array,
+                            {operation.subscripts.begin(), operation.subscripts.end() - 1});
   }
-  const auto* outer = ir::defined_by<ir::Slice>(it.array);
+  const auto* outer = ir::defined_by<ir::Slice>(operation.array);
   if (outer == nullptr) {
     return nullptr;
   }
-  s.inherit_certificates(it.array);
-  return s.slice(outer->array, s.compose(outer->subscripts, it.subscripts));
+  simplifier.inherit_certificates(operation.array);
+  return simplifier.slice(outer->array,
+                          simplifier.compose(outer->subscripts, operation.subscripts));
 }
 
 /// transpose (transpose a)  =>  a
-Operand merge_rearranges(Simplifier& s, const Statement& /*statement*/, const ir::Rearrange& it) {
-  if (std::ranges::is_sorted(it.permutation)) {
-    return it.array;
+Operand merge_rearranges(Simplifier& simplifier, const Statement& /*statement*/,
+                         const ir::Rearrange& operation) {
+  if (std::ranges::is_sorted(operation.permutation)) {
+    return operation.array;
   }
-  const auto* inner = ir::defined_by<ir::Rearrange>(it.array);
+  const auto* inner = ir::defined_by<ir::Rearrange>(operation.array);
   if (inner == nullptr) {
     return nullptr;
   }
-  std::vector<int> permutation = it.permutation;
+  std::vector<int> permutation = operation.permutation;
   for (int& dimension : permutation) {
     dimension = inner->permutation[dimension];
   }
-  s.inherit_certificates(it.array);
-  return s.rearrange(inner->array, std::move(permutation));
+  simplifier.inherit_certificates(operation.array);
+  return simplifier.rearrange(inner->array, std::move(permutation));
 }
 
 /// unflatten (flatten a)  =>  a
-Operand merge_reshapes(Simplifier& s, const Statement& statement, const ir::Reshape& it) {
+Operand merge_reshapes(Simplifier& simplifier, const Statement& statement,
+                       const ir::Reshape& operation) {
   const ir::Type& type = statement.result()->type;
-  if (it.array->type == type || (type.rank() == 1 && it.array->rank() == 1)) {
-    return it.array;
+  if (operation.array->type == type || (type.rank() == 1 && operation.array->rank() == 1)) {
+    return operation.array;
   }
-  Operand source = s.through_alias(it.array);
-  if (const auto* inner = ir::defined_by<ir::Reshape>(it.array)) {
-    s.inherit_certificates(it.array);
+  Operand source = simplifier.through_alias(operation.array);
+  if (const auto* inner = ir::defined_by<ir::Reshape>(operation.array)) {
+    simplifier.inherit_certificates(operation.array);
     source = inner->array;
   }
-  return source != nullptr ? s.emit(ir::Reshape{source}, type) : nullptr;
+  return source != nullptr ? simplifier.emit(ir::Reshape{source}, type) : nullptr;
 }
 
 /// (a ++ b) ++ c  =>  concat(a, b, c), without the arrays that are empty
-Operand merge_concats(Simplifier& s, const Statement& statement, const ir::Concat& it) {
+Operand merge_concats(Simplifier& simplifier, const Statement& statement,
+                      const ir::Concat& operation) {
   constexpr std::size_t most_arrays = 16;
-  const auto is_dead = [&](Operand array) { return s.ownership.is_consumed(array); };
+  const auto is_dead = [&](Operand array) { return simplifier.ownership.is_consumed(array); };
   Operands arrays;
-  for (const Operand array : it.arrays) {
+  for (const Operand array : operation.arrays) {
     const auto* inner = ir::defined_by<ir::Concat>(array);
     if (inner != nullptr && inner->arrays.size() < most_arrays &&
         std::ranges::none_of(inner->arrays, is_dead)) {
-      s.inherit_certificates(array);
+      simplifier.inherit_certificates(array);
       ir::append(arrays, inner->arrays);
     } else if (!array->size()->is(0)) {
       arrays.push_back(array);
     }
   }
   if (arrays.size() <= 1) {
-    return s.copy(arrays.empty() ? it.arrays[0] : arrays[0]);
+    return simplifier.copy(arrays.empty() ? operation.arrays[0] : arrays[0]);
   }
-  return arrays != it.arrays ? s.emit(ir::Concat{arrays}, statement.result()->type) : nullptr;
+  return arrays != operation.arrays ? simplifier.emit(ir::Concat{arrays}, statement.result()->type)
+                                    : nullptr;
 }
 
 /// copy (copy a)  =>  copy a, and a copy of a literal or of nothing in particular is another one
-Operand copy_source(Simplifier& s, const Statement& statement, const ir::Copy& it) {
+Operand copy_source(Simplifier& simplifier, const Statement& statement, const ir::Copy& operation) {
   const ir::Type& type = statement.result()->type;
-  if (const Operand source = s.through_alias(it.array)) {
-    return s.emit(ir::Copy{source, it.manifest}, source->type);
+  if (const Operand source = simplifier.through_alias(operation.array)) {
+    return simplifier.emit(ir::Copy{source, operation.manifest}, source->type);
   }
-  if (it.array->definition == nullptr) {
+  if (operation.array->definition == nullptr) {
     return nullptr;
   }
-  s.inherit_certificates(it.array);
-  if (const auto* inner = ir::defined_by<ir::Copy>(it.array);
-      inner != nullptr && !inner->manifest && !s.ownership.is_consumed(inner->array)) {
-    return s.emit(ir::Copy{inner->array, it.manifest}, type);
+  simplifier.inherit_certificates(operation.array);
+  if (const auto* inner = ir::defined_by<ir::Copy>(operation.array);
+      inner != nullptr && !inner->manifest && !simplifier.ownership.is_consumed(inner->array)) {
+    return simplifier.emit(ir::Copy{inner->array, operation.manifest}, type);
   }
-  return ir::defined_by<ir::Scratch>(it.array) != nullptr ? s.blank(type) : nullptr;
+  return ir::defined_by<ir::Scratch>(operation.array) != nullptr ? simplifier.blank(type) : nullptr;
 }
 
 /// [row]  =>  reshape (copy row), whose copy can often go
-Operand single_row(Simplifier& s, const Statement& statement, const ir::ArrayLiteral& it) {
-  const bool applies = it.rows.size() == 1 && it.rows[0]->is_array() &&
-                       ir::defined_by<ir::ArrayLiteral>(it.rows[0]) == nullptr;
-  return applies ? s.emit(ir::Reshape{s.copy(it.rows[0])}, statement.result()->type) : nullptr;
+Operand single_row(Simplifier& simplifier, const Statement& statement,
+                   const ir::ArrayLiteral& operation) {
+  const bool applies = operation.rows.size() == 1 && operation.rows[0]->is_array() &&
+                       ir::defined_by<ir::ArrayLiteral>(operation.rows[0]) == nullptr;
+  return applies ? simplifier.emit(ir::Reshape{simplifier.copy(operation.rows[0])},
+                                   statement.result()->type)
+                 : nullptr;
 }
 
 /// [x, y] with [1] = z  =>  [x, z]
-Operand update_literal(Simplifier& s, const Statement& statement, const ir::Update& it) {
+Operand update_literal(Simplifier& simplifier, const Statement& statement,
+                       const ir::Update& operation) {
   constexpr std::size_t longest = 16;
-  const auto* literal = ir::defined_by<ir::ArrayLiteral>(it.array);
-  const Operand index = it.subscripts[0].start;
-  if (literal == nullptr || it.array->rank() != 1 || it.value->is_array() ||
+  const auto* literal = ir::defined_by<ir::ArrayLiteral>(operation.array);
+  const Operand index = operation.subscripts[0].start;
+  if (literal == nullptr || operation.array->rank() != 1 || operation.value->is_array() ||
       !index->is_constant() || literal->rows.size() > longest ||
       index->constant.bits >= literal->rows.size()) {
     return nullptr;
   }
   Operands rows = literal->rows;
-  rows[index->constant.bits] = it.value;
-  s.inherit_certificates(it.array);
-  return s.emit(ir::ArrayLiteral{std::move(rows)}, statement.result()->type);
+  rows[index->constant.bits] = operation.value;
+  simplifier.inherit_certificates(operation.array);
+  return simplifier.emit(ir::ArrayLiteral{std::move(rows)}, statement.result()->type);
 }
 
 /// a with [i, :] = row  =>  a with [i] = row
-Operand shorten_update(Simplifier& s, const Statement& statement, const ir::Update& it) {
-  if (!is_whole(it.subscripts.back(), it.array->size(static_cast<int>(it.subscripts.size()) - 1))) {
+Operand shorten_update(Simplifier& simplifier, const Statement& statement,
+                       const ir::Update& operation) {
+  if (!is_whole(operation.subscripts.back(),
+                operation.array->size(static_cast<int>(operation.subscripts.size()) - 1))) {
     return nullptr;
   }
-  if (it.subscripts.size() == 1) {
-    return s.copy(it.value);
+  if (operation.subscripts.size() == 1) {
+    return simplifier.copy(operation.value);
   }
-  return s.emit(ir::Update{it.array, {it.subscripts.begin(), it.subscripts.end() - 1}, it.value},
-                statement.result()->type);
+  return simplifier.emit(ir::Update{operation.array,
+                                    {operation.subscripts.begin(), operation.subscripts.end() - 1},
+                                    operation.value},
+                         statement.result()->type);
 }
 
 /// Writes each array on its own where the operator allows, so that an unused one can go.
-Replacement split_accumulate(Simplifier& s, const Statement& statement, const ir::Accumulate& it) {
-  const std::vector<ir::Op> operations = ir::componentwise_operations(it.combine);
-  if (it.arrays.size() == 1 || (!it.overwrites() && operations.empty())) {
+Replacement split_accumulate(Simplifier& simplifier, const Statement& statement,
+                             const ir::Accumulate& operation) {
+  const std::vector<ir::Op> operations = ir::componentwise_operations(operation.combine);
+  if (operation.arrays.size() == 1 || (!operation.overwrites() && operations.empty())) {
     return std::nullopt;
   }
   Operands results;
-  for (std::size_t position = 0; position < it.arrays.size(); ++position) {
-    ir::Accumulate part{{it.arrays[position]}, it.indices, {it.values[position]}, {}, it.in_range};
-    if (!it.overwrites()) {
-      part.combine = s.binary_lambda(operations[position], it.values[position]->element());
+  for (std::size_t position = 0; position < operation.arrays.size(); ++position) {
+    ir::Accumulate part{{operation.arrays[position]},
+                        operation.indices,
+                        {operation.values[position]},
+                        {},
+                        operation.in_range};
+    if (!operation.overwrites()) {
+      part.combine =
+          simplifier.binary_lambda(operations[position], operation.values[position]->element());
     }
-    results.push_back(s.emit(std::move(part), statement.results[position]->type));
+    results.push_back(simplifier.emit(std::move(part), statement.results[position]->type));
   }
   return results;
 }
 
-Replacement accumulate_in_range(Simplifier& s, const Statement& statement,
-                                const ir::Accumulate& it) {
-  if (it.in_range) {
+Replacement accumulate_in_range(Simplifier& simplifier, const Statement& statement,
+                                const ir::Accumulate& operation) {
+  if (operation.in_range) {
     return std::nullopt;
   }
-  for (int dimension = 0; dimension < std::ssize(it.indices); ++dimension) {
-    if (!s.ranges.proves_natural(it.indices[dimension]) ||
-        !s.ranges.proves_order(it.indices[dimension], it.arrays[0]->size(dimension), 1)) {
+  for (int dimension = 0; dimension < std::ssize(operation.indices); ++dimension) {
+    if (!simplifier.ranges.proves_natural(operation.indices[dimension]) ||
+        !simplifier.ranges.proves_order(operation.indices[dimension],
+                                        operation.arrays[0]->size(dimension), 1)) {
       return std::nullopt;
     }
   }
-  ir::Accumulate unchecked = it;
+  ir::Accumulate unchecked = operation;
   unchecked.in_range = true;
-  return s.bind(std::move(unchecked), s.context.variables_like(statement.results));
+  return simplifier.bind(std::move(unchecked),
+                         simplifier.context.variables_like(statement.results));
 }
 
 }  // namespace

@@ -30,126 +30,140 @@ void substitute_known(Walk& walk, const Operands& variables, const Operands& kno
 }
 
 /// if true then a else b  =>  a
-Replacement decide_branch(Simplifier& s, const Statement& /*statement*/, const If& it) {
-  const Operand source = s.through_alias(it.condition);
+Replacement decide_branch(Simplifier& simplifier, const Statement& /*statement*/,
+                          const If& operation) {
+  const Operand source = simplifier.through_alias(operation.condition);
   for (const bool truth : {true, false}) {
-    if (s.ranges.proves(source != nullptr ? source : it.condition, truth)) {
-      return Walk(s).inline_body(truth ? it.then_body : it.else_body);
+    if (simplifier.ranges.proves(source != nullptr ? source : operation.condition, truth)) {
+      return Walk(simplifier).inline_body(truth ? operation.then_body : operation.else_body);
     }
   }
   return std::nullopt;
 }
 
 /// A value that both branches give, or a choice between conditions from outside, is no result.
-Replacement hoist_branch_results(Simplifier& s, const Statement& statement, const If& it) {
+Replacement hoist_branch_results(Simplifier& simplifier, const Statement& statement,
+                                 const If& operation) {
   ir::OperandSet inner;
-  for (const ir::Body* body : {&it.then_body, &it.else_body}) {
+  for (const ir::Body* body : {&operation.then_body, &operation.else_body}) {
     for (const Statement* each : body->statements) {
       inner.insert(each->results.begin(), each->results.end());
     }
   }
   Operands known(statement.results.size());
   for (std::size_t position = 0; position < known.size(); ++position) {
-    const Operand first = it.then_body.results[position];
-    const Operand second = it.else_body.results[position];
-    if (first == second && !s.ownership.is_consumed(first)) {
+    const Operand first = operation.then_body.results[position];
+    const Operand second = operation.else_body.results[position];
+    if (first == second && !simplifier.ownership.is_consumed(first)) {
       known[position] = first;
-    } else if (first->element() == Scalar::Bool && !first->is_array() && !inner.contains(first) && !inner.contains(second)) {
-      known[position] = s.select(it.condition, first, second);
+    } else if (first->element() == Scalar::Bool && !first->is_array() && !inner.contains(first) &&
+               !inner.contains(second)) {
+      known[position] = simplifier.select(operation.condition, first, second);
     }
   }
   if (std::ranges::count(known, nullptr) == std::ssize(known)) {
     return std::nullopt;
   }
-  Walk walk(s);
+  Walk walk(simplifier);
   substitute_known(walk, statement.results, known);
   const Operands kept = unknown_of(statement.results, known);
   if (!kept.empty()) {
-    If rest = it;
-    rest.then_body.results = unknown_of(it.then_body.results, known);
-    rest.else_body.results = unknown_of(it.else_body.results, known);
-    walk.substitute(kept, s.bind(std::move(rest), walk.rebind(kept)));
+    If rest = operation;
+    rest.then_body.results = unknown_of(operation.then_body.results, known);
+    rest.else_body.results = unknown_of(operation.else_body.results, known);
+    walk.substitute(kept, simplifier.bind(std::move(rest), walk.rebind(kept)));
   }
   return walk.lookup(statement.results);
 }
 
 /// if c then x + 1 else y  =>  select(c, x + 1, y), when both sides are a few safe operations
-Replacement branch_to_select(Simplifier& s, const Statement& statement, const If& it) {
+Replacement branch_to_select(Simplifier& simplifier, const Statement& statement,
+                             const If& operation) {
   constexpr std::size_t most_statements = 10;
   const auto is_cheap = [](const Statement* each) {
     const auto* primitive = each->as<ir::Primitive>();
     return is_speculable(*each) && !is_expensive(*each) && !ir::is_division(primitive->op) &&
            primitive->op != ir::Op::Sqrt;
   };
-  const auto is_selectable = [](Operand result) { return !result->is_array() && result->element() != Scalar::Unit; };
-  if (it.then_body.statements.size() + it.else_body.statements.size() > most_statements ||
+  const auto is_selectable = [](Operand result) {
+    return !result->is_array() && result->element() != Scalar::Unit;
+  };
+  if (operation.then_body.statements.size() + operation.else_body.statements.size() >
+          most_statements ||
       !std::ranges::all_of(statement.results, is_selectable) ||
-      !std::ranges::all_of(it.then_body.statements, is_cheap) ||
-      !std::ranges::all_of(it.else_body.statements, is_cheap)) {
+      !std::ranges::all_of(operation.then_body.statements, is_cheap) ||
+      !std::ranges::all_of(operation.else_body.statements, is_cheap)) {
     return std::nullopt;
   }
-  const Operands first = Walk(s).inline_body(it.then_body);
-  Operands results = Walk(s).inline_body(it.else_body);
+  const Operands first = Walk(simplifier).inline_body(operation.then_body);
+  Operands results = Walk(simplifier).inline_body(operation.else_body);
   for (std::size_t position = 0; position < results.size(); ++position) {
-    results[position] = s.select(it.condition, first[position], results[position]);
+    results[position] = simplifier.select(operation.condition, first[position], results[position]);
   }
   return results;
 }
 
 /// State that each iteration leaves as it was is not state.
-Replacement remove_invariant_state(Simplifier& s, const Statement& statement, const Loop& it) {
-  Operands known(it.parameters.size());
+Replacement remove_invariant_state(Simplifier& simplifier, const Statement& statement,
+                                   const Loop& operation) {
+  Operands known(operation.parameters.size());
   for (std::size_t position = 0; position < known.size(); ++position) {
-    const Operand next = it.body.results[position];
-    if ((next == it.parameters[position] || next == it.initial[position]) &&
-        !s.ownership.is_consumed(it.initial[position]) && !s.ownership.is_consumed(it.parameters[position])) {
-      known[position] = it.initial[position];
+    const Operand next = operation.body.results[position];
+    if ((next == operation.parameters[position] || next == operation.initial[position]) &&
+        !simplifier.ownership.is_consumed(operation.initial[position]) &&
+        !simplifier.ownership.is_consumed(operation.parameters[position])) {
+      known[position] = operation.initial[position];
     }
   }
   if (std::ranges::count(known, nullptr) == std::ssize(known)) {
     return std::nullopt;
   }
-  Walk walk(s);
-  substitute_known(walk, it.parameters, known);
+  Walk walk(simplifier);
+  substitute_known(walk, operation.parameters, known);
   substitute_known(walk, statement.results, known);
-  Loop rest = it;
-  rest.parameters = unknown_of(it.parameters, known);
-  rest.initial = unknown_of(it.initial, known);
-  rest.body.results = unknown_of(it.body.results, known);
+  Loop rest = operation;
+  rest.parameters = unknown_of(operation.parameters, known);
+  rest.initial = unknown_of(operation.initial, known);
+  rest.body.results = unknown_of(operation.body.results, known);
   if (!rest.parameters.empty()) {
-    const Statement* smaller = s.context.statement(std::move(rest), unknown_of(statement.results, known), s.provenance);
-    s.ownership.analyse_shallow(*smaller);
+    const Statement* smaller = simplifier.context.statement(
+        std::move(rest), unknown_of(statement.results, known), simplifier.provenance);
+    simplifier.ownership.analyse_shallow(*smaller);
     walk.rewrite(*smaller);
   }
   return walk.lookup(statement.results);
 }
 
 /// A loop of a few short iterations, or one that asks for it, becomes a copy of each.
-Replacement unroll_loop(Simplifier& s, const Statement& statement, const Loop& it) {
+Replacement unroll_loop(Simplifier& simplifier, const Statement& statement, const Loop& operation) {
   constexpr std::int64_t most_iterations = 8;
   constexpr std::int64_t most_statements = 96;
   constexpr std::int64_t most_on_request = 200'000;
-  if (it.index == nullptr) {
-    return it.condition.results[0]->is(0) ? Replacement(it.initial) : std::nullopt;
+  if (operation.index == nullptr) {
+    return operation.condition.results[0]->is(0) ? Replacement(operation.initial) : std::nullopt;
   }
-  const Operand source = s.through_alias(it.bound);
-  const Operand bound = source != nullptr ? source : it.bound;
+  const Operand source = simplifier.through_alias(operation.bound);
+  const Operand bound = source != nullptr ? source : operation.bound;
   if (!bound->is_constant() || std::abs(bound->constant.number()) > most_on_request) {
     return std::nullopt;
   }
   const std::int64_t trips = bound->constant.integer();
-  const std::int64_t size = trips * ir::size_of(it.body);
-  const auto iterates = [](const Statement& each) { return each.is<Loop>() || each.is<ir::Soac>(); };
-  const bool is_short = trips <= most_iterations && size <= most_statements && !ir::contains(it.body, iterates);
-  if (trips > 1 && !is_short && !(statement.attributes.has(ir::Attributes::Unroll) && size <= most_on_request)) {
+  const std::int64_t size = trips * ir::size_of(operation.body);
+  const auto iterates = [](const Statement& each) {
+    return each.is<Loop>() || each.is<ir::Soac>();
+  };
+  const bool is_short = trips <= most_iterations && size <= most_statements &&
+                        !ir::contains(operation.body, iterates);
+  if (trips > 1 && !is_short &&
+      !(statement.attributes.has(ir::Attributes::Unroll) && size <= most_on_request)) {
     return std::nullopt;
   }
-  Operands state = it.initial;
+  Operands state = operation.initial;
   for (std::int64_t trip = 0; trip < trips; ++trip) {
-    Walk walk(s);
-    walk.substitute(it.index, s.context.constant(bound->element(), trip));
-    walk.substitute(it.parameters, state);
-    state = walk.inline_body(it.body);
+    Walk walk(simplifier);
+    walk.substitute(operation.index, simplifier.context.constant(bound->element(), trip));
+    walk.substitute(operation.parameters, state);
+    state = walk.inline_body(operation.body);
   }
   return state;
 }
@@ -164,50 +178,54 @@ bool is_small_state(const Loop& loop, std::size_t position) {
 }
 
 /// A short array that a loop rebuilds each time becomes a scalar for each element.
-Replacement scalarise_state(Simplifier& s, const Statement& /*statement*/, const Loop& it) {
+Replacement scalarise_state(Simplifier& simplifier, const Statement& /*statement*/,
+                            const Loop& operation) {
   std::size_t position = 0;
-  while (position < it.parameters.size() && !is_small_state(it, position)) {
+  while (position < operation.parameters.size() && !is_small_state(operation, position)) {
     ++position;
   }
-  if (position == it.parameters.size()) {
+  if (position == operation.parameters.size()) {
     return std::nullopt;
   }
-  const Operand array = it.parameters[position];
+  const Operand array = operation.parameters[position];
   const std::int64_t length = array->size()->constant.integer();
-  Operands removed(it.parameters.size());
+  Operands removed(operation.parameters.size());
   removed[position] = array;
-  Loop loop{unknown_of(it.parameters, removed), unknown_of(it.initial, removed), it.index, it.bound};
+  Loop loop{unknown_of(operation.parameters, removed), unknown_of(operation.initial, removed),
+            operation.index, operation.bound};
   Operands elements;
   for (std::int64_t index = 0; index < length; ++index) {
-    loop.initial.push_back(s.index(it.initial[position], {s.i64(index)}));
-    elements.push_back(s.context.variable(array->type.row(), array->hint));
+    loop.initial.push_back(simplifier.index(operation.initial[position], {simplifier.i64(index)}));
+    elements.push_back(simplifier.context.variable(array->type.row(), array->hint));
   }
   ir::append(loop.parameters, elements);
 
-  ir::Builder plain(s.context);
+  ir::Builder plain(simplifier.context);
   const auto with_array = [&](const ir::Body& body) {
     return plain.body([&] {
       ir::Rewriter rewriter(plain);
       rewriter.substitute(array, plain.emit(ir::ArrayLiteral{elements}, array->type));
       Operands results = rewriter.inline_body(body);
-      if (&body == &it.body) {
+      if (&body == &operation.body) {
         const Operand next = results[position];
         results = unknown_of(results, removed);
         for (std::int64_t index = 0; index < length; ++index) {
-          results.push_back(plain.index(next, {s.i64(index)}));
+          results.push_back(plain.index(next, {simplifier.i64(index)}));
         }
       }
       return results;
     });
   };
-  loop.condition = with_array(it.condition);
-  loop.body = with_array(it.body);
-  const Operands variables = s.context.variables_like(loop.parameters);
-  const ir::Body replacement{{s.context.statement(std::move(loop), variables, s.provenance)}, variables};
-  s.ownership.analyse(replacement);
-  Operands results = Walk(s).inline_body(replacement);
-  const Operand rebuilt = s.emit(ir::ArrayLiteral{{results.end() - length, results.end()}}, array->type);
-  results.resize(it.parameters.size() - 1);
+  loop.condition = with_array(operation.condition);
+  loop.body = with_array(operation.body);
+  const Operands variables = simplifier.context.variables_like(loop.parameters);
+  const ir::Body replacement{
+      {simplifier.context.statement(std::move(loop), variables, simplifier.provenance)}, variables};
+  simplifier.ownership.analyse(replacement);
+  Operands results = Walk(simplifier).inline_body(replacement);
+  const Operand rebuilt =
+      simplifier.emit(ir::ArrayLiteral{{results.end() - length, results.end()}}, array->type);
+  results.resize(operation.parameters.size() - 1);
   results.insert(results.begin() + static_cast<std::ptrdiff_t>(position), rebuilt);
   return results;
 }

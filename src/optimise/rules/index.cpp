@@ -21,71 +21,77 @@ Operands after_first(const Operands& indices) {
 
 /// The operation that made the indexed array, if it is a `T`; the read then waits for its checks.
 template <class T>
-const T* source_of(Simplifier& s, const Index& it) {
-  const T* source = ir::defined_by<T>(it.array);
+const T* source_of(Simplifier& simplifier, const Index& operation) {
+  const T* source = ir::defined_by<T>(operation.array);
   if (source != nullptr) {
-    s.inherit_certificates(it.array);
+    simplifier.inherit_certificates(operation.array);
   }
   return source;
 }
 
-Operand index_alias(Simplifier& s, const Statement& /*statement*/, const Index& it) {
-  Operands operands = ir::joined(it.indices, Operands{it.array});
+Operand index_alias(Simplifier& simplifier, const Statement& /*statement*/,
+                    const Index& operation) {
+  Operands operands = ir::joined(operation.indices, Operands{operation.array});
   bool changed = false;
   for (Operand& operand : operands) {
-    if (const Operand source = s.through_alias(operand)) {
+    if (const Operand source = simplifier.through_alias(operand)) {
       operand = source;
       changed = true;
     }
   }
-  return changed ? s.index(operands.back(), {operands.begin(), operands.end() - 1}) : nullptr;
+  return changed ? simplifier.index(operands.back(), {operands.begin(), operands.end() - 1})
+                 : nullptr;
 }
 
 /// a[i][j]  =>  a[i, j]
-Operand index_row(Simplifier& s, const Statement& /*statement*/, const Index& it) {
-  const auto* row = source_of<Index>(s, it);
-  return row != nullptr ? s.index(row->array, ir::joined(row->indices, it.indices)) : nullptr;
+Operand index_row(Simplifier& simplifier, const Statement& /*statement*/, const Index& operation) {
+  const auto* row = source_of<Index>(simplifier, operation);
+  return row != nullptr ? simplifier.index(row->array, ir::joined(row->indices, operation.indices))
+                        : nullptr;
 }
 
 /// a[i:][j]  =>  a[i + j]
-Operand index_slice(Simplifier& s, const Statement& /*statement*/, const Index& it) {
-  const auto* slice = source_of<ir::Slice>(s, it);
+Operand index_slice(Simplifier& simplifier, const Statement& /*statement*/,
+                    const Index& operation) {
+  const auto* slice = source_of<ir::Slice>(simplifier, operation);
   if (slice == nullptr) {
     return nullptr;
   }
   std::vector<ir::Subscript> subscripts;
-  for (const Operand index : it.indices) {
+  for (const Operand index : operation.indices) {
     subscripts.push_back({index});
   }
   {
-    const ir::Under unchecked(s, ir::Provenance{.location = s.provenance.location});
-    subscripts = s.compose(slice->subscripts, subscripts);
+    const ir::Under unchecked(simplifier,
+                              ir::Provenance{.location = simplifier.provenance.location});
+    subscripts = simplifier.compose(slice->subscripts, subscripts);
   }
-  return s.slice(slice->array, std::move(subscripts));
+  return simplifier.slice(slice->array, std::move(subscripts));
 }
 
 /// (transpose a)[i, j]  =>  a[j, i]
-Operand index_rearrange(Simplifier& s, const Statement& statement, const Index& it) {
-  const auto* rearrange = source_of<ir::Rearrange>(s, it);
+Operand index_rearrange(Simplifier& simplifier, const Statement& statement,
+                        const Index& operation) {
+  const auto* rearrange = source_of<ir::Rearrange>(simplifier, operation);
   if (rearrange == nullptr || !reads_element(statement)) {
     return nullptr;
   }
-  Operands indices(it.indices.size());
+  Operands indices(operation.indices.size());
   for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
-    indices[rearrange->permutation[dimension]] = it.indices[dimension];
+    indices[rearrange->permutation[dimension]] = operation.indices[dimension];
   }
-  return s.index(rearrange->array, std::move(indices));
+  return simplifier.index(rearrange->array, std::move(indices));
 }
 
 /// (unflatten a)[i, j]  =>  a[i * m + j]. The other direction divides, so it is taken only to
 /// reach a map that then need not be stored.
-Operand index_reshape(Simplifier& s, const Statement& statement, const Index& it) {
-  const auto* reshape = source_of<ir::Reshape>(s, it);
+Operand index_reshape(Simplifier& simplifier, const Statement& statement, const Index& operation) {
+  const auto* reshape = source_of<ir::Reshape>(simplifier, operation);
   if (reshape == nullptr || !reads_element(statement)) {
     return nullptr;
   }
   const Operands& from = reshape->array->type.shape;
-  const Operands& to = it.array->type.shape;
+  const Operands& to = operation.array->type.shape;
   std::size_t shared = 0;
   while (shared + 1 < std::min(from.size(), to.size()) &&
          from.rbegin()[shared] == to.rbegin()[shared]) {
@@ -93,74 +99,80 @@ Operand index_reshape(Simplifier& s, const Statement& statement, const Index& it
   }
   const OperandSpan split = OperandSpan(from).first(from.size() - shared);
   const auto is_long = [](Operand size) { return !size->is(1); };
-  if (std::ranges::count_if(split, is_long) > 1 && !s.pulled.contains(reshape->array)) {
+  if (std::ranges::count_if(split, is_long) > 1 && !simplifier.pulled.contains(reshape->array)) {
     return nullptr;
   }
-  Operand flat = it.indices[0];
+  Operand flat = operation.indices[0];
   for (std::size_t dimension = 1; dimension < to.size() - shared; ++dimension) {
-    flat = s.plus(s.times(flat, to[dimension]), it.indices[dimension]);
+    flat = simplifier.plus(simplifier.times(flat, to[dimension]), operation.indices[dimension]);
   }
-  Operands indices = ir::to_vector(OperandSpan(it.indices).last(shared));
+  Operands indices = ir::to_vector(OperandSpan(operation.indices).last(shared));
   for (std::size_t dimension = split.size(); dimension-- > 0;) {
     const bool is_outermost = std::ranges::none_of(split.first(dimension), is_long);
-    indices.insert(indices.begin(), is_outermost ? flat : s.op(Op::Rem, {flat, split[dimension]}));
-    flat = is_outermost ? s.i64(0) : s.op(Op::Quot, {flat, split[dimension]});
+    indices.insert(indices.begin(),
+                   is_outermost ? flat : simplifier.op(Op::Rem, {flat, split[dimension]}));
+    flat = is_outermost ? simplifier.i64(0) : simplifier.op(Op::Quot, {flat, split[dimension]});
   }
-  return s.index(reshape->array, std::move(indices));
+  return simplifier.index(reshape->array, std::move(indices));
 }
 
 /// (copy a)[i]  =>  a[i], while a is alive
-Operand index_copy(Simplifier& s, const Statement& statement, const Index& it) {
-  const auto* copy = source_of<ir::Copy>(s, it);
+Operand index_copy(Simplifier& simplifier, const Statement& statement, const Index& operation) {
+  const auto* copy = source_of<ir::Copy>(simplifier, operation);
   return copy != nullptr && !copy->manifest && reads_element(statement) &&
-                 !s.ownership.is_consumed(copy->array)
-             ? s.index(copy->array, it.indices)
+                 !simplifier.ownership.is_consumed(copy->array)
+             ? simplifier.index(copy->array, operation.indices)
              : nullptr;
 }
 
 /// [x, y, z][1]  =>  y
-Operand index_literal(Simplifier& s, const Statement& statement, const Index& it) {
-  const auto* literal = source_of<ir::ArrayLiteral>(s, it);
-  const Operand index = literal != nullptr && literal->rows.size() == 1 ? s.i64(0) : it.indices[0];
+Operand index_literal(Simplifier& simplifier, const Statement& statement, const Index& operation) {
+  const auto* literal = source_of<ir::ArrayLiteral>(simplifier, operation);
+  const Operand index =
+      literal != nullptr && literal->rows.size() == 1 ? simplifier.i64(0) : operation.indices[0];
   if (literal == nullptr || !reads_element(statement) || !index->is_constant() ||
       index->constant.bits >= literal->rows.size()) {
     return nullptr;
   }
   const Operand row = literal->rows[index->constant.bits];
-  return s.ownership.is_consumed(row) ? nullptr : s.index(row, after_first(it.indices));
+  return simplifier.ownership.is_consumed(row)
+             ? nullptr
+             : simplifier.index(row, after_first(operation.indices));
 }
 
 /// (a ++ b)[i]  =>  a[i], where i < length a
-Operand index_concat(Simplifier& s, const Statement& statement, const Index& it) {
-  const auto* concat = source_of<ir::Concat>(s, it);
-  const auto is_dead = [&](Operand array) { return s.ownership.is_consumed(array); };
+Operand index_concat(Simplifier& simplifier, const Statement& statement, const Index& operation) {
+  const auto* concat = source_of<ir::Concat>(simplifier, operation);
+  const auto is_dead = [&](Operand array) { return simplifier.ownership.is_consumed(array); };
   if (concat == nullptr || !reads_element(statement) ||
       std::ranges::any_of(concat->arrays, is_dead)) {
     return nullptr;
   }
-  Operands indices = it.indices;
-  const ir::Provenance checked = std::exchange(s.provenance, {.location = statement.location});
+  Operands indices = operation.indices;
+  const ir::Provenance checked =
+      std::exchange(simplifier.provenance, {.location = statement.location});
   for (const Operand& array : concat->arrays) {
-    if (&array == &concat->arrays.back() || s.ranges.proves_order(indices[0], array->size(), 1)) {
-      s.provenance = checked;
-      return s.index(array, indices);
+    if (&array == &concat->arrays.back() ||
+        simplifier.ranges.proves_order(indices[0], array->size(), 1)) {
+      simplifier.provenance = checked;
+      return simplifier.index(array, indices);
     }
-    if (!s.ranges.proves_order(array->size(), indices[0])) {
+    if (!simplifier.ranges.proves_order(array->size(), indices[0])) {
       break;
     }
-    indices[0] = s.minus(indices[0], array->size());
+    indices[0] = simplifier.minus(indices[0], array->size());
   }
   return nullptr;
 }
 
 /// (a with [i] = x)[i]  =>  x
-Operand index_update(Simplifier& s, const Statement& statement, const Index& it) {
-  const auto* update = source_of<ir::Update>(s, it);
+Operand index_update(Simplifier& simplifier, const Statement& statement, const Index& operation) {
+  const auto* update = source_of<ir::Update>(simplifier, operation);
   const auto same = [](const ir::Subscript& subscript, Operand index) {
     return !subscript.is_range() && subscript.start == index;
   };
   return update != nullptr && reads_element(statement) &&
-                 std::ranges::equal(update->subscripts, it.indices, same)
+                 std::ranges::equal(update->subscripts, operation.indices, same)
              ? update->value
              : nullptr;
 }
@@ -201,25 +213,27 @@ bool is_trivial(Operand array, int& budget, int& reads) {
 }
 
 /// (map f xs)[i]  =>  f xs[i]
-Operand index_map(Simplifier& s, const Statement& statement, const Index& it) {
+Operand index_map(Simplifier& simplifier, const Statement& statement, const Index& operation) {
   int budget = 4;
   int reads = 1;
-  const bool pulled = s.pulled.contains(it.array);
-  if (!reads_element(statement) || (!pulled && !is_trivial(it.array, budget, reads))) {
+  const bool pulled = simplifier.pulled.contains(operation.array);
+  if (!reads_element(statement) || (!pulled && !is_trivial(operation.array, budget, reads))) {
     return nullptr;
   }
-  const std::optional<ir::Lambda> row = row_function(it.array);
-  if (!row || std::ranges::any_of(ir::free_variables(row->body),
-                                  [&](Operand free) { return s.ownership.is_consumed(free); })) {
+  const std::optional<ir::Lambda> row = row_function(operation.array);
+  if (!row || std::ranges::any_of(ir::free_variables(row->body), [&](Operand free) {
+        return simplifier.ownership.is_consumed(free);
+      })) {
     return nullptr;
   }
-  s.inherit_certificates(it.array);
-  const Operand value = Walk(s).inline_lambda(*row, OperandSpan(it.indices).first(1))[0];
+  simplifier.inherit_certificates(operation.array);
+  const Operand value =
+      Walk(simplifier).inline_lambda(*row, OperandSpan(operation.indices).first(1))[0];
   if (pulled && value->id > statement.result()->id) {
     const auto* alias = ir::defined_by<ir::Alias>(value);
-    s.pulled.insert(alias != nullptr ? alias->value : value);
+    simplifier.pulled.insert(alias != nullptr ? alias->value : value);
   }
-  return s.index(value, after_first(it.indices));
+  return simplifier.index(value, after_first(operation.indices));
 }
 
 }  // namespace

@@ -10,22 +10,24 @@ namespace {
 using ir::OutputKind;
 using ir::Soac;
 
-Operands rebind(Simplifier& s, const Statement& statement, Soac soac) {
-  return s.bind(std::move(soac), s.context.variables_like(statement.results));
+Operands rebind(Simplifier& simplifier, const Statement& statement, Soac soac) {
+  return simplifier.bind(std::move(soac), simplifier.context.variables_like(statement.results));
 }
 
-Replacement width_alias(Simplifier& s, const Statement& statement, const Soac& it) {
-  Soac soac = it;
-  soac.width = s.through_alias(it.width);
-  return soac.width != nullptr ? Replacement(rebind(s, statement, std::move(soac))) : std::nullopt;
+Replacement width_alias(Simplifier& simplifier, const Statement& statement, const Soac& operation) {
+  Soac soac = operation;
+  soac.width = simplifier.through_alias(operation.width);
+  return soac.width != nullptr ? Replacement(rebind(simplifier, statement, std::move(soac)))
+                               : std::nullopt;
 }
 
 /// The operator of a reduction or histogram over tuples is often one operator for each component.
 /// Apart, they are known to commute, and an unused one can go.
-Replacement split_outputs(Simplifier& s, const Statement& statement, const Soac& it) {
+Replacement split_outputs(Simplifier& simplifier, const Statement& statement,
+                          const Soac& operation) {
   std::vector<ir::Output> outputs;
   bool changed = false;
-  for (const ir::Output& output : it.outputs) {
+  for (const ir::Output& output : operation.outputs) {
     const std::vector<ir::Op> operations = ir::componentwise_operations(output.combiner.lambda);
     const bool scatters = output.kind == OutputKind::Accumulate && output.combiner.empty();
     const bool is_final = output.count == 1 && (operations.empty() || output.combiner.commutative ||
@@ -40,7 +42,7 @@ Replacement split_outputs(Simplifier& s, const Statement& statement, const Soac&
           outputs.emplace_back(ir::Output{.kind = output.kind, .depth = output.depth});
       if (!scatters) {
         const Operand neutral = output.combiner.neutral[position];
-        part.combiner = {s.binary_lambda(operations[position], neutral->element()),
+        part.combiner = {simplifier.binary_lambda(operations[position], neutral->element()),
                          {neutral},
                          output.combiner.commutative || ir::is_commutative(operations[position])};
       }
@@ -53,22 +55,26 @@ Replacement split_outputs(Simplifier& s, const Statement& statement, const Soac&
   if (!changed) {
     return std::nullopt;
   }
-  return rebind(s, statement, {it.width, it.index, it.body, std::move(outputs), it.schedule});
+  return rebind(
+      simplifier, statement,
+      {operation.width, operation.index, operation.body, std::move(outputs), operation.schedule});
 }
 
-Replacement split_prefix(Simplifier& s, const Statement& statement, const ir::Prefix& it) {
-  const std::vector<ir::Op> operations = ir::componentwise_operations(it.combiner.lambda);
-  if (operations.empty() ||
-      (operations.size() == 1 && (it.combiner.commutative || !ir::is_commutative(operations[0])))) {
+Replacement split_prefix(Simplifier& simplifier, const Statement& statement,
+                         const ir::Prefix& operation) {
+  const std::vector<ir::Op> operations = ir::componentwise_operations(operation.combiner.lambda);
+  if (operations.empty() || (operations.size() == 1 && (operation.combiner.commutative ||
+                                                        !ir::is_commutative(operations[0])))) {
     return std::nullopt;
   }
   Operands results;
   for (std::size_t position = 0; position < operations.size(); ++position) {
     const ir::Type& type = statement.results[position]->type;
-    ir::Combiner part{s.binary_lambda(operations[position], type.element),
-                      {it.combiner.neutral[position]},
+    ir::Combiner part{simplifier.binary_lambda(operations[position], type.element),
+                      {operation.combiner.neutral[position]},
                       ir::is_commutative(operations[position])};
-    results.push_back(s.emit(ir::Prefix{it.index, {it.values[position]}, std::move(part)}, type));
+    results.push_back(simplifier.emit(
+        ir::Prefix{operation.index, {operation.values[position]}, std::move(part)}, type));
   }
   return results;
 }
@@ -89,48 +95,52 @@ Operand copied_array(const Soac& soac, Operand row) {
 }
 
 /// map (\i -> a[i]) (indices a)  =>  copy a
-Replacement identity_map(Simplifier& s, const Statement& /*statement*/, const Soac& it) {
-  const auto is_copied = [&](Operand row) { return copied_array(it, row) != nullptr; };
-  if (!ir::is_map(it) || !std::ranges::all_of(it.body.results, is_copied)) {
+Replacement identity_map(Simplifier& simplifier, const Statement& /*statement*/,
+                         const Soac& operation) {
+  const auto is_copied = [&](Operand row) { return copied_array(operation, row) != nullptr; };
+  if (!ir::is_map(operation) || !std::ranges::all_of(operation.body.results, is_copied)) {
     return std::nullopt;
   }
   Operands results;
-  for (const Operand row : it.body.results) {
-    const Operand read = copied_array(it, row);
-    s.inherit_certificates(read);
-    results.push_back(s.copy(ir::defined_by<ir::Index>(read)->array));
+  for (const Operand row : operation.body.results) {
+    const Operand read = copied_array(operation, row);
+    simplifier.inherit_certificates(read);
+    results.push_back(simplifier.copy(ir::defined_by<ir::Index>(read)->array));
   }
   return results;
 }
 
 /// A row that is collected is copied anyway.
-Replacement collect_without_copy(Simplifier& s, const Statement& statement, const Soac& it) {
+Replacement collect_without_copy(Simplifier& simplifier, const Statement& statement,
+                                 const Soac& operation) {
   for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
     const Operand row = output.values[0];
     const auto* copy =
         output->kind == OutputKind::Collect ? ir::defined_by<ir::Copy>(row) : nullptr;
-    if (copy != nullptr && row->id > it.index->id && row->definition->certificates.empty() &&
-        copy->array->type == row->type && !s.ownership.is_consumed(copy->array)) {
-      Soac soac = it;
-      soac.body.results[output.values.data() - it.body.results.data()] = copy->array;
-      return rebind(s, statement, std::move(soac));
+    if (copy != nullptr && row->id > operation.index->id && row->definition->certificates.empty() &&
+        copy->array->type == row->type && !simplifier.ownership.is_consumed(copy->array)) {
+      Soac soac = operation;
+      soac.body.results[output.values.data() - operation.body.results.data()] = copy->array;
+      return rebind(simplifier, statement, std::move(soac));
     }
   }
   return std::nullopt;
 }
 
 /// An accumulator that the body never writes to is its initial array.
-Replacement drop_idle_accumulator(Simplifier& s, const Statement& statement, const Soac& it) {
+Replacement drop_idle_accumulator(Simplifier& simplifier, const Statement& statement,
+                                  const Soac& operation) {
   for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
     if (output->kind != OutputKind::Accumulate ||
         !std::ranges::equal(output.values, output->parameters)) {
       continue;
     }
-    Soac soac = it;
-    soac.outputs.erase(soac.outputs.begin() + (output.output - it.outputs.data()));
-    const auto values = soac.body.results.begin() + (output.values.data() - it.body.results.data());
+    Soac soac = operation;
+    soac.outputs.erase(soac.outputs.begin() + (output.output - operation.outputs.data()));
+    const auto values =
+        soac.body.results.begin() + (output.values.data() - operation.body.results.data());
     soac.body.results.erase(values, values + output->count);
-    Operands results = s.context.variables_like(statement.results);
+    Operands results = simplifier.context.variables_like(statement.results);
     const auto at = output.results.data() - statement.results.data();
     results.erase(results.begin() + at, results.begin() + at + output->count);
     const bool is_used = std::ranges::any_of(ir::free_variables(soac.body), [&](Operand free) {
@@ -139,7 +149,7 @@ Replacement drop_idle_accumulator(Simplifier& s, const Statement& statement, con
     if (is_used) {
       continue;
     }
-    results = results.empty() ? results : s.bind(std::move(soac), results);
+    results = results.empty() ? results : simplifier.bind(std::move(soac), results);
     results.insert(results.begin() + at, output->initial.begin(), output->initial.end());
     return results;
   }
@@ -203,8 +213,8 @@ bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
 }
 
 /// A SOAC of a few short iterations becomes a copy of each, and its arrays become literals.
-Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& it) {
-  if (!is_worth_unrolling(statement, it)) {
+Replacement unroll_soac(Simplifier& simplifier, const Statement& statement, const Soac& operation) {
+  if (!is_worth_unrolling(statement, operation)) {
     return std::nullopt;
   }
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
@@ -214,20 +224,20 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
                                                           : output->initial);
   }
   Iteration::Totals totals;
-  for (std::int64_t index = 0; index < it.width->constant.integer(); ++index) {
-    Iteration iteration(s, it.index, totals);
-    iteration.substitute(it.index, s.i64(index));
+  for (std::int64_t index = 0; index < operation.width->constant.integer(); ++index) {
+    Iteration iteration(simplifier, operation.index, totals);
+    iteration.substitute(operation.index, simplifier.i64(index));
     for (std::size_t position = 0; position < outputs.size(); ++position) {
       iteration.substitute(outputs[position]->parameters, gathered[position]);
     }
-    iteration.inline_body(it.body);
+    iteration.inline_body(operation.body);
     for (std::size_t position = 0; position < outputs.size(); ++position) {
       const ir::BoundOutput& output = outputs[position];
       const Operands values = iteration.lookup(output.values);
       const Operands both = ir::joined(gathered[position], values);
       gathered[position] = output->kind == OutputKind::Collect ? both
                            : output->kind == OutputKind::Reduce
-                               ? Walk(s).inline_lambda(output->combiner.lambda, both)
+                               ? Walk(simplifier).inline_lambda(output->combiner.lambda, both)
                                : values;
     }
   }
@@ -236,12 +246,13 @@ Replacement unroll_soac(Simplifier& s, const Statement& statement, const Soac& i
     const ir::BoundOutput& output = outputs[position];
     if (output->kind == OutputKind::Collect) {
       const ir::Type& type = output.results[0]->type;
-      results.push_back(it.width->is(0) ? s.blank(type)
-                                        : s.emit(ir::ArrayLiteral{gathered[position]}, type));
+      results.push_back(operation.width->is(0)
+                            ? simplifier.blank(type)
+                            : simplifier.emit(ir::ArrayLiteral{gathered[position]}, type));
       continue;
     }
     for (const Operand value : gathered[position]) {
-      results.push_back(output->kind == OutputKind::Reduce ? s.copy(value) : value);
+      results.push_back(output->kind == OutputKind::Reduce ? simplifier.copy(value) : value);
     }
   }
   return results;

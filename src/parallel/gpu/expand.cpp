@@ -15,7 +15,10 @@ using ir::OutputKind;
 class OutputEditor {
  public:
   OutputEditor(ir::Builder& builder, const Statement& statement, const ir::BoundOutput& output)
-      : builder_(builder), statement_(statement), soac_(*statement.as<ir::Soac>()), output_(output) {}
+      : builder_(builder),
+        statement_(statement),
+        soac_(*statement.as<ir::Soac>()),
+        output_(output) {}
 
   /// Gives the results of the new outputs.
   Operands replace(const std::vector<ir::Output>& outputs,
@@ -43,8 +46,10 @@ class OutputEditor {
   std::ptrdiff_t first_result() const { return output_.results.data() - statement_.results.data(); }
 
   template <class T>
-  static void splice(std::vector<T>& items, std::ptrdiff_t at, std::size_t count, const std::vector<T>& replacements) {
-    items.insert(items.erase(items.begin() + at, items.begin() + at + count), replacements.begin(), replacements.end());
+  static void splice(std::vector<T>& items, std::ptrdiff_t at, std::size_t count,
+                     const std::vector<T>& replacements) {
+    items.insert(items.erase(items.begin() + at, items.begin() + at + count), replacements.begin(),
+                 replacements.end());
   }
 
   ir::Builder& builder_;
@@ -63,114 +68,144 @@ Operand write(ir::Builder& builder, Operand accumulator, Operand index, Operand 
   return builder.emit(ir::Accumulate{{accumulator}, {index}, {value}}, accumulator->type);
 }
 
-Operand running_sum(ir::Builder& b, Operand index, Operand value) {
-  return b.emit(ir::Prefix{index, {value}, ir::combiner_of(b, Op::Add, b.i64(0))}, value->type);
+Operand running_sum(ir::Builder& builder, Operand index, Operand value) {
+  return builder.emit(ir::Prefix{index, {value}, ir::combiner_of(builder, Op::Add, builder.i64(0))},
+                      value->type);
 }
 
 /// Each kept row goes to the number of those before it, and the last iteration writes the count.
-Operands expand_filter(ir::Builder& b, const Statement& statement, const ir::BoundOutput& output) {
+Operands expand_filter(ir::Builder& builder, const Statement& statement,
+                       const ir::BoundOutput& output) {
   const Operand width = statement.as<ir::Soac>()->width;
-  std::vector<ir::Output> outputs = {scattering_into(b, b.zeros({Scalar::I64, {b.i64(1)}}))};
+  std::vector<ir::Output> outputs = {
+      scattering_into(builder, builder.zeros({Scalar::I64, {builder.i64(1)}}))};
   for (const Operand array : output.results.subspan(1)) {
-    outputs.push_back(scattering_into(b, b.blank(array->type.row().array_of(width))));
+    outputs.push_back(scattering_into(builder, builder.blank(array->type.row().array_of(width))));
   }
-  OutputEditor editor(b, statement, output);
+  OutputEditor editor(builder, statement, output);
   Operands results = editor.replace(outputs, [&](Operand index, Operands values) {
-    const Operand count = running_sum(b, index, b.convert(values[0], Scalar::I64));
-    const Operand place = b.select(values[0], b.minus(count, b.i64(1)), b.i64(-1));
-    values[0] = write(b, outputs[0].parameters[0], b.minus(b.plus(index, b.i64(1)), width), count);
+    const Operand count = running_sum(builder, index, builder.convert(values[0], Scalar::I64));
+    const Operand place =
+        builder.select(values[0], builder.minus(count, builder.i64(1)), builder.i64(-1));
+    values[0] = write(builder, outputs[0].parameters[0],
+                      builder.minus(builder.plus(index, builder.i64(1)), width), count);
     for (std::size_t position = 1; position < values.size(); ++position) {
-      values[position] = write(b, outputs[position].parameters[0], place, values[position]);
+      values[position] = write(builder, outputs[position].parameters[0], place, values[position]);
     }
     return values;
   });
-  results[0] = b.index(results[0], {b.i64(0)});
+  results[0] = builder.index(results[0], {builder.i64(0)});
   for (std::size_t position = 1; position < results.size(); ++position) {
-    results[position] = b.slice(results[position], {{b.i64(0), results[0], b.i64(1)}});
+    results[position] =
+        builder.slice(results[position], {{builder.i64(0), results[0], builder.i64(1)}});
   }
   return editor.results(results);
 }
 
 /// A first pass finds where each iteration's rows go.
-Operands expand_concatenation(ir::Builder& b, const Statement& statement, const ir::BoundOutput& output) {
+Operands expand_concatenation(ir::Builder& builder, const Statement& statement,
+                              const ir::BoundOutput& output) {
   const ir::Soac& soac = *statement.as<ir::Soac>();
   const ir::Lambda size{{soac.index}, ir::backward_slice(soac.body, {output.values[0]->size()})};
-  const Operand sizes = b.map(soac.width, [&](Operand index) { return ir::apply(b, size, Operands{index}); })[0];
-  const Operand ends = b.map(soac.width, [&](Operand index) { return Operands{running_sum(b, index, b.index(sizes, {index}))}; })[0];
-  const Operands total = b.branch(
-      b.less(b.i64(0), soac.width), [&] { return Operands{b.index(ends, {b.minus(soac.width, b.i64(1))})}; },
-      [&] { return Operands{b.i64(0)}; });
+  const Operand sizes = builder.map(
+      soac.width, [&](Operand index) { return ir::apply(builder, size, Operands{index}); })[0];
+  const Operand ends = builder.map(soac.width, [&](Operand index) {
+    return Operands{running_sum(builder, index, builder.index(sizes, {index}))};
+  })[0];
+  const Operands total = builder.branch(
+      builder.less(builder.i64(0), soac.width),
+      [&] { return Operands{builder.index(ends, {builder.minus(soac.width, builder.i64(1))})}; },
+      [&] { return Operands{builder.i64(0)}; });
   std::vector<ir::Output> outputs;
   for (const Operand array : output.results.subspan(1)) {
-    outputs.push_back(scattering_into(b, b.blank(array->type.row().array_of(total[0]))));
+    outputs.push_back(
+        scattering_into(builder, builder.blank(array->type.row().array_of(total[0]))));
   }
-  OutputEditor editor(b, statement, output);
+  OutputEditor editor(builder, statement, output);
   const Operands arrays = editor.replace(outputs, [&](Operand index, Operands parts) {
-    const Operand start = b.minus(b.index(ends, {index}), parts[0]->size());
+    const Operand start = builder.minus(builder.index(ends, {index}), parts[0]->size());
     for (std::size_t position = 0; position < parts.size(); ++position) {
       const Operand part = parts[position];
-      parts[position] = ir::accumulate_over(b, part->size(), {.initial = outputs[position].parameters, .depth = 1}, [&](Operand row, const Operands& into) {
-        const Operand place = b.plus(start, row);
-        return Operands{write(b, into[0], place, b.index(part, {row}))};
-      })[0];
+      parts[position] = ir::accumulate_over(
+          builder, part->size(), {.initial = outputs[position].parameters, .depth = 1},
+          [&](Operand row, const Operands& into) {
+            const Operand place = builder.plus(start, row);
+            return Operands{write(builder, into[0], place, builder.index(part, {row}))};
+          })[0];
     }
     return parts;
   });
   return editor.results(ir::joined(total, arrays));
 }
 
-Operands fold_rows(ir::Builder& b, const ir::Combiner& combiner, const Operands& arrays, Operand start, Operand count) {
-  return b.loop(count, combiner.neutral, [&](Operand step, const Operands& so_far) {
-    return ir::apply(b, combiner.lambda, ir::joined(so_far, ir::rows_of(b, arrays, b.plus(start, step))));
+Operands fold_rows(ir::Builder& builder, const ir::Combiner& combiner, const Operands& arrays,
+                   Operand start, Operand count) {
+  return builder.loop(count, combiner.neutral, [&](Operand step, const Operands& so_far) {
+    return ir::apply(builder, combiner.lambda,
+                     ir::joined(so_far, ir::rows_of(builder, arrays, builder.plus(start, step))));
   });
 }
 
 /// Reduces each column on its own if the operator allows. Otherwise threads fold a run of rows
 /// each, and one thread folds their results.
-Operands reduce_arrays(ir::Builder& b, const ir::Combiner& combiner, const Operands& arrays) {
+Operands reduce_arrays(ir::Builder& builder, const ir::Combiner& combiner, const Operands& arrays) {
   const Operand width = arrays[0]->size();
-  if (const std::optional<ir::Lambda> lambda = ir::element_operator(b, combiner.lambda)) {
-    return b.map(arrays[0]->size(1), [&](Operand column) {
-      ir::Soac soac{width, b.context.variable({Scalar::I64})};
-      soac.outputs = {{OutputKind::Reduce, static_cast<int>(arrays.size()), {*lambda, ir::rows_of(b, combiner.neutral, column), combiner.commutative}}};
-      soac.body = b.body([&] { return ir::rows_of(b, ir::rows_of(b, arrays, soac.index), column); });
-      return b.soac(std::move(soac));
+  if (const std::optional<ir::Lambda> lambda = ir::element_operator(builder, combiner.lambda)) {
+    return builder.map(arrays[0]->size(1), [&](Operand column) {
+      ir::Soac soac{width, builder.context.variable({Scalar::I64})};
+      soac.outputs = {
+          {OutputKind::Reduce,
+           static_cast<int>(arrays.size()),
+           {*lambda, ir::rows_of(builder, combiner.neutral, column), combiner.commutative}}};
+      soac.body = builder.body(
+          [&] { return ir::rows_of(builder, ir::rows_of(builder, arrays, soac.index), column); });
+      return builder.soac(std::move(soac));
     });
   }
-  const Operand run = b.plus(b.convert(b.op(Op::Sqrt, {b.convert(width, Scalar::F32)}), Scalar::I64), b.i64(1));
-  const Operand runs = b.op(Op::Quot, {b.plus(width, b.minus(run, b.i64(1))), run});
-  const Operands partial = b.map(runs, [&](Operand index) {
-    const Operand start = b.times(index, run);
-    return fold_rows(b, combiner, arrays, start, b.op(Op::Min, {run, b.minus(width, start)}));
+  const Operand run = builder.plus(
+      builder.convert(builder.op(Op::Sqrt, {builder.convert(width, Scalar::F32)}), Scalar::I64),
+      builder.i64(1));
+  const Operand runs =
+      builder.op(Op::Quot, {builder.plus(width, builder.minus(run, builder.i64(1))), run});
+  const Operands partial = builder.map(runs, [&](Operand index) {
+    const Operand start = builder.times(index, run);
+    return fold_rows(builder, combiner, arrays, start,
+                     builder.op(Op::Min, {run, builder.minus(width, start)}));
   });
-  Operands results = fold_rows(b, combiner, partial, b.i64(0), runs);
+  Operands results = fold_rows(builder, combiner, partial, builder.i64(0), runs);
   for (Operand& result : results) {
-    result = b.copy(result);
+    result = builder.copy(result);
   }
   return results;
 }
 
-Operands expand_reduction(ir::Builder& b, const Statement& statement, const ir::BoundOutput& output) {
-  OutputEditor editor(b, statement, output);
-  const Operands arrays = editor.replace(std::vector<ir::Output>(output->count), [&](Operand, Operands values) {
-    for (std::size_t position = 0; position < values.size(); ++position) {
-      values[position] = b.alias(values[position], output.results[position]->type);
-    }
-    return values;
-  });
-  return editor.results(reduce_arrays(b, output->combiner, arrays));
+Operands expand_reduction(ir::Builder& builder, const Statement& statement,
+                          const ir::BoundOutput& output) {
+  OutputEditor editor(builder, statement, output);
+  const Operands arrays =
+      editor.replace(std::vector<ir::Output>(output->count), [&](Operand, Operands values) {
+        for (std::size_t position = 0; position < values.size(); ++position) {
+          values[position] = builder.alias(values[position], output.results[position]->type);
+        }
+        return values;
+      });
+  return editor.results(reduce_arrays(builder, output->combiner, arrays));
 }
 
 }  // namespace
 
 Operands expand(ir::Builder& builder, const Statement& statement) {
   const ir::Soac& soac = *statement.as<ir::Soac>();
-  const auto is_plain = [](const Statement* each) { return each->is<ir::Index>() || each->is<ir::Prefix>(); };
+  const auto is_plain = [](const Statement* each) {
+    return each->is<ir::Index>() || each->is<ir::Prefix>();
+  };
   if (ir::is_stream(soac)) {
-    const bool only_scans = std::ranges::all_of(soac.body.statements, is_plain) &&
-                            soac.body.statements.back()->results == soac.body.results &&
-                            std::ranges::count_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>)) == 1 &&
-                            std::ranges::count(soac.outputs, OutputKind::Collect, &ir::Output::kind) == std::ssize(soac.outputs);
+    const bool only_scans =
+        std::ranges::all_of(soac.body.statements, is_plain) &&
+        soac.body.statements.back()->results == soac.body.results &&
+        std::ranges::count_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>)) == 1 &&
+        std::ranges::count(soac.outputs, OutputKind::Collect, &ir::Output::kind) ==
+            std::ssize(soac.outputs);
     return only_scans ? ir::emit_as_loop(builder, statement) : ir::split_stream(builder, statement);
   }
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
@@ -178,11 +213,14 @@ Operands expand(ir::Builder& builder, const Statement& statement) {
     if (output->kind == OutputKind::Concatenate) {
       return expand_concatenation(builder, statement, output);
     }
-    if (output->kind == OutputKind::Reduce && std::ranges::any_of(output.values, std::mem_fn(&ir::Value::is_array))) {
+    if (output->kind == OutputKind::Reduce &&
+        std::ranges::any_of(output.values, std::mem_fn(&ir::Value::is_array))) {
       return expand_reduction(builder, statement, output);
     }
   }
-  return expand_filter(builder, statement, *std::ranges::find(outputs, OutputKind::Filter, [](const ir::BoundOutput& each) { return each->kind; }));
+  return expand_filter(builder, statement,
+                       *std::ranges::find(outputs, OutputKind::Filter,
+                                          [](const ir::BoundOutput& each) { return each->kind; }));
 }
 
 }  // namespace raido::parallel::gpu
