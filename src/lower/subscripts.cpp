@@ -8,34 +8,39 @@ namespace {
 using ir::Op;
 
 /// The positions that `start:end:stride` picks from `size`, and whether they are all there.
-std::pair<ir::Subscript, Operand> slice_bounds(ir::Builder& b, Operand size, Operand start,
+std::pair<ir::Subscript, Operand> slice_bounds(ir::Builder& builder, Operand size, Operand start,
                                                Operand end, Operand stride) {
-  const Operand zero = b.i64(0);
-  const Operand one = b.i64(1);
+  const Operand zero = builder.i64(0);
+  const Operand one = builder.i64(1);
   if (stride == nullptr || stride == one) {
     start = start != nullptr ? start : zero;
     end = end != nullptr ? end : size;
-    const Operand starts = b.at_most(zero, start);
-    const Operand ordered = b.both(starts, b.at_most(start, end));
-    const Operand inside = b.both(ordered, b.at_most(end, size));
-    const Operand valid = b.either(inside, b.equal(start, end));
-    return {{start, b.minus(end, start), one}, valid};
+    const Operand starts = builder.at_most(zero, start);
+    const Operand ordered = builder.both(starts, builder.at_most(start, end));
+    const Operand inside = builder.both(ordered, builder.at_most(end, size));
+    const Operand valid = builder.either(inside, builder.equal(start, end));
+    return {{start, builder.minus(end, start), one}, valid};
   }
-  const Operand backwards = b.less(stride, zero);
-  const Operand last_index = b.minus(size, one);
-  start = start != nullptr ? start : b.select(backwards, last_index, zero);
-  end = end != nullptr ? end : b.select(backwards, b.i64(-1), size);
-  const Operand moves = b.op(Op::Ne, {stride, zero});
-  const Operand distance = b.minus(end, start);
-  const Operand rounded = b.plus(distance, b.minus(stride, b.op(Op::Sgn, {stride})));
-  const Operand count = b.op(Op::Quot, {rounded, b.select(moves, stride, one)});
-  const Operand last = b.plus(start, b.times(b.minus(count, one), stride));
-  Operand inside = b.less(zero, count);
+  if (start == nullptr && end == nullptr && stride->is(-1)) {
+    return {{builder.minus(size, one), size, stride}, builder.equal(zero, zero)};
+  }
+  const Operand backwards = builder.less(stride, zero);
+  const Operand last_index = builder.minus(size, one);
+  start = start != nullptr ? start : builder.select(backwards, last_index, zero);
+  end = end != nullptr ? end : builder.select(backwards, builder.i64(-1), size);
+  const Operand moves = builder.op(Op::Ne, {stride, zero});
+  const Operand distance = builder.minus(end, start);
+  const Operand rounded =
+      builder.plus(distance, builder.minus(stride, builder.op(Op::Sgn, {stride})));
+  const Operand count = builder.op(Op::Quot, {rounded, builder.select(moves, stride, one)});
+  const Operand last = builder.plus(start, builder.times(builder.minus(count, one), stride));
+  Operand inside = builder.less(zero, count);
   for (const Operand index : {start, last}) {
-    inside = b.both(inside, b.in_range(index, size));
+    inside = builder.both(inside, builder.in_range(index, size));
   }
-  inside = b.both(inside, b.at_most(b.i64(-1), end));
-  return {{start, count, stride}, b.both(moves, b.either(inside, b.equal(count, zero)))};
+  inside = builder.both(inside, builder.at_most(builder.i64(-1), end));
+  return {{start, count, stride},
+          builder.both(moves, builder.either(inside, builder.equal(count, zero)))};
 }
 
 }  // namespace
