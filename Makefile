@@ -8,9 +8,6 @@ BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-de
 TEST_PACKAGES = python3 git libgtest-dev pocl-opencl-icd ocl-icd-opencl-dev
 LINT_PACKAGES = clang-format-19 clang-tidy-19 python3-venv
 
-# Given here, since the build's own commands name a header that GCC has precompiled.
-TIDY_FLAGS = -std=c++20 -I. -Isrc -DRAIDO_VERSION='"lint"' -fno-caret-diagnostics
-
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
 define install
 	@if command -v apt-get >/dev/null; then \
@@ -53,7 +50,7 @@ lint: set-up $(BUILD)/python/bin/ruff
 	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py')
 	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py')
 	$(BUILD)/python/bin/mypy $$(git ls-files 'tests/*.py')
-	git ls-files 'src/*.cpp' | xargs -P $(JOBS) -I {} clang-tidy-19 --quiet {} -- $(TIDY_FLAGS)
+	git ls-files 'src/*.cpp' | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy
 
 format: $(BUILD)/python/bin/ruff
 	clang-format-19 -i $$(git ls-files '*.cpp' '*.c' '*.h')

@@ -117,7 +117,7 @@ void require_irrefutable(const Pattern* pattern) {
   }
 }
 
-void visit(Expression* expression) {
+void require_exhaustive(Expression* expression) {
   if (const auto* match = expression->try_as<Match>()) {
     std::vector<Row> rows;
     for (const Match::Case& option : match->cases) {
@@ -130,14 +130,14 @@ void visit(Expression* expression) {
   } else {
     for_each_pattern(*expression, require_irrefutable);
   }
-  for_each_child(*expression, visit);
+  for_each_child(*expression, require_exhaustive);
 }
 
 }  // namespace
 
 void check_exhaustiveness(Function& definition) {
   std::for_each(definition.parameters.begin(), definition.parameters.end(), require_irrefutable);
-  visit(definition.body);
+  require_exhaustive(definition.body);
 }
 
 }  // namespace raido::check

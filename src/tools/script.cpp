@@ -14,8 +14,6 @@
 namespace raido::tools {
 namespace {
 
-using Kind = ScriptValue::Kind;
-
 constexpr std::string_view procedure_mark = "_";
 
 /// A declaration of the expression, with `_` for `$` and each `empty(...)` as a call on a string.
@@ -36,11 +34,11 @@ std::string as_program(std::string_view text) {
 }
 
 ScriptValue of_data(Value data) {
-  return {Kind::Data, std::move(data)};
+  return {ScriptValue::Kind::Data, std::move(data)};
 }
 
 ScriptValue of_remote(Server::Variable remote) {
-  return {Kind::Remote, {}, std::move(remote)};
+  return {ScriptValue::Kind::Remote, {}, std::move(remote)};
 }
 
 ScriptValue tuple_of(std::vector<ScriptValue> fields) {
@@ -58,8 +56,8 @@ void adapt(ScriptValue& argument, const std::string& type) {
   const std::optional<Scalar> wanted =
       scalar_named(std::string_view(type).substr(std::min(type.size(), 2 * given.shape.size())));
   const bool is_default = given.element == Scalar::I32 || given.element == Scalar::F64;
-  if (argument.kind != Kind::Data || !is_default || !wanted || *wanted == given.element ||
-      *wanted == Scalar::Bool) {
+  if (argument.kind != ScriptValue::Kind::Data || !is_default || !wanted ||
+      *wanted == given.element || *wanted == Scalar::Bool) {
     return;
   }
   Value converted{*wanted, given.shape, {}};
@@ -179,7 +177,7 @@ class Evaluator {
         found != source.names.end()) {
       return source.fields[found - source.names.begin()];
     }
-    if (source.kind == Kind::Remote) {
+    if (source.kind == ScriptValue::Kind::Remote) {
       for (const auto& [name, type] : server_.fields(source.remote.type)) {
         if (name == field) {
           return of_remote(server_.define("project", type, {source.remote.name, field}));
@@ -190,7 +188,7 @@ class Evaluator {
   }
 
   Server::Variable only_variable(const ScriptValue& value) {
-    if (value.kind == Kind::Record) {
+    if (value.kind == ScriptValue::Kind::Record) {
       throw UserError("the script gives a tuple or a record where a single value is needed");
     }
     return variables_of(server_, value).front();
@@ -214,7 +212,8 @@ class Evaluator {
   }
 
   Value data_of(const ScriptValue& value) {
-    return value.kind == Kind::Data ? value.data : server_.values_of(only_variable(value)).at(0);
+    return value.kind == ScriptValue::Kind::Data ? value.data
+                                                 : server_.values_of(only_variable(value)).at(0);
   }
 
   ScriptValue apply(const std::string& function, std::vector<ScriptValue> arguments) {
@@ -253,7 +252,7 @@ class Evaluator {
       return of_remote(server_.restore(path(1), data_of(arguments[0]).bytes));
     }
     if (is("store", 2)) {
-      write_file(path(0), arguments[1].kind == Kind::Data
+      write_file(path(0), arguments[1].kind == ScriptValue::Kind::Data
                               ? arguments[1].data.binary()
                               : server_.store(only_variable(arguments[1])));
       return {};
@@ -284,8 +283,8 @@ ScriptValue evaluate_script(Server& server, std::string_view text, const std::st
 }
 
 std::vector<Server::Variable> variables_of(Server& server, const ScriptValue& value) {
-  if (value.kind != Kind::Record) {
-    return {value.kind == Kind::Data ? server.load(value.data) : value.remote};
+  if (value.kind != ScriptValue::Kind::Record) {
+    return {value.kind == ScriptValue::Kind::Data ? server.load(value.data) : value.remote};
   }
   std::vector<Server::Variable> variables;
   for (const ScriptValue& field : value.fields) {
@@ -297,8 +296,8 @@ std::vector<Server::Variable> variables_of(Server& server, const ScriptValue& va
 }
 
 std::string text_of(Server& server, const ScriptValue& value) {
-  if (value.kind != Kind::Record) {
-    return value.kind == Kind::Data ? value.data.text() : server.text_of(value.remote);
+  if (value.kind != ScriptValue::Kind::Record) {
+    return value.kind == ScriptValue::Kind::Data ? value.data.text() : server.text_of(value.remote);
   }
   const bool is_tuple = value.names.empty() || value.names.front() == "0";
   Words parts;

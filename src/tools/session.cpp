@@ -19,7 +19,6 @@ namespace {
 
 using interpret::Datum;
 using Leaves = std::span<const Datum>;
-using Kind = ir::ExternalType::Kind;
 
 const std::string definition_start = "def the_expression'' =\n";
 
@@ -74,13 +73,13 @@ std::string show_sum(const ir::ExternalType& type, Leaves leaves) {
 
 std::string show(const ir::ExternalType& type, Leaves leaves) {
   switch (type.kind) {
-    case Kind::Primitive: return show_rows(leaves, type.rank, show_scalar);
-    case Kind::Array:
+    case ir::ExternalType::Kind::Primitive: return show_rows(leaves, type.rank, show_scalar);
+    case ir::ExternalType::Kind::Array:
       return show_rows(leaves, type.rank,
                        [&](Leaves element) { return show(type.members[0], element); });
-    case Kind::Sum: return show_sum(type, leaves);
-    case Kind::Abstract: return fmt::format("#<{}>", type.name);
-    case Kind::Record: break;
+    case ir::ExternalType::Kind::Sum: return show_sum(type, leaves);
+    case ir::ExternalType::Kind::Abstract: return fmt::format("#<{}>", type.name);
+    case ir::ExternalType::Kind::Record: break;
   }
   std::vector<std::string> fields = show_members(type, leaves);
   if (fields.empty() ||
