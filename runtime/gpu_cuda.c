@@ -58,7 +58,8 @@ RD_PRIVATE void rd_check(rd_worker* worker, const char* call, int code) {
   const char* reason = NULL;
   if (code != 0) {
     worker->context->device->driver->cuGetErrorString(code, &reason);
-    rd_fail(worker, "The CUDA call %s failed with error %d: %s.\n", call, (int64_t)code, reason ? reason : "unknown");
+    rd_fail(worker, "The CUDA call %s failed with error %d: %s.\n", call, (int64_t)code,
+            reason ? reason : "unknown");
   }
 }
 
@@ -81,7 +82,9 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   const rd_device_config* config = &worker->context->config->device;
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library) {
-    rd_fail(worker, "Cannot load the CUDA driver (%s). Install NVIDIA's driver, or use another back end.\n", dlerror());
+    rd_fail(worker,
+            "Cannot load the CUDA driver (%s). Install NVIDIA's driver, or use another back end.\n",
+            dlerror());
   }
   struct rd_driver* cuda = device->driver = rd_checked_memory(worker, sizeof *cuda);
   RD_CUDA_FUNCTIONS(RD_CUDA_LOAD)
@@ -106,15 +109,19 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
     }
   }
   if (!*chosen) {
-    rd_fail(worker, count > 0 ? "No CUDA device matches; see --list-devices.\n" : "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES.\n");
+    rd_fail(worker, count > 0
+                        ? "No CUDA device matches; see --list-devices.\n"
+                        : "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES.\n");
   }
-  cuda->architecture = 10 * rd_attribute(worker, cuda, RD_CU_MAJOR) + rd_attribute(worker, cuda, RD_CU_MINOR);
+  cuda->architecture =
+      10 * rd_attribute(worker, cuda, RD_CU_MAJOR) + rd_attribute(worker, cuda, RD_CU_MINOR);
   snprintf(device->name, sizeof device->name, "%s (sm_%d)", chosen, cuda->architecture);
   // Shuffles need whole warps.
   const int wanted = config->block_size > 0 ? rd_max_i32(32, config->block_size / 32 * 32) : 256;
   device->block_size = rd_min_i32(wanted, rd_attribute(worker, cuda, RD_CU_MAX_THREADS_PER_BLOCK));
   device->blocks = rd_attribute(worker, cuda, RD_CU_MULTIPROCESSORS) *
-                   rd_max_i64(1, rd_attribute(worker, cuda, RD_CU_THREADS_PER_MULTIPROCESSOR) / device->block_size);
+                   rd_max_i64(1, rd_attribute(worker, cuda, RD_CU_THREADS_PER_MULTIPROCESSOR) /
+                                     device->block_size);
   device->caches_kernels = true;
   RD_CU(cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
 }
@@ -131,8 +138,10 @@ RD_PRIVATE void rd_driver_close(struct rd_device* device) {
 }
 
 RD_PRIVATE void rd_load_nvrtc(rd_worker* worker, struct rd_driver* cuda) {
-  static const char* const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
-  const char* const homes[] = {getenv("CUDA_HOME"), getenv("CUDA_ROOT"), getenv("CUDA_PATH"), "/usr/local/cuda"};
+  static const char* const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
+                                      "libnvrtc.so.11.2"};
+  const char* const homes[] = {getenv("CUDA_HOME"), getenv("CUDA_ROOT"), getenv("CUDA_PATH"),
+                               "/usr/local/cuda"};
   void* library = NULL;
   for (int index = 0; index < 4 && !library; index++) {
     library = dlopen(names[index], RTLD_NOW);
@@ -143,24 +152,28 @@ RD_PRIVATE void rd_load_nvrtc(rd_worker* worker, struct rd_driver* cuda) {
     free(path);
   }
   if (!library) {
-    rd_fail(worker, "Cannot load NVRTC. Install the CUDA toolkit, and set CUDA_HOME to its folder.\n");
+    rd_fail(worker,
+            "Cannot load NVRTC. Install the CUDA toolkit, and set CUDA_HOME to its folder.\n");
   }
   RD_NVRTC_FUNCTIONS(RD_CUDA_LOAD)
 }
 
 // Gives machine code, which needs no driver as new as the toolkit; or PTX, if that is to be dumped.
-RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source, bool wants_binary RD_UNUSED) {
+RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source,
+                                           bool wants_binary RD_UNUSED) {
   enum { RD_MOST_OPTIONS = 64 };
   struct rd_driver* cuda = rd_current(worker);
   const rd_device_config* config = &worker->context->config->device;
   rd_load_nvrtc(worker, cuda);
   char architecture[32], block_size[48], given[config->options ? strlen(config->options) + 1 : 1];
   snprintf(architecture, sizeof architecture, "-arch=sm_%d", cuda->architecture);
-  snprintf(block_size, sizeof block_size, "-DRD_BLOCK_SIZE=%" PRId64, worker->context->device->block_size);
+  snprintf(block_size, sizeof block_size, "-DRD_BLOCK_SIZE=%" PRId64,
+           worker->context->device->block_size);
   strcpy(given, config->options ? config->options : "");
   const char* options[RD_MOST_OPTIONS] = {"-w", block_size, architecture};
   int count = strstr(given, "-arch") || strstr(given, "--gpu-architecture") ? 2 : 3;
-  for (char *rest, *option = strtok_r(given, "\n", &rest); option && count < RD_MOST_OPTIONS; option = strtok_r(NULL, "\n", &rest)) {
+  for (char *rest, *option = strtok_r(given, "\n", &rest); option && count < RD_MOST_OPTIONS;
+       option = strtok_r(NULL, "\n", &rest)) {
     options[count++] = option;
   }
 
@@ -168,16 +181,22 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
   int code = cuda->nvrtcCreateProgram(&program, source, "kernels.cu", 0, NULL, NULL);
   code = code != 0 ? code : cuda->nvrtcCompileProgram(program, count, options);
   rd_bytes_read made = {NULL, 0};
-  const bool is_cubin = code == 0 && !config->binary_to && cuda->nvrtcGetCUBINSize(program, &made.size) == 0 && made.size > 0;
+  const bool is_cubin = code == 0 && !config->binary_to &&
+                        cuda->nvrtcGetCUBINSize(program, &made.size) == 0 && made.size > 0;
   if (!is_cubin) {
     (code != 0 ? cuda->nvrtcGetProgramLogSize : cuda->nvrtcGetPTXSize)(program, &made.size);
   }
   made.bytes = rd_checked_memory(worker, made.size);
-  (code != 0 ? cuda->nvrtcGetProgramLog : is_cubin ? cuda->nvrtcGetCUBIN : cuda->nvrtcGetPTX)(program, made.bytes);
+  (code != 0  ? cuda->nvrtcGetProgramLog
+   : is_cubin ? cuda->nvrtcGetCUBIN
+              : cuda->nvrtcGetPTX)(program, made.bytes);
   cuda->nvrtcDestroyProgram(&program);
   if (code != 0 || !rd_driver_load(worker, made)) {
-    char* message = code != 0 ? rd_format("NVRTC cannot compile the kernels (error %d):\n%s\n", code, made.bytes)
-                              : rd_format("The CUDA driver refuses what NVRTC compiled; is it older than the toolkit?\n");
+    char* message =
+        code != 0
+            ? rd_format("NVRTC cannot compile the kernels (error %d):\n%s\n", code, made.bytes)
+            : rd_format(
+                  "The CUDA driver refuses what NVRTC compiled; is it older than the toolkit?\n");
     free(made.bytes);
     rd_escape(worker, FUTHARK_PROGRAM_ERROR, message);
   }
@@ -210,26 +229,31 @@ RD_PRIVATE void rd_driver_free(struct rd_device* device, uint64_t buffer) {
   }
 }
 
-RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data, size_t bytes) {
+RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
+                                size_t bytes) {
   struct rd_driver* cuda = rd_current(worker);
   RD_CU(cuMemcpyHtoD_v2, buffer + offset, data, bytes);
 }
 
-RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data, size_t bytes) {
+RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
+                               size_t bytes) {
   struct rd_driver* cuda = rd_current(worker);
   RD_CU(cuMemcpyDtoH_v2, data, buffer + offset, bytes);
 }
 
-RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from, size_t from_offset, size_t bytes) {
+RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
+                               size_t from_offset, size_t bytes) {
   struct rd_driver* cuda = rd_current(worker);
   RD_CU(cuMemcpyDtoDAsync_v2, to + to_offset, from + from_offset, bytes, NULL);
 }
 
-RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks, const rd_argument* arguments, int count) {
+RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks,
+                                 const rd_argument* arguments, int count) {
   struct rd_driver* cuda = rd_current(worker);
   const void* addresses[count];
   for (int index = 0; index < count; index++) {
     addresses[index] = arguments[index].address;
   }
-  RD_CU(cuLaunchKernel, kernel, (unsigned)blocks, 1, 1, (unsigned)worker->context->device->block_size, 1, 1, 0, NULL, addresses, NULL);
+  RD_CU(cuLaunchKernel, kernel, (unsigned)blocks, 1, 1,
+        (unsigned)worker->context->device->block_size, 1, 1, 0, NULL, addresses, NULL);
 }

@@ -31,7 +31,8 @@ typedef struct {
 RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device);
 RD_PRIVATE void rd_driver_close(struct rd_device* device);
 // Compiles and loads the kernels. Gives what `rd_driver_load` takes, if `wants_binary`.
-RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source, bool wants_binary);
+RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source,
+                                           bool wants_binary);
 // False if the driver refuses the binary.
 RD_PRIVATE bool rd_driver_load(rd_worker* worker, rd_bytes_read binary);
 RD_PRIVATE void* rd_driver_kernel(rd_worker* worker, const char* name);
@@ -39,10 +40,14 @@ RD_PRIVATE void* rd_driver_kernel(rd_worker* worker, const char* name);
 RD_PRIVATE uint64_t rd_driver_allocate(rd_worker* worker, size_t bytes);
 RD_PRIVATE void rd_driver_free(struct rd_device* device, uint64_t buffer);
 // These two return when the data has moved.
-RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data, size_t bytes);
-RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data, size_t bytes);
-RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from, size_t from_offset, size_t bytes);
-RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks, const rd_argument* arguments, int count);
+RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
+                                size_t bytes);
+RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
+                               size_t bytes);
+RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
+                               size_t from_offset, size_t bytes);
+RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks,
+                                 const rd_argument* arguments, int count);
 
 RD_PRIVATE void* rd_checked_memory(rd_worker* worker, size_t bytes) {
   void* memory = calloc(1, bytes + 1);
@@ -62,5 +67,6 @@ RD_PRIVATE void* rd_symbol(rd_worker* worker, void* library, const char* name) {
 
 // Whether a name is the wanted one: it contains that text, or for `#k`, is the k-th to be asked.
 RD_PRIVATE bool rd_is_chosen(const char* wanted, const char* name, int* asked) {
-  return !wanted || (wanted[0] == '#' ? atoi(wanted + 1) == (*asked)++ : strstr(name, wanted) != NULL);
+  return !wanted ||
+         (wanted[0] == '#' ? atoi(wanted + 1) == (*asked)++ : strstr(name, wanted) != NULL);
 }

@@ -70,7 +70,9 @@ void futhark_context_config_dump_binary_to(struct futhark_context_config* cfg, c
 
 RD_PRIVATE void rd_check(rd_worker* worker, const char* call, int32_t code) {
   if (code == RD_CL_ALLOCATION_FAILURE) {
-    rd_escape(worker, FUTHARK_OUT_OF_MEMORY, rd_format("Out of memory on the device. Use less data, or the multicore back end.\n"));
+    rd_escape(
+        worker, FUTHARK_OUT_OF_MEMORY,
+        rd_format("Out of memory on the device. Use less data, or the multicore back end.\n"));
   }
   if (code != 0) {
     rd_fail(worker, "The OpenCL call cl%s failed with error %d.\n", call, (int64_t)code);
@@ -78,11 +80,11 @@ RD_PRIVATE void rd_check(rd_worker* worker, const char* call, int32_t code) {
 }
 
 #define RD_CL(name, ...) rd_check(worker, #name, cl->name(__VA_ARGS__))
-#define RD_CL_CREATE(handle, name, ...) \
-  do {                                  \
-    int32_t code = 0;                   \
+#define RD_CL_CREATE(handle, name, ...)      \
+  do {                                       \
+    int32_t code = 0;                        \
     (handle) = cl->name(__VA_ARGS__, &code); \
-    rd_check(worker, #name, code);      \
+    rd_check(worker, #name, code);           \
   } while (0)
 
 // Takes the first device that is wanted, preferring one that is not the host's processor.
@@ -95,12 +97,15 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* cl) {
   if (cl->GetPlatformIDs(RD_CL_MOST_LISTED, platforms, &platform_count) != 0) {
     platform_count = 0;
   }
-  for (uint32_t platform = 0; platform < rd_min_u32(platform_count, RD_CL_MOST_LISTED); platform++) {
+  for (uint32_t platform = 0; platform < rd_min_u32(platform_count, RD_CL_MOST_LISTED);
+       platform++) {
     char platform_name[256] = "", name[256] = "";
     uint32_t count = 0;
-    RD_CL(GetPlatformInfo, platforms[platform], RD_CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
+    RD_CL(GetPlatformInfo, platforms[platform], RD_CL_PLATFORM_NAME, sizeof platform_name,
+          platform_name, NULL);
     if (!rd_is_chosen(config->platform, platform_name, &platforms_asked) ||
-        cl->GetDeviceIDs(platforms[platform], 0xFFFFFFFF, RD_CL_MOST_LISTED, devices, &count) != 0) {
+        cl->GetDeviceIDs(platforms[platform], 0xFFFFFFFF, RD_CL_MOST_LISTED, devices, &count) !=
+            0) {
       continue;
     }
     for (uint32_t index = 0; index < rd_min_u32(count, RD_CL_MOST_LISTED); index++) {
@@ -110,22 +115,26 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* cl) {
       if (config->lists_devices) {
         printf("%s: %s\n", platform_name, name);
       }
-      if (rd_is_chosen(config->name, name, &devices_asked) && (!cl->device || (!has_accelerator && type != RD_CL_TYPE_CPU))) {
+      if (rd_is_chosen(config->name, name, &devices_asked) &&
+          (!cl->device || (!has_accelerator && type != RD_CL_TYPE_CPU))) {
         cl->device = devices[index];
         has_accelerator = type != RD_CL_TYPE_CPU;
       }
     }
   }
   if (!cl->device) {
-    rd_fail(worker, config->name || config->platform ? "No OpenCL device matches; see --list-devices.\n"
-                                                     : "There is no OpenCL device. Install your GPU's OpenCL driver, or PoCL to run on the processor.\n");
+    rd_fail(worker, config->name || config->platform
+                        ? "No OpenCL device matches; see --list-devices.\n"
+                        : "There is no OpenCL device. Install your GPU's OpenCL driver, or PoCL to "
+                          "run on the processor.\n");
   }
 }
 
 RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL);
   if (!library) {
-    rd_fail(worker, "Cannot load OpenCL (%s). Install an OpenCL loader, such as ocl-icd.\n", dlerror());
+    rd_fail(worker, "Cannot load OpenCL (%s). Install an OpenCL loader, such as ocl-icd.\n",
+            dlerror());
   }
   struct rd_driver* cl = device->driver = rd_checked_memory(worker, sizeof *cl);
   library = RTLD_DEFAULT;  // So that a preloaded implementation, such as Oclgrind, is used.
@@ -170,11 +179,13 @@ RD_PRIVATE void rd_driver_close(struct rd_device* device) {
   free(cl);
 }
 
-RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source, bool wants_binary) {
+RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source,
+                                           bool wants_binary) {
   struct rd_driver* cl = worker->context->device->driver;
   const char* given = worker->context->config->device.options;
   RD_CL_CREATE(cl->program, CreateProgramWithSource, cl->context, 1, &source, NULL);
-  char* options = rd_format("-w -DRD_BLOCK_SIZE=%" PRId64 " %s", worker->context->device->block_size, given ? given : "");
+  char* options = rd_format("-w -DRD_BLOCK_SIZE=%" PRId64 " %s",
+                            worker->context->device->block_size, given ? given : "");
   for (char* end = options; end && (end = strchr(end, '\n'));) {
     *end = ' ';
   }
@@ -185,7 +196,8 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
     RD_CL(GetProgramBuildInfo, cl->program, cl->device, RD_CL_BUILD_LOG, 0, NULL, &text.size);
     text.bytes = rd_checked_memory(worker, text.size);
     cl->GetProgramBuildInfo(cl->program, cl->device, RD_CL_BUILD_LOG, text.size, text.bytes, NULL);
-    char* message = rd_format("OpenCL cannot compile the kernels (error %d):\n%s\n", code, text.bytes);
+    char* message =
+        rd_format("OpenCL cannot compile the kernels (error %d):\n%s\n", code, text.bytes);
     free(text.bytes);
     rd_escape(worker, FUTHARK_PROGRAM_ERROR, message);
   }
@@ -200,7 +212,8 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
 RD_PRIVATE bool rd_driver_load(rd_worker* worker, rd_bytes_read binary) {
   struct rd_driver* cl = worker->context->device->driver;
   int32_t code = 0;
-  void* program = cl->CreateProgramWithBinary(cl->context, 1, &cl->device, &binary.size, &binary.bytes, NULL, &code);
+  void* program = cl->CreateProgramWithBinary(cl->context, 1, &cl->device, &binary.size,
+                                              &binary.bytes, NULL, &code);
   if (code == 0 && cl->BuildProgram(program, 1, &cl->device, "", NULL, NULL) == 0) {
     cl->program = program;
   } else if (code == 0) {
@@ -220,7 +233,8 @@ RD_PRIVATE uint64_t rd_driver_allocate(rd_worker* worker, size_t bytes) {
   struct rd_driver* cl = worker->context->device->driver;
   int32_t code = 0;
   void* buffer = cl->CreateBuffer(cl->context, RD_CL_READ_WRITE, bytes, NULL, &code);
-  if (code != RD_CL_ALLOCATION_FAILURE && code != RD_CL_OUT_OF_HOST_MEMORY && code != RD_CL_INVALID_BUFFER_SIZE) {
+  if (code != RD_CL_ALLOCATION_FAILURE && code != RD_CL_OUT_OF_HOST_MEMORY &&
+      code != RD_CL_INVALID_BUFFER_SIZE) {
     rd_check(worker, "CreateBuffer", code);
   }
   return code == 0 ? (uintptr_t)buffer : 0;
@@ -230,24 +244,32 @@ RD_PRIVATE void rd_driver_free(struct rd_device* device, uint64_t buffer) {
   device->driver->ReleaseMemObject((void*)(uintptr_t)buffer);
 }
 
-RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data, size_t bytes) {
+RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
+                                size_t bytes) {
   struct rd_driver* cl = worker->context->device->driver;
-  RD_CL(EnqueueWriteBuffer, cl->queue, (void*)(uintptr_t)buffer, true, offset, bytes, data, 0, NULL, NULL);
+  RD_CL(EnqueueWriteBuffer, cl->queue, (void*)(uintptr_t)buffer, true, offset, bytes, data, 0, NULL,
+        NULL);
 }
 
-RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data, size_t bytes) {
+RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
+                               size_t bytes) {
   struct rd_driver* cl = worker->context->device->driver;
-  RD_CL(EnqueueReadBuffer, cl->queue, (void*)(uintptr_t)buffer, true, offset, bytes, data, 0, NULL, NULL);
+  RD_CL(EnqueueReadBuffer, cl->queue, (void*)(uintptr_t)buffer, true, offset, bytes, data, 0, NULL,
+        NULL);
 }
 
-RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from, size_t from_offset, size_t bytes) {
+RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
+                               size_t from_offset, size_t bytes) {
   struct rd_driver* cl = worker->context->device->driver;
-  RD_CL(EnqueueCopyBuffer, cl->queue, (void*)(uintptr_t)from, (void*)(uintptr_t)to, from_offset, to_offset, bytes, 0, NULL, NULL);
+  RD_CL(EnqueueCopyBuffer, cl->queue, (void*)(uintptr_t)from, (void*)(uintptr_t)to, from_offset,
+        to_offset, bytes, 0, NULL, NULL);
 }
 
-RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks, const rd_argument* arguments, int count) {
+RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks,
+                                 const rd_argument* arguments, int count) {
   struct rd_driver* cl = worker->context->device->driver;
-  const size_t group = (size_t)worker->context->device->block_size, threads = group * (size_t)blocks;
+  const size_t group = (size_t)worker->context->device->block_size,
+               threads = group * (size_t)blocks;
   for (int index = 0; index < count; index++) {
     RD_CL(SetKernelArg, kernel, (uint32_t)index, arguments[index].size, arguments[index].address);
   }

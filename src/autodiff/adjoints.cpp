@@ -9,9 +9,12 @@ namespace raido::autodiff {
 
 ir::Output summing_into(ir::Builder& builder, Operand array) {
   const Scalar type = array->element();
-  return {ir::OutputKind::Accumulate, 1,
+  return {ir::OutputKind::Accumulate,
+          1,
           ir::combiner_of(builder, addition_of(type), builder.context.constant(type, 0)),
-          {builder.context.variable_like(array)}, {array}, array->rank()};
+          {builder.context.variable_like(array)},
+          {array},
+          array->rank()};
 }
 
 bool is_addition(ir::Builder& builder, const ir::Lambda& combine) {
@@ -19,7 +22,8 @@ bool is_addition(ir::Builder& builder, const ir::Lambda& combine) {
     return is_addition(builder, *inner);
   }
   const std::vector<ir::Op> operations = ir::componentwise_operations(combine);
-  return !operations.empty() && std::ranges::count(operations, ir::Op::Add) == std::ssize(operations);
+  return !operations.empty() &&
+         std::ranges::count(operations, ir::Op::Add) == std::ssize(operations);
 }
 
 Adjoint Adjoints::take(Operand variable) {
@@ -48,7 +52,8 @@ void Adjoints::add(Operand variable, Adjoint change) {
   if (!is_new && variable->is_array()) {
     add(variable, {}, change.value);
   } else if (!is_new) {
-    known->second.value = builder_.op(addition_of(variable->element()), {known->second.value, change.value});
+    known->second.value =
+        builder_.op(addition_of(variable->element()), {known->second.value, change.value});
   }
 }
 
@@ -57,19 +62,25 @@ void Adjoints::add(Operand array, const std::vector<ir::Subscript>& subscripts, 
   set(array, add_elements(target, subscripts, change));
 }
 
-Operand Adjoints::add_elements(Operand target, std::vector<ir::Subscript> subscripts, Operand change) {
+Operand Adjoints::add_elements(Operand target, std::vector<ir::Subscript> subscripts,
+                               Operand change) {
   if (!change->is_array()) {
-    ir::Accumulate write{{target}, {}, {change}, builder_.binary_lambda(addition_of(change->element()), change->element()), true};
+    ir::Accumulate write{{target},
+                         {},
+                         {change},
+                         builder_.binary_lambda(addition_of(change->element()), change->element()),
+                         true};
     for (const ir::Subscript& subscript : subscripts) {
       write.indices.push_back(subscript.start);
     }
     return builder_.emit(std::move(write), target->type);
   }
-  return ir::accumulate_over(builder_, change->size(), summing_into(builder_, target),
-                             [&](Operand index, const Operands& accumulators) {
-                               const std::vector<ir::Subscript> row = builder_.compose(subscripts, {{index}});
-                               return Operands{add_elements(accumulators[0], row, builder_.index(change, {index}))};
-                             })[0];
+  return ir::accumulate_over(
+      builder_, change->size(), summing_into(builder_, target),
+      [&](Operand index, const Operands& accumulators) {
+        const std::vector<ir::Subscript> row = builder_.compose(subscripts, {{index}});
+        return Operands{add_elements(accumulators[0], row, builder_.index(change, {index}))};
+      })[0];
 }
 
 }  // namespace raido::autodiff

@@ -26,8 +26,10 @@ class Functions {
 
  private:
   /// Declares the derivative, so that recursive calls find it, and then defines it.
-  const ir::Function& derive(Name function, std::string_view suffix,
-                             const std::function<void(const ir::Function& original, ir::Function& derived, ir::Builder&)>& define);
+  const ir::Function& derive(
+      Name function, std::string_view suffix,
+      const std::function<void(const ir::Function& original, ir::Function& derived, ir::Builder&)>&
+          define);
 
   ir::Context& context_;
   std::map<Name, const ir::Function*> originals_;

@@ -23,7 +23,8 @@ Operands values_to_keep(const ir::Loop& loop) {
     }
     inner.insert(statement->results.begin(), statement->results.end());
     for (const Operand result : statement->results) {
-      const bool shrinks = result->rank() < rank_read && (!result->is_array() || statement->is<ir::If>());
+      const bool shrinks =
+          result->rank() < rank_read && (!result->is_array() || statement->is<ir::If>());
       if ((shrinks || (!result->is_array() && optimise::is_expensive(*statement))) &&
           result->element() != Scalar::Unit && std::ranges::none_of(result->type.shape, is_inner)) {
         kept.push_back(result);
@@ -93,7 +94,8 @@ Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
   const Operand trips = trips_of(builder, loop);
 
   ir::Rewriter copier(builder);
-  ir::Loop taping{copier.rebind(loop.parameters), loop.initial, copier.rebind(loop.index), loop.bound};
+  ir::Loop taping{copier.rebind(loop.parameters), loop.initial, copier.rebind(loop.index),
+                  loop.bound};
   for (const Operand value : taped) {
     ir::Type type = value->type;
     for (Operand& size : type.shape) {
@@ -101,7 +103,8 @@ Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
     }
     taping.initial.push_back(builder.blank(type.array_of(trips)));
   }
-  const Operands tapes = builder.context.variables_like(OperandSpan(taping.initial).last(taped.size()));
+  const Operands tapes =
+      builder.context.variables_like(OperandSpan(taping.initial).last(taped.size()));
   ir::append(taping.parameters, tapes);
   taping.body = builder.body([&] {
     const Operand step = builder.convert(taping.index, Scalar::I64);
@@ -110,8 +113,9 @@ Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
       for (const Operand value : values) {
         if (const int position = ir::position_of(value, taped); position >= 0) {
           const Operand current = copier.lookup(value);
-          written[position] = builder.emit(ir::Update{tapes[position], place_on_tape(builder, step, current->type), current},
-                                           tapes[position]->type);
+          written[position] = builder.emit(
+              ir::Update{tapes[position], place_on_tape(builder, step, current->type), current},
+              tapes[position]->type);
         }
       }
     };
@@ -139,10 +143,16 @@ namespace {
 class BackwardLoop {
  public:
   BackwardLoop(Sweep& sweep, const Tape& tape)
-      : sweep_(sweep), builder_(sweep.builder), tape_(tape), loop_(*tape.loop->as<ir::Loop>()),
-        inputs_(sweep.active_inputs(loop_.body, ir::joined(loop_.parameters, Operands{loop_.index}))) {
+      : sweep_(sweep),
+        builder_(sweep.builder),
+        tape_(tape),
+        loop_(*tape.loop->as<ir::Loop>()),
+        inputs_(
+            sweep.active_inputs(loop_.body, ir::joined(loop_.parameters, Operands{loop_.index}))) {
     for (const Operand parameter : loop_.parameters) {
-      const auto has_it = [&](Operand array) { return ir::position_of(parameter, array->type.shape) >= 0; };
+      const auto has_it = [&](Operand array) {
+        return ir::position_of(parameter, array->type.shape) >= 0;
+      };
       const Operand result = tape.loop->results[roles_.size()];
       roles_.push_back(std::ranges::any_of(loop_.parameters, has_it) ? Role::Size
                        : sweep.is_active(result)                     ? Role::Active
@@ -157,7 +167,8 @@ class BackwardLoop {
     for (std::size_t position = 0; position < roles_.size(); ++position) {
       if (const Operand result = tape_.loop->results[position]; roles_[position] != Role::Passive) {
         backward.parameters.push_back(renamer.rebind(loop_.parameters[position]));
-        backward.initial.push_back(roles_[position] == Role::Size ? result : sweep_.adjoints.take_owned(result));
+        backward.initial.push_back(
+            roles_[position] == Role::Size ? result : sweep_.adjoints.take_owned(result));
       }
     }
     for (const Operand input : inputs_) {
@@ -191,13 +202,15 @@ class BackwardLoop {
     ir::Rewriter restorer(builder_);
     for (std::size_t position = 0; position < roles_.size(); ++position) {
       const Operand parameter = loop_.parameters[position];
-      const Operand value = builder_.slice(tape_.states[position], place_on_tape(builder_, step, restorer.lookup(parameter->type)));
+      const Operand value = builder_.slice(
+          tape_.states[position], place_on_tape(builder_, step, restorer.lookup(parameter->type)));
       restorer.substitute(parameter, value);
       if (roles_[position] == Role::Active) {
         sweep_.reversal.active.insert(value);
       }
       auto& accumulators = sweep_.reversal.accumulators;
-      if (const auto shared = accumulators.find(tape_.loop->results[position]); shared != accumulators.end()) {
+      if (const auto shared = accumulators.find(tape_.loop->results[position]);
+          shared != accumulators.end()) {
         accumulators.emplace(value, shared->second);
       }
     }
@@ -225,13 +238,16 @@ class BackwardLoop {
       inner.adjoints.set(input, *next++);
     }
     const Operand index = builder_.convert(step, loop_.index->element());
-    inner.run({ir::joined(loop_.parameters, Operands{loop_.index}), loop_.body}, ir::joined(restored, Operands{index}),
-              [&](const Operands&) { return seeds; }, saved);
+    inner.run(
+        {ir::joined(loop_.parameters, Operands{loop_.index}), loop_.body},
+        ir::joined(restored, Operands{index}), [&](const Operands&) { return seeds; }, saved);
 
     Operands results;
     for (std::size_t position = 0; position < roles_.size(); ++position) {
       if (roles_[position] != Role::Passive) {
-        results.push_back(roles_[position] == Role::Size ? restored[position] : inner.adjoints.take_owned(restored[position]));
+        results.push_back(roles_[position] == Role::Size
+                              ? restored[position]
+                              : inner.adjoints.take_owned(restored[position]));
       }
     }
     for (const Operand input : inputs_) {

@@ -25,7 +25,8 @@ class Protector : public ir::Rewriter {
   using Rewriter::Rewriter;
 
   ir::Body rewrite_body(const ir::Body& body, const Statement* owner) override {
-    const bool outer = std::exchange(protects_, protects_ && owner != nullptr && owner->is<ir::If>());
+    const bool outer =
+        std::exchange(protects_, protects_ && owner != nullptr && owner->is<ir::If>());
     ir::Body result = Rewriter::rewrite_body(body, owner);
     protects_ = outer;
     return result;
@@ -65,7 +66,8 @@ bool needs_spelling_out(ir::Builder& builder, const ir::Accumulate* write) {
 /// A write with any operator, as a read, the operator and an overwrite.
 Operands spell_out(ir::Builder& builder, ir::Accumulate write, bool keeps_arrays) {
   const Operands old = read_if_in_range(builder, write.arrays, write.indices, write.in_range);
-  write.values = ir::apply(builder, std::exchange(write.combine, {}), ir::joined(old, write.values));
+  write.values =
+      ir::apply(builder, std::exchange(write.combine, {}), ir::joined(old, write.values));
   write.arrays = keeps_arrays ? copies(builder, write.arrays) : write.arrays;
   const Operands results = builder.context.variables_like(write.arrays);
   return builder.bind(std::move(write), results);
@@ -139,7 +141,9 @@ class Recorder : public ir::Builder {
       if (loop->index == nullptr) {
         return count_iterations(*loop);
       }
-      return statement.attributes.stripmine > 1 ? std::optional(stripmine(*loop, statement.attributes.stripmine)) : std::nullopt;
+      return statement.attributes.stripmine > 1
+                 ? std::optional(stripmine(*loop, statement.attributes.stripmine))
+                 : std::nullopt;
     }
     if (needs_spelling_out(*this, statement.as<ir::Accumulate>())) {
       return spell_out(*this, *statement.as<ir::Accumulate>(), true);
@@ -164,8 +168,9 @@ class Recorder : public ir::Builder {
       return is_awkward(soac.body.statements.back()->as<ir::Prefix>()->combiner, true);
     }
     return std::ranges::any_of(soac.outputs, [&](const ir::Output& output) {
-      return output.kind == OutputKind::Reduce ? is_awkward(output.combiner, false)
-                                               : !output.combiner.empty() && !is_addition(*this, output.combiner.lambda);
+      return output.kind == OutputKind::Reduce
+                 ? is_awkward(output.combiner, false)
+                 : !output.combiner.empty() && !is_addition(*this, output.combiner.lambda);
     });
   }
 
@@ -190,7 +195,12 @@ class Recorder : public ir::Builder {
     });
     const Operands results = context.variables_like(counter.parameters);
     target_.bind(std::move(counter), results);
-    return bind(ir::Loop{loop.parameters, loop.initial, context.variable({Scalar::I64}), results.back(), {}, loop.body},
+    return bind(ir::Loop{loop.parameters,
+                         loop.initial,
+                         context.variable({Scalar::I64}),
+                         results.back(),
+                         {},
+                         loop.body},
                 context.variables_like(loop.parameters));
   }
 
@@ -198,13 +208,17 @@ class Recorder : public ir::Builder {
   Operands stripmine(const ir::Loop& loop, int levels) {
     provenance.attributes.stripmine = 0;
     const Operand trips = op(ir::Op::Max, {convert(loop.bound, Scalar::I64), i64(0)});
-    const Operand exponent = context.constant(ir::Constant::of_float(Scalar::F64, (levels - 1.0) / levels));
-    const Operand strip = plus(convert(op(ir::Op::Pow, {convert(trips, Scalar::F64), exponent}), Scalar::I64), i64(1));
-    ir::Loop outer{context.variables_like(loop.parameters), loop.initial, context.variable({Scalar::I64}),
+    const Operand exponent =
+        context.constant(ir::Constant::of_float(Scalar::F64, (levels - 1.0) / levels));
+    const Operand strip = plus(
+        convert(op(ir::Op::Pow, {convert(trips, Scalar::F64), exponent}), Scalar::I64), i64(1));
+    ir::Loop outer{context.variables_like(loop.parameters), loop.initial,
+                   context.variable({Scalar::I64}),
                    op(ir::Op::Quot, {plus(trips, minus(strip, i64(1))), strip})};
     outer.body = body([&] {
       const Operand start = times(outer.index, strip);
-      ir::Loop inner{loop.parameters, outer.parameters, context.variable({Scalar::I64}), op(ir::Op::Min, {strip, minus(trips, start)})};
+      ir::Loop inner{loop.parameters, outer.parameters, context.variable({Scalar::I64}),
+                     op(ir::Op::Min, {strip, minus(trips, start)})};
       inner.body = body([&] {
         const Operand index = convert(plus(start, inner.index), loop.index->element());
         return ir::apply(*this, {{loop.index}, loop.body}, Operands{index});

@@ -7,8 +7,9 @@ namespace raido::autodiff {
 /// `change` times the partial derivative of `result` by the operand at `position`, as a value of
 /// type `wanted`; null where that derivative is 0. One table serves both modes, since a scalar
 /// map is its own transpose. Integers are differentiated as if they were real.
-ir::Operand scale_by_partial(ir::Builder& builder, const ir::Primitive& operation, ir::Operand result,
-                             std::size_t position, ir::Operand change, Scalar wanted);
+ir::Operand scale_by_partial(ir::Builder& builder, const ir::Primitive& operation,
+                             ir::Operand result, std::size_t position, ir::Operand change,
+                             Scalar wanted);
 
 /// How changes of a type add up.
 ir::Op addition_of(Scalar type);

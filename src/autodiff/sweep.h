@@ -43,7 +43,8 @@ Tape emit_taped_loop(ir::Builder& builder, const Statement& loop);
 /// The backward sweep of one scope.
 class Sweep {
  public:
-  explicit Sweep(Reversal& reversal) : reversal(reversal), builder(reversal.builder), adjoints(builder) {}
+  explicit Sweep(Reversal& reversal)
+      : reversal(reversal), builder(reversal.builder), adjoints(builder) {}
 
   Reversal& reversal;
   ir::Builder& builder;
@@ -83,6 +84,7 @@ bool is_plain_scan(const ir::Soac& soac);
 bool has_parallel_adjoint(ir::Builder& builder, const ir::Combiner& combiner, bool scans);
 
 /// The part of each array at the indices, or zeros where those are out of range.
-Operands read_if_in_range(ir::Builder& builder, const Operands& arrays, const Operands& indices, bool in_range);
+Operands read_if_in_range(ir::Builder& builder, const Operands& arrays, const Operands& indices,
+                          bool in_range);
 
 }  // namespace raido::autodiff

@@ -13,7 +13,8 @@ int run(int argc, char** argv) {
       argc, argv, "[options] PROGRAM < ARGUMENTS",
       {text('e', "entry-point", "NAME", "Run this entry point instead of `main`.", entry),
        flag('w', "no-warnings", "Print no warnings.", quiet)}));
-  const driver::Compilation compilation = driver::compile(path, {.target = driver::Target::Interpreter, .warnings = !quiet});
+  const driver::Compilation compilation =
+      driver::compile(path, {.target = driver::Target::Interpreter, .warnings = !quiet});
   interpret::run_on_streams(compilation.program, entry, stdin, stdout);
   return 0;
 }

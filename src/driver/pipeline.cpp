@@ -84,7 +84,9 @@ void warn_of_attributes(const ir::Body& body, bool checks_matter,
            "#[unroll] has no effect on a loop with an unknown number of iterations"});
     }
     if (loop != nullptr && statement->attributes.has(ir::Attributes::HostLoop)) {
-      warnings.push_back({"host-loop", statement->location, "this runs as a loop on the host, since a GPU thread can neither recurse nor trace"});
+      warnings.push_back(
+          {"host-loop", statement->location,
+           "this runs as a loop on the host, since a GPU thread can neither recurse nor trace"});
     }
     ir::for_each_body(*statement,
                       [&](const ir::Body& inner) { warn_of_attributes(inner, matter, warnings); });

@@ -53,40 +53,48 @@ class SoacToLoop : public Rewriter {
       return;
     }
     const OperandSpan before = totals_.subspan(next_totals_.size(), prefix->values.size());
-    const Operands after = inline_lambda(prefix->combiner.lambda, joined(before, lookup(prefix->values)));
+    const Operands after =
+        inline_lambda(prefix->combiner.lambda, joined(before, lookup(prefix->values)));
     append(next_totals_, after);
     for (std::size_t position = 0; position < after.size(); ++position) {
- substitute(statement.results[position], builder.copy(after[position]));
-}
+      substitute(statement.results[position], builder.copy(after[position]));
+    }
   }
 
  private:
   /// A filter fills arrays with room for every row; a concatenation's arrays grow.
   void start(const BoundOutput& output, Loop& loop) {
-    Operands initial = output->kind == OutputKind::Reduce ? output->combiner.neutral : output->initial;
+    Operands initial =
+        output->kind == OutputKind::Reduce ? output->combiner.neutral : output->initial;
     if (output->kind == OutputKind::Collect) {
       initial = {builder.blank(output.results[0]->type)};
     } else if (initial.empty()) {
       initial = {builder.i64(0)};
       for (const Operand array : output.results.subspan(1)) {
-        initial.push_back(builder.blank(array->type.row().array_of(output->kind == OutputKind::Filter ? soac_.width : initial[0])));
+        initial.push_back(builder.blank(array->type.row().array_of(
+            output->kind == OutputKind::Filter ? soac_.width : initial[0])));
       }
     }
     append(loop.initial, initial);
-    append(loop.parameters, context.variables_like(output->kind == OutputKind::Concatenate ? output.results : initial));
+    append(
+        loop.parameters,
+        context.variables_like(output->kind == OutputKind::Concatenate ? output.results : initial));
   }
 
   Operands advance(const BoundOutput& output, Operand index, OperandSpan so_far) {
     Operands values = lookup(output.values);
     switch (output->kind) {
       case OutputKind::Collect: return {builder.update(so_far[0], Operands{index}, values[0])};
-      case OutputKind::Reduce: return inline_lambda(output->combiner.lambda, joined(so_far, values));
+      case OutputKind::Reduce:
+        return inline_lambda(output->combiner.lambda, joined(so_far, values));
       case OutputKind::Accumulate: return values;
       case OutputKind::Filter: {
         const Operand place = builder.select(values[0], so_far[0], builder.i64(-1));
         const Operands count = {builder.plus(so_far[0], builder.convert(values[0], Scalar::I64))};
         const Operands arrays = to_vector(so_far.subspan(1));
-        return joined(count, builder.bind(Accumulate{arrays, {place}, {values.begin() + 1, values.end()}}, context.variables_like(arrays)));
+        return joined(count,
+                      builder.bind(Accumulate{arrays, {place}, {values.begin() + 1, values.end()}},
+                                   context.variables_like(arrays)));
       }
       case OutputKind::Concatenate: break;
     }
@@ -128,12 +136,14 @@ class ElementReader : public Rewriter {
 
   void rewrite(const Statement& statement) override {
     const auto* read = statement.as<Index>();
-    const int position = read != nullptr && read->indices[0] == index_ ? position_of(read->array, rows_) : -1;
+    const int position =
+        read != nullptr && read->indices[0] == index_ ? position_of(read->array, rows_) : -1;
     if (position < 0) {
       Rewriter::rewrite(statement);
       return;
     }
-    substitute(statement.result(), builder.index(elements_[position], lookup(OperandSpan(read->indices).subspan(1))));
+    substitute(statement.result(),
+               builder.index(elements_[position], lookup(OperandSpan(read->indices).subspan(1))));
   }
 
  private:
@@ -154,9 +164,13 @@ std::optional<Lambda> element_operator(Builder& builder, const Lambda& combine) 
   for (const Operand row : combine.parameters) {
     lambda.parameters.push_back(builder.context.variable(row->type.row()));
   }
-  lambda.body = ElementReader(builder, combine.parameters, map->index, lambda.parameters).rewrite_body(map->body, nullptr);
-  const auto is_whole_row = [&](Operand free) { return free == map->index || position_of(free, combine.parameters) >= 0; };
-  return std::ranges::any_of(free_variables(lambda.body), is_whole_row) ? std::nullopt : std::optional(lambda);
+  lambda.body = ElementReader(builder, combine.parameters, map->index, lambda.parameters)
+                    .rewrite_body(map->body, nullptr);
+  const auto is_whole_row = [&](Operand free) {
+    return free == map->index || position_of(free, combine.parameters) >= 0;
+  };
+  return std::ranges::any_of(free_variables(lambda.body), is_whole_row) ? std::nullopt
+                                                                        : std::optional(lambda);
 }
 
 Operands emit_as_loop(Builder& builder, const Statement& soac) {
@@ -177,18 +191,21 @@ Operands split_stream(Builder& builder, const Statement& stream) {
   const Statement& first = **at;
   const Prefix& prefix = *first.as<Prefix>();
   const Lambda values{{soac.index}, backward_slice(soac.body, prefix.values)};
-  const Operands arrays = builder.map(soac.width, [&](Operand index) { return apply(builder, values, Operands{index}); });
+  const Operands arrays = builder.map(
+      soac.width, [&](Operand index) { return apply(builder, values, Operands{index}); });
   const Operands totals = builder.map(soac.width, [&](Operand index) {
     const Operands rows = rows_of(builder, arrays, index);
     return builder.bind(Prefix{index, rows, prefix.combiner}, builder.context.variables_like(rows));
   });
   const Body reads = builder.body([&] {
     for (std::size_t position = 0; position < totals.size(); ++position) {
-      builder.bind(Alias{builder.copy(builder.index(totals[position], {soac.index}))}, {first.results[position]});
+      builder.bind(Alias{builder.copy(builder.index(totals[position], {soac.index}))},
+                   {first.results[position]});
     }
     return Operands();
   });
-  soac.body.statements.insert(soac.body.statements.erase(at), reads.statements.begin(), reads.statements.end());
+  soac.body.statements.insert(soac.body.statements.erase(at), reads.statements.begin(),
+                              reads.statements.end());
   return builder.bind(std::move(soac), builder.context.variables_like(stream.results));
 }
 

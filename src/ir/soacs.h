@@ -23,8 +23,9 @@ Operands rows_of(Builder& builder, OperandSpan arrays, Operand index);
 
 /// A SOAC that threads accumulators for `output.initial` through `step`, with the output's
 /// `combiner` and `depth`.
-Operands accumulate_over(Builder& builder, Operand width, Output output,
-                         const std::function<Operands(Operand index, const Operands& accumulators)>& step);
+Operands accumulate_over(
+    Builder& builder, Operand width, Output output,
+    const std::function<Operands(Operand index, const Operands& accumulators)>& step);
 
 /// Maps each later version of an accumulator in `known`, at any depth, to what that one maps to.
 void trace_accumulators(const Body& body, OperandMap<Operand>& known);

@@ -100,10 +100,12 @@ bool is_expensive(const Statement& statement) {
     return ir::is_expensive(primitive->op, primitive->operands[0]->element());
   }
   if (const auto* branch = statement.as<ir::If>()) {
-    return ir::contains(branch->then_body, is_expensive) || ir::contains(branch->else_body, is_expensive);
+    return ir::contains(branch->then_body, is_expensive) ||
+           ir::contains(branch->else_body, is_expensive);
   }
   return statement.is<ir::Soac>() || statement.is<ir::Loop>() || statement.is<ir::Call>() ||
-         statement.is<ir::Copy>() || statement.is<ir::Concat>() || statement.is<ir::Differentiate>();
+         statement.is<ir::Copy>() || statement.is<ir::Concat>() ||
+         statement.is<ir::Differentiate>();
 }
 
 bool is_pinned(const Statement& statement) {

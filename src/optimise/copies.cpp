@@ -18,7 +18,8 @@ bool is_whole(Operand array) {
 
 class CopyRemover {
  public:
-  CopyRemover(ir::Ownership& ownership, Workspace& workspace) : ownership_(ownership), workspace_(workspace) {}
+  CopyRemover(ir::Ownership& ownership, Workspace& workspace)
+      : ownership_(ownership), workspace_(workspace) {}
 
   /// Walks backwards, so that it knows which arrays are used after each copy.
   ir::Body rewrite(const ir::Body& body) {
@@ -48,7 +49,8 @@ class CopyRemover {
         }
         *each = workspace_.context.statement(ir::Alias{copy->array}, statement.results, statement);
       } else {
-        *each = ir::with_bodies(workspace_.context, statement, [&](const ir::Body& inner) { return rewrite(inner); });
+        *each = ir::with_bodies(workspace_.context, statement,
+                                [&](const ir::Body& inner) { return rewrite(inner); });
       }
       need(ir::free_variables(statement));
     }
@@ -76,7 +78,8 @@ ir::Program remove_copies(const ir::Program& program, Workspace& workspace) {
   analyse_ownership(program, ownership);
   // What a call gives may be consumed along with the arguments, but never along with a global.
   for (const ir::Function& function : program.functions) {
-    const bool is_entry = std::ranges::count(program.entry_points, function.name, &ir::EntryPoint::function) != 0;
+    const bool is_entry =
+        std::ranges::count(program.entry_points, function.name, &ir::EntryPoint::function) != 0;
     for (const Operand result : is_entry ? Operands() : function.body.results) {
       ownership.mark_consumed(result);
     }

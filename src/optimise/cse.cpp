@@ -45,7 +45,8 @@ class Merger : public ir::Rewriter {
   bool is_mergeable(const Statement& statement) const {
     const auto is_consumed = [&](Operand result) { return ownership_.is_consumed(result); };
     return (is_expensive(statement) || statement.is<ir::If>() || statement.is<ir::ArrayLiteral>() ||
-            statement.is<ir::Prefix>() || statement.is<ir::Primitive>() || statement.is<ir::Index>()) &&
+            statement.is<ir::Prefix>() || statement.is<ir::Primitive>() ||
+            statement.is<ir::Index>()) &&
            !is_pinned(statement) && ownership_.consumed_by(statement).empty() &&
            std::ranges::none_of(statement.results, is_consumed);
   }

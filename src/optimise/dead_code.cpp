@@ -83,9 +83,11 @@ class Liveness : ir::Visitor {
     const int position = ir::position_of(variable, statement.results);
     use(statement.certificates);
     if (const auto* branch = statement.as<ir::If>()) {
-      use(Operands{branch->condition, branch->then_body.results[position], branch->else_body.results[position]});
+      use(Operands{branch->condition, branch->then_body.results[position],
+                   branch->else_body.results[position]});
     } else if (const auto* loop = statement.as<ir::Loop>()) {
-      use(Operands{loop->parameters[position], loop->initial[position], loop->body.results[position],
+      use(Operands{loop->parameters[position], loop->initial[position],
+                   loop->body.results[position],
                    loop->index != nullptr ? loop->bound : loop->condition.results[0]});
     } else if (const auto* soac = statement.as<ir::Soac>()) {
       use(soac->width);
@@ -122,7 +124,8 @@ class Liveness : ir::Visitor {
 
 class Sweeper {
  public:
-  Sweeper(const Liveness& liveness, Workspace& workspace) : liveness_(liveness), workspace_(workspace) {}
+  Sweeper(const Liveness& liveness, Workspace& workspace)
+      : liveness_(liveness), workspace_(workspace) {}
 
   ir::Body sweep(const ir::Body& body) {
     ir::Body kept{{}, body.results};
@@ -131,7 +134,8 @@ class Sweeper {
       if (results.empty()) {
         continue;
       }
-      statement = ir::with_bodies(workspace_.context, *statement, [&](const ir::Body& inner) { return sweep(inner); });
+      statement = ir::with_bodies(workspace_.context, *statement,
+                                  [&](const ir::Body& inner) { return sweep(inner); });
       if (results.size() != statement->results.size()) {
         workspace_.count("remove-dead-results");
         statement = shrink(*statement, results);
@@ -188,10 +192,15 @@ class Sweeper {
   /// A filter of which only the size is needed is a sum.
   void count_instead(ir::Soac& soac) {
     ir::Builder builder(workspace_.context);
-    const ir::Body count = builder.body([&] { return Operands{builder.convert(soac.body.results.back(), Scalar::I64)}; });
+    const ir::Body count = builder.body(
+        [&] { return Operands{builder.convert(soac.body.results.back(), Scalar::I64)}; });
     soac.body.results.back() = count.results[0];
-    soac.body.statements.insert(soac.body.statements.end(), count.statements.begin(), count.statements.end());
-    soac.outputs.back() = {OutputKind::Reduce, 1, {builder.binary_lambda(ir::Op::Add, Scalar::I64), {builder.i64(0)}, true}};
+    soac.body.statements.insert(soac.body.statements.end(), count.statements.begin(),
+                                count.statements.end());
+    soac.outputs.back() = {
+        OutputKind::Reduce,
+        1,
+        {builder.binary_lambda(ir::Op::Add, Scalar::I64), {builder.i64(0)}, true}};
   }
 
   const Liveness& liveness_;
@@ -204,7 +213,8 @@ ir::Program remove_dead_code(const ir::Program& program, Workspace& workspace) {
   const Liveness liveness(program);
   Sweeper sweeper(liveness, workspace);
   ir::Program result{sweeper.sweep(program.constants), {}, program.entry_points};
-  std::erase_if(result.constants.results, [&](Operand global) { return !liveness.is_live(global); });
+  std::erase_if(result.constants.results,
+                [&](Operand global) { return !liveness.is_live(global); });
   for (const ir::Function& function : program.functions) {
     if (liveness.is_reached(function.name)) {
       result.functions.emplace_back(function).body = sweeper.sweep(function.body);

@@ -16,8 +16,9 @@ class Expansion : public ir::Rewriter {
   using Rewriter::rewrite;
 
   void rewrite(const Statement& statement) override {
-    const std::uint16_t inherited = depth_ == 0 ? call_.attributes.flags & ~ir::Attributes::Inline
-                                                : call_.attributes.flags & ir::Attributes::WarnChecks;
+    const std::uint16_t inherited = depth_ == 0
+                                        ? call_.attributes.flags & ~ir::Attributes::Inline
+                                        : call_.attributes.flags & ir::Attributes::WarnChecks;
     builder.provenance.attributes.flags |= inherited;
     if (statement.is<ir::Assert>()) {
       ir::Assert copy = *rebuild(statement)->as<ir::Assert>();
@@ -70,7 +71,8 @@ class Inliner : public ir::Rewriter {
     expansion.substitute(callee->definition->parameters, lookup(call->arguments));
     const Operands results = expansion.inline_body(callee->definition->body);
     for (std::size_t position = 0; position < results.size(); ++position) {
-      substitute(statement.results[position], builder.alias(results[position], lookup(statement.results[position]->type)));
+      substitute(statement.results[position],
+                 builder.alias(results[position], lookup(statement.results[position]->type)));
     }
   }
 
@@ -89,8 +91,10 @@ class Inliner : public ir::Rewriter {
     call.flags |= callee.definition->attributes.flags;
     const auto differentiates = std::mem_fn(&Statement::is<ir::Differentiate>);
     return !call.has(ir::Attributes::NoInline) &&
-           (callee.size <= always_inlined || std::int64_t{callee.size} * (callee.calls - 1) <= most_growth ||
-            call.has(ir::Attributes::Inline) || ir::contains(callee.definition->body, differentiates));
+           (callee.size <= always_inlined ||
+            std::int64_t{callee.size} * (callee.calls - 1) <= most_growth ||
+            call.has(ir::Attributes::Inline) ||
+            ir::contains(callee.definition->body, differentiates));
   }
 
   Workspace& workspace_;

@@ -65,7 +65,8 @@ class Ranges {
   bool holds(Operand condition, bool truth);
   bool holds(const ir::Primitive& operation, bool truth);
   bool is_natural(const Linear& goal);
-  bool is_natural_by_definition(const Linear& rest, Linear::Term term, const ir::Primitive& definition);
+  bool is_natural_by_definition(const Linear& rest, Linear::Term term,
+                                const ir::Primitive& definition);
   bool fits(const Linear& form, Scalar type);
   /// Equal to the operand with no wrapping: at worst, the operand as an atom.
   Linear exact(Operand operand);

@@ -9,15 +9,18 @@ namespace {
 
 class Flattener : public ir::Rewriter {
  public:
-  Flattener(ir::Builder& builder, Workspace& workspace) : Rewriter(builder), workspace_(workspace) {}
+  Flattener(ir::Builder& builder, Workspace& workspace)
+      : Rewriter(builder), workspace_(workspace) {}
   using Rewriter::rewrite;
 
   /// Takes the histograms whose body ends in its only write, as `hist` gives them.
   void rewrite(const Statement& statement) override {
     const auto* soac = statement.as<ir::Soac>();
-    const Statement* last = soac != nullptr && !soac->body.statements.empty() ? soac->body.statements.back() : nullptr;
+    const Statement* last =
+        soac != nullptr && !soac->body.statements.empty() ? soac->body.statements.back() : nullptr;
     const auto* write = last != nullptr ? last->as<ir::Accumulate>() : nullptr;
-    if (write == nullptr || soac->outputs.size() != 1 || write->arrays != soac->outputs[0].parameters ||
+    if (write == nullptr || soac->outputs.size() != 1 ||
+        write->arrays != soac->outputs[0].parameters ||
         !ir::element_operator(builder, soac->outputs[0].combiner.lambda)) {
       Rewriter::rewrite(statement);
       return;
@@ -26,7 +29,8 @@ class Flattener : public ir::Rewriter {
     const Statement* rebuilt = rebuild(statement);
     ir::Soac flat = *rebuilt->as<ir::Soac>();
     ir::Output& output = flat.outputs[0];
-    while (std::optional<ir::Lambda> lambda = ir::element_operator(builder, output.combiner.lambda)) {
+    while (std::optional<ir::Lambda> lambda =
+               ir::element_operator(builder, output.combiner.lambda)) {
       output.combiner.lambda = std::move(*lambda);
       std::ranges::transform(output.combiner.neutral, output.combiner.neutral.begin(),
                              [&](Operand row) { return first_element(row); });
@@ -46,11 +50,13 @@ class Flattener : public ir::Rewriter {
   /// Any element of a neutral row is neutral, and an empty row needs none.
   Operand first_element(Operand row) {
     const auto* map = ir::defined_by<ir::Soac>(row);
-    if (map != nullptr && ir::is_map(*map) && map->body.results.size() == 1 && map->body.results[0]->is_constant()) {
+    if (map != nullptr && ir::is_map(*map) && map->body.results.size() == 1 &&
+        map->body.results[0]->is_constant()) {
       return map->body.results[0];
     }
     return builder.branch(
-        builder.less(builder.i64(0), row->size()), [&] { return Operands{builder.index(row, {builder.i64(0)})}; },
+        builder.less(builder.i64(0), row->size()),
+        [&] { return Operands{builder.index(row, {builder.i64(0)})}; },
         [&] { return Operands{builder.zeros(row->type.row())}; })[0];
   }
 
@@ -61,7 +67,8 @@ class Flattener : public ir::Rewriter {
       return builder.bind(std::move(write), results);
     }
     ir::Soac soac{write.values[0]->size(), context.variable({Scalar::I64})};
-    soac.outputs = {{flat.kind, flat.count, ir::clone(context, flat.combiner), context.variables_like(write.arrays), write.arrays, flat.depth}};
+    soac.outputs = {{flat.kind, flat.count, ir::clone(context, flat.combiner),
+                     context.variables_like(write.arrays), write.arrays, flat.depth}};
     soac.body = builder.body([&] {
       write.arrays = soac.outputs[0].parameters;
       write.indices.push_back(soac.index);

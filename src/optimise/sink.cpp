@@ -8,7 +8,8 @@ namespace {
 
 class Sinker {
  public:
-  Sinker(const ir::Ownership& ownership, Workspace& workspace) : ownership_(ownership), workspace_(workspace) {}
+  Sinker(const ir::Ownership& ownership, Workspace& workspace)
+      : ownership_(ownership), workspace_(workspace) {}
 
   ir::Body rewrite(const ir::Body& body) {
     // For each variable, the one branch that uses it; null once anything else does.

@@ -9,7 +9,8 @@ namespace raido::codegen::gpu {
 namespace {
 
 bool has_own_size(Operand array, OperandSpan siblings) {
-  return std::ranges::any_of(array->type.shape, [&](Operand size) { return ir::position_of(size, siblings) >= 0; });
+  return std::ranges::any_of(array->type.shape,
+                             [&](Operand size) { return ir::position_of(size, siblings) >= 0; });
 }
 
 }  // namespace
@@ -28,10 +29,12 @@ Value Emitter::declare_result(Operand result, OperandSpan siblings) {
     return storage_for(result);
   }
   const Value model = allocate_on_heap(result->element(), {"0"});
-  return dense_view(result->element(), model.memory, declare(Scalar::I64).text, shape, model.strides[0]);
+  return dense_view(result->element(), model.memory, declare(Scalar::I64).text, shape,
+                    model.strides[0]);
 }
 
-void Emitter::set_result(const Value& variable, const Value& given, Operand result, OperandSpan siblings) {
+void Emitter::set_result(const Value& variable, const Value& given, Operand result,
+                         OperandSpan siblings) {
   if (!variable.is_array()) {
     assign({variable}, {given});
   } else if (kernel_ == nullptr) {
@@ -50,7 +53,8 @@ void Emitter::set_result(const Value& variable, const Value& given, Operand resu
 void Emitter::emit(const Statement& statement, const ir::If& branch) {
   for (const Operand result : statement.results) {
     const bool in_place = flow_.is_in_place(result);
-    bind(result, in_place ? value(flow_.origin(result)) : declare_result(result, statement.results));
+    bind(result,
+         in_place ? value(flow_.origin(result)) : declare_result(result, statement.results));
     if (kernel_ == nullptr && result->is_array() && !in_place) {
       owned_->emplace_back(value(result).memory, 0);
     }
@@ -64,12 +68,14 @@ void Emitter::emit(const Statement& statement, const ir::If& branch) {
       }
     });
   };
-  out_.branch(text(branch.condition), [&] { arm(branch.then_body); }, [&] { arm(branch.else_body); });
+  out_.branch(
+      text(branch.condition), [&] { arm(branch.then_body); }, [&] { arm(branch.else_body); });
 }
 
 /// Moves the loop to its next state. The new values may be views of the old, so none is
 /// overwritten until all have been secured. `mark` is where the state's growing arrays start.
-void Emitter::set_state(const Statement& statement, const Values& state, const Values& given, const Code& mark) {
+void Emitter::set_state(const Statement& statement, const Values& state, const Values& given,
+                        const Code& mark) {
   const ir::Loop& loop = *statement.as<ir::Loop>();
   Values scalars;
   Values next_scalars;
@@ -86,13 +92,16 @@ void Emitter::set_state(const Statement& statement, const Values& state, const V
         next.text = named(Scalar::I64, "offset", next.text).text;
       } else {
         const bool grows = has_own_size(loop.parameters[position], loop.parameters);
-        next = grows ? allocate_on_heap(next.element, next.shape) : allocate(next.element, next.shape);
+        next =
+            grows ? allocate_on_heap(next.element, next.shape) : allocate(next.element, next.shape);
         copy(next, given[position]);
       }
       arrays.emplace_back(position, next);
     }
   }
-  const auto grows = [&](const auto& array) { return has_own_size(loop.parameters[array.first], loop.parameters); };
+  const auto grows = [&](const auto& array) {
+    return has_own_size(loop.parameters[array.first], loop.parameters);
+  };
   std::ranges::stable_partition(arrays, std::not_fn(grows));
   bool is_compacting = false;
   for (const auto& array : arrays) {
@@ -119,21 +128,26 @@ void Emitter::emit(const Statement& statement, const ir::Loop& loop) {
   Values state;
   for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
     const bool in_place = flow_.is_in_place(statement.results[position]);
-    state.push_back(in_place ? value(loop.initial[position]) : declare_result(loop.parameters[position], loop.parameters));
+    state.push_back(in_place ? value(loop.initial[position])
+                             : declare_result(loop.parameters[position], loop.parameters));
     bind(loop.parameters[position], state.back());
   }
   const Code mark = kernel_ != nullptr ? out_.constant("rd_i64", "mark", "top") : "";
   for (std::size_t position = 0; position < state.size(); ++position) {
     if (!flow_.is_in_place(statement.results[position])) {
-      set_result(state[position], value(loop.initial[position]), loop.parameters[position], loop.parameters);
+      set_result(state[position], value(loop.initial[position]), loop.parameters[position],
+                 loop.parameters);
     }
   }
-  const auto trip = [&] { emit_body(loop.body, [&](const Values& given) { set_state(statement, state, given, mark); }); };
+  const auto trip = [&] {
+    emit_body(loop.body, [&](const Values& given) { set_state(statement, state, given, mark); });
+  };
   if (loop.index != nullptr) {
     const std::string type = scalar_type(loop.index->element());
     const Code index = out_.name("i", type);
     bind(loop.index, {loop.index->element(), index});
-    out_.block(fmt::format("for ({0} {1} = 0; {1} < {2}; {1}++)", type, index, text(loop.bound)), trip);
+    out_.block(fmt::format("for ({0} {1} = 0; {1} < {2}; {1}++)", type, index, text(loop.bound)),
+               trip);
   } else {
     out_.block("for (;;)", [&] {
       Code goes_on;
@@ -153,7 +167,8 @@ void Emitter::emit(const Statement& statement, const ir::Loop& loop) {
 /// Sequential work on arrays runs in one thread, so that the host does not wait for each element.
 /// Its memory must be known beforehand, since work that updates in place cannot be tried twice.
 bool Emitter::runs_on_device(const Statement& statement) const {
-  if (const auto* soac = statement.as<ir::Soac>(); soac != nullptr || statement.is<ir::Accumulate>()) {
+  if (const auto* soac = statement.as<ir::Soac>();
+      soac != nullptr || statement.is<ir::Accumulate>()) {
     return soac == nullptr || soac->schedule != ir::Schedule::Parallel;
   }
   if (!statement.is<ir::Loop>()) {
@@ -166,26 +181,32 @@ bool Emitter::runs_on_device(const Statement& statement) const {
     void use(Operand operand) override { uses_arrays |= operand->is_array(); }
     void bind(Operand variable) override {
       inner.insert(variable);
-      grows |= std::ranges::any_of(variable->type.shape, [&](Operand size) { return inner.contains(size); });
+      grows |= std::ranges::any_of(variable->type.shape,
+                                   [&](Operand size) { return inner.contains(size); });
     }
   } survey;
   ir::visit_children(statement, survey);
-  return survey.uses_arrays && !survey.grows && !ir::contains({{&statement}}, [](const Statement& each) {
-    const auto* soac = each.as<ir::Soac>();
-    return (soac != nullptr && soac->schedule == ir::Schedule::Parallel) || each.is<ir::Call>() || each.is<ir::Trace>() ||
-           each.is<ir::Copy>() || each.is<ir::Concat>();
-  });
+  return survey.uses_arrays && !survey.grows &&
+         !ir::contains({{&statement}}, [](const Statement& each) {
+           const auto* soac = each.as<ir::Soac>();
+           return (soac != nullptr && soac->schedule == ir::Schedule::Parallel) ||
+                  each.is<ir::Call>() || each.is<ir::Trace>() || each.is<ir::Copy>() ||
+                  each.is<ir::Concat>();
+         });
 }
 
 void Emitter::emit_on_device(const Statement& statement) {
   Values targets;
   for (const Operand result : statement.results) {
-    targets.push_back(flow_.is_in_place(result) ? value(flow_.origin(result)) : allocate(result->element(), texts(result->type.shape)));
+    targets.push_back(flow_.is_in_place(result)
+                          ? value(flow_.origin(result))
+                          : allocate(result->element(), texts(result->type.shape)));
   }
   launch("sequential", statement.location, "1", [&] {
     for_each_in_grid("1", [&](const Code&) {
       for (std::size_t position = 0; position < targets.size(); ++position) {
-        if (const Operand result = statement.results[position]; result->is_array() && !flow_.is_in_place(result)) {
+        if (const Operand result = statement.results[position];
+            result->is_array() && !flow_.is_in_place(result)) {
           placements_[result] = targets[position];
         }
       }

@@ -33,20 +33,24 @@ std::string Emitter::signature(const ir::Function& function, bool binds) {
   Codes parameters = {"rd_worker* worker"};
   for (std::size_t position = 0; position < function.results.size(); ++position) {
     const Operand result = function.results[position];
-    parameters.push_back(result->is_array() ? fmt::format("rd_memory* block{0}, rd_i64* out{0}", position)
-                                            : fmt::format("{}* out{}", scalar_type(result->element()), position));
+    parameters.push_back(result->is_array()
+                             ? fmt::format("rd_memory* block{0}, rd_i64* out{0}", position)
+                             : fmt::format("{}* out{}", scalar_type(result->element()), position));
   }
   for (const Operand parameter : function.parameters) {
-    const std::string type = scalar_type(parameter->is_array() ? Scalar::I64 : parameter->element());
+    const std::string type =
+        scalar_type(parameter->is_array() ? Scalar::I64 : parameter->element());
     Value bound{parameter->element(), binds ? out_.name(parameter->hint.text(), type) : ""};
     if (parameter->is_array()) {
-      bound = dense_view(bound.element, binds ? out_.name("block", "rd_memory") : "", bound.text, binds ? texts(parameter->type.shape) : Codes());
+      bound = dense_view(bound.element, binds ? out_.name("block", "rd_memory") : "", bound.text,
+                         binds ? texts(parameter->type.shape) : Codes());
       parameters.push_back("rd_memory " + bound.memory);
     }
     parameters.push_back(type + " " + bound.text);
     bind(parameter, bound);
   }
-  return fmt::format("static void {}({})", function_names_.at(function.name), comma_separated(parameters));
+  return fmt::format("static void {}({})", function_names_.at(function.name),
+                     comma_separated(parameters));
 }
 
 /// `contents` gives the header. What the function captures can only be globals and tuning values.
@@ -55,9 +59,12 @@ void Emitter::define_function(const std::function<std::string()>& contents) {
   const Writer::Outline body = out_.outline([&] { header = contents(); });
   out_.define(header + " {\n");
   for (const auto& [type, name] : body.captured) {
-    const auto tuning = std::ranges::find(tuning_values_, name, [](const auto& each) { return each.second; });
+    const auto tuning =
+        std::ranges::find(tuning_values_, name, [](const auto& each) { return each.second; });
     const Code source = tuning != tuning_values_.end()
-                            ? fmt::format("worker->tuning[{}]", std::ranges::find(made_.tuning_names, tuning->first) - made_.tuning_names.begin())
+                            ? fmt::format("worker->tuning[{}]",
+                                          std::ranges::find(made_.tuning_names, tuning->first) -
+                                              made_.tuning_names.begin())
                             : "((struct rd_constants*)worker->constants)->" + name;
     out_.define(fmt::format("  {} const {} = {};\n", type, name, source));
   }
@@ -67,11 +74,14 @@ void Emitter::define_function(const std::function<std::string()>& contents) {
 void Emitter::emit_function(const ir::Function& function) {
   define_function([&] {
     std::string header = signature(function, true);
-    out_.line("rd_check_stack(worker, {});",
-              quoted(fmt::format("Recursion is too deep: the stack is full.\n\nBacktrace:\n-> #0  {}\n", function.location.describe())));
+    out_.line(
+        "rd_check_stack(worker, {});",
+        quoted(fmt::format("Recursion is too deep: the stack is full.\n\nBacktrace:\n-> #0  {}\n",
+                           function.location.describe())));
     emit_body(function.body, [&](const Values& results) {
       for (std::size_t position = 0; position < results.size(); ++position) {
-        const Value result = results[position].is_array() ? densely(results[position]) : results[position];
+        const Value result =
+            results[position].is_array() ? densely(results[position]) : results[position];
         if (result.is_array()) {
           out_.line("*block{} = rd_hold({});", position, result.memory);
         }
@@ -112,7 +122,9 @@ void Emitter::emit(const Statement& statement, const ir::Call& call) {
 }
 
 void Emitter::emit(const Statement& statement, const ir::Tuning& tuning) {
-  bind(statement.result(), named(Scalar::I64, "tuning", fmt::format("{0} >= 0 ? {0} : {1}", tuning_values_.at(tuning.name), text(tuning.otherwise))));
+  bind(statement.result(), named(Scalar::I64, "tuning",
+                                 fmt::format("{0} >= 0 ? {0} : {1}", tuning_values_.at(tuning.name),
+                                             text(tuning.otherwise))));
 }
 
 /// The variables that a global is made of are saved, for functions to load under the same names.
@@ -120,13 +132,16 @@ void Emitter::emit(const Statement& statement, const ir::Tuning& tuning) {
 void Emitter::emit_constants() {
   std::vector<std::pair<Code, int>> kept;
   const Temporarily scope(owned_, &kept);
-  const ir::OperandSet globals(program_.constants.results.begin(), program_.constants.results.end());
+  const ir::OperandSet globals(program_.constants.results.begin(),
+                               program_.constants.results.end());
   define_function([&] {
     for (const Statement* statement : program_.constants.statements) {
       emit(*statement);
       for (const Operand result : statement->results) {
         const Value bound = globals.contains(result) ? value(result) : Value();
-        const std::string parts = fmt::format("{} {} {} {}", bound.text, bound.memory, fmt::join(bound.shape, " "), fmt::join(bound.strides, " "));
+        const std::string parts =
+            fmt::format("{} {} {} {}", bound.text, bound.memory, fmt::join(bound.shape, " "),
+                        fmt::join(bound.strides, " "));
         for (const auto& [type, name] : out_.variables_in(parts)) {
           global_types_[name] = type;
           out_.line("((struct rd_constants*)worker->constants)->{0} = {0};", name);
@@ -153,10 +168,15 @@ Code Emitter::emit_entry_point(const ir::EntryPoint& entry) {
         const Code leaf = fmt::format("in[{}]->leaves[{}]", position, leaf_number++);
         Codes shape;
         for (int dimension = 0; dimension < rank; ++dimension) {
-          bind(*parameter++, {Scalar::I64, shape.emplace_back(fmt::format("{}.shape[{}]", leaf, dimension))});
+          bind(*parameter++,
+               {Scalar::I64, shape.emplace_back(fmt::format("{}.shape[{}]", leaf, dimension))});
         }
-        bind(*parameter++, rank > 0 ? dense_view(element, leaf + ".block", fmt::format("rd_leaf_offset(&{}) / {}", leaf, size_in_bytes(element)), shape)
-                                    : Value{element, fmt::format("{}.scalar.as_{}", leaf, name_of(element))});
+        bind(*parameter++,
+             rank > 0
+                 ? dense_view(element, leaf + ".block",
+                              fmt::format("rd_leaf_offset(&{}) / {}", leaf, size_in_bytes(element)),
+                              shape)
+                 : Value{element, fmt::format("{}.scalar.as_{}", leaf, name_of(element))});
       }
     }
     std::vector<std::pair<Code, int>> handed_over;
@@ -164,18 +184,23 @@ Code Emitter::emit_entry_point(const ir::EntryPoint& entry) {
     emit({{}, ir::Kind::Call, function.results}, ir::Call{entry.function, function.parameters});
     out_.line("rd_finish(worker);");
     int leaf = 0;
-    for (const Value& result : values(OperandSpan(function.results).last(entry.result.type.leaves.size()))) {
+    for (const Value& result :
+         values(OperandSpan(function.results).last(entry.result.type.leaves.size()))) {
       for (std::size_t dimension = 0; dimension < result.shape.size(); ++dimension) {
         out_.line("out[{}].shape[{}] = {};", leaf, dimension, result.shape[dimension]);
       }
       if (result.is_array()) {
-        out_.line("rd_hand_over(&out[{}], {}, {});", leaf, result.memory, result.element == Scalar::Unit ? "0" : times(result.text, std::to_string(size_in_bytes(result.element))));
+        out_.line("rd_hand_over(&out[{}], {}, {});", leaf, result.memory,
+                  result.element == Scalar::Unit
+                      ? "0"
+                      : times(result.text, std::to_string(size_in_bytes(result.element))));
       } else if (result.element != Scalar::Unit) {
         out_.line("out[{}].scalar.as_{} = {};", leaf, name_of(result.element), result.text);
       }
       ++leaf;
     }
-    return fmt::format("static void {}(rd_worker* worker, rd_leaf* out, rd_object* const* in)", name);
+    return fmt::format("static void {}(rd_worker* worker, rd_leaf* out, rd_object* const* in)",
+                       name);
   });
   return name;
 }
@@ -195,7 +220,8 @@ Functions Emitter::run() {
   find_host_uses(program_.constants);
   for (const ir::Function& function : program_.functions) {
     made_.recursive |= ir::contains(function.body, [&](const Statement& statement) {
-      return statement.is<ir::Call>() && !function_names_.contains(statement.as<ir::Call>()->function);
+      return statement.is<ir::Call>() &&
+             !function_names_.contains(statement.as<ir::Call>()->function);
     });
     function_names_[function.name] = out_.name(function.name.text());
     prototypes += signature(function, false) + ";\n";
@@ -213,7 +239,8 @@ Functions Emitter::run() {
   for (const auto& [name, type] : global_types_) {
     made_.text += fmt::format("  {} {};\n", type, name);
   }
-  made_.text += "};\n\n" + prototypes + "\n" + out_.definitions() + "RD_DATA const rd_device_program rd_the_device_program = {\n";
+  made_.text += "};\n\n" + prototypes + "\n" + out_.definitions() +
+                "RD_DATA const rd_device_program rd_the_device_program = {\n";
   const std::string source = RuntimePaster().paste("gpu_device.h") + device_source_;
   for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
     end = source.find('\n', at) + 1;
@@ -221,8 +248,9 @@ Functions Emitter::run() {
   }
   kernel_rows_.emplace_back("{NULL, NULL, false}");
   failure_formats_.insert(failure_formats_.begin(), "NULL");
-  made_.text += fmt::format("  , (const rd_kernel[]){{\n    {}}},\n  (const char* const[]){{\n    {}}}\n}};\n\n",
-                            fmt::join(kernel_rows_, ",\n    "), fmt::join(failure_formats_, ",\n    "));
+  made_.text += fmt::format(
+      "  , (const rd_kernel[]){{\n    {}}},\n  (const char* const[]){{\n    {}}}\n}};\n\n",
+      fmt::join(kernel_rows_, ",\n    "), fmt::join(failure_formats_, ",\n    "));
   return std::move(made_);
 }
 

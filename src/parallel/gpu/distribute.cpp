@@ -30,7 +30,8 @@ class HostOnly {
   bool is_needed_by(const ir::Body& body) const {
     return ir::contains(body, [&](const Statement& statement) {
       const auto* call = statement.as<ir::Call>();
-      return statement.is<ir::Trace>() || (call != nullptr && !device_functions_.contains(call->function));
+      return statement.is<ir::Trace>() ||
+             (call != nullptr && !device_functions_.contains(call->function));
     });
   }
 
@@ -63,7 +64,8 @@ class Sequentialiser : public ir::Rewriter {
 
 bool only_maps(const Statement* statement) {
   const ir::Soac& soac = *statement->as<ir::Soac>();
-  return !ir::is_stream(soac) && std::ranges::count(soac.outputs, ir::OutputKind::Reduce, &ir::Output::kind) == 0;
+  return !ir::is_stream(soac) &&
+         std::ranges::count(soac.outputs, ir::OutputKind::Reduce, &ir::Output::kind) == 0;
 }
 
 /// Whether neighbouring threads would read neighbouring elements only if they shared a segment.
@@ -71,7 +73,8 @@ bool reads_along_rows(const ir::Soac& outer, const ir::Soac& inner) {
   const auto ends_in = [&](Operand index) {
     return ir::contains(inner.body, [&](const Statement& each) {
       const auto* read = each.as<ir::Index>();
-      return read != nullptr && read->indices.back() == index && ir::position_of(outer.index, read->indices) >= 0;
+      return read != nullptr && read->indices.back() == index &&
+             ir::position_of(outer.index, read->indices) >= 0;
     });
   };
   return ends_in(inner.index) && !ends_in(outer.index);
@@ -112,21 +115,25 @@ class Distributor : public ir::Rewriter {
     const ir::Soac& soac = *statement.as<ir::Soac>();
     const bool needs_host = host_only_.is_needed_by({{&statement}});
     if (needs_host || statement.attributes.has(Attributes::SequentialOuter)) {
-      return again([&] { return ir::emit_as_loop(builder, statement); }, needs_host ? Attributes::HostLoop : 0);
+      return again([&] { return ir::emit_as_loop(builder, statement); },
+                   needs_host ? Attributes::HostLoop : 0);
     }
     if (!is_segmentable(soac)) {
       return again([&] { return expand(builder, statement); });
     }
-    if (statement.attributes.has(Attributes::Sequential) || statement.attributes.has(Attributes::SequentialInner)) {
+    if (statement.attributes.has(Attributes::Sequential) ||
+        statement.attributes.has(Attributes::SequentialInner)) {
       return with_levels(statement, statement.attributes.has(Attributes::Sequential) ? 0 : 1);
     }
     const std::vector<const Statement*> nest = nest_of(statement);
-    const auto maps = static_cast<std::size_t>(std::ranges::find_if_not(nest, only_maps) - nest.begin());
+    const auto maps =
+        static_cast<std::size_t>(std::ranges::find_if_not(nest, only_maps) - nest.begin());
     const std::size_t levels = std::max<std::size_t>(maps, 1);
     if (levels == nest.size() && !has_regular_parallelism(*nest.back()->as<ir::Soac>())) {
       return with_levels(statement, levels);
     }
-    ir::If versions{has_enough_threads(nest, levels), builder.body([&] { return with_levels(statement, levels); }),
+    ir::If versions{has_enough_threads(nest, levels),
+                    builder.body([&] { return with_levels(statement, levels); }),
                     builder.body([&] { return flatten(builder, statement); })};
     return builder.bind(std::move(versions), context.variables_like(statement.results));
   }
@@ -137,14 +144,17 @@ class Distributor : public ir::Rewriter {
     for (std::size_t level = 0; level < levels; ++level) {
       threads = builder.times(threads, nest[level]->as<ir::Soac>()->width);
     }
-    const Operand usual = builder.emit(ir::Tuning{Name("default_threshold"), builder.i64(default_threshold)}, {Scalar::I64});
+    const Operand usual = builder.emit(
+        ir::Tuning{Name("default_threshold"), builder.i64(default_threshold)}, {Scalar::I64});
     const Name name(fmt::format("suff_outer_par_{}", thresholds_++));
     Operand enough = builder.at_most(builder.emit(ir::Tuning{name, usual}, {Scalar::I64}), threads);
     if (levels < nest.size()) {
       constexpr std::int64_t short_row = 32;
       const ir::Soac& inner = *nest[levels]->as<ir::Soac>();
       const Operand is_short = builder.at_most(inner.width, builder.i64(short_row));
-      enough = reads_along_rows(*nest[levels - 1]->as<ir::Soac>(), inner) ? is_short : builder.either(enough, is_short);
+      enough = reads_along_rows(*nest[levels - 1]->as<ir::Soac>(), inner)
+                   ? is_short
+                   : builder.either(enough, is_short);
     }
     return enough;
   }

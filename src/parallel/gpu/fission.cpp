@@ -13,25 +13,31 @@ bool may_consume(const Statement& statement) {
 
 bool is_regular(OperandSpan values, const ir::OperandSet& varying) {
   return std::ranges::all_of(values, [&](Operand value) {
-    return std::ranges::none_of(value->type.shape, [&](Operand size) { return varying.contains(size); });
+    return std::ranges::none_of(value->type.shape,
+                                [&](Operand size) { return varying.contains(size); });
   });
 }
 
 /// Whether the statement holds parallelism whose extent is the same for all values of `varying`.
 bool is_parallel(const Statement& statement, const ir::OperandSet& varying) {
-  if (!is_regular(statement.results, varying) || statement.attributes.has(ir::Attributes::Sequential)) {
+  if (!is_regular(statement.results, varying) ||
+      statement.attributes.has(ir::Attributes::Sequential)) {
     return false;
   }
   if (const auto* soac = statement.as<ir::Soac>()) {
     constexpr std::uint64_t too_narrow = 16;
-    return soac->schedule == ir::Schedule::Undecided && !varying.contains(soac->width) && is_segmentable(*soac) &&
+    return soac->schedule == ir::Schedule::Undecided && !varying.contains(soac->width) &&
+           is_segmentable(*soac) &&
            !(soac->width->is_constant() && soac->width->constant.bits <= too_narrow) &&
            std::ranges::count(soac->outputs, ir::OutputKind::Accumulate, &ir::Output::kind) == 0;
   }
   const auto* loop = statement.as<ir::Loop>();
   const auto* branch = statement.as<ir::If>();
-  const Operand control = loop != nullptr ? loop->bound : branch != nullptr ? branch->condition : nullptr;
-  if (control == nullptr || varying.contains(control) || ir::contains({{&statement}}, may_consume)) {
+  const Operand control = loop != nullptr     ? loop->bound
+                          : branch != nullptr ? branch->condition
+                                              : nullptr;
+  if (control == nullptr || varying.contains(control) ||
+      ir::contains({{&statement}}, may_consume)) {
     return false;
   }
   bool found = false;
@@ -51,7 +57,8 @@ bool is_parallel(const Statement& statement, const ir::OperandSet& varying) {
 /// Splits one SOAC into a map for each run of its statements, and a last SOAC with its outputs.
 class Fission {
  public:
-  Fission(ir::Builder& builder, const ir::Soac& soac) : builder_(builder), soac_(soac), varying_(variables_of(soac)) {
+  Fission(ir::Builder& builder, const ir::Soac& soac)
+      : builder_(builder), soac_(soac), varying_(variables_of(soac)) {
     ir::OperandSet accumulators;
     for (const ir::Output& output : soac.outputs) {
       accumulators.insert(output.parameters.begin(), output.parameters.end());
@@ -62,7 +69,8 @@ class Fission {
     for (const Statement* statement : soac.body.statements) {
       const Operands used = ir::free_variables(*statement);
       const auto uses = [&](const ir::OperandSet& set) {
-        return std::ranges::any_of(used, [&](Operand operand) { return operand->is_array() && set.contains(operand); });
+        return std::ranges::any_of(
+            used, [&](Operand operand) { return operand->is_array() && set.contains(operand); });
       };
       is_open = is_open && !statement->is<ir::Prefix>() && !uses(accumulators);
       if (is_open && is_repeatable(*statement) && !uses(sequential)) {
@@ -85,7 +93,8 @@ class Fission {
     for (std::size_t group = groups_.size(); group-- > 0;) {
       const ir::OperandSet wanted = with_repeatable_inputs(needed);
       for (const Statement* statement : groups_[group]) {
-        std::ranges::copy_if(statement->results, std::back_inserter(exports_[group]), [&](Operand result) { return wanted.contains(result); });
+        std::ranges::copy_if(statement->results, std::back_inserter(exports_[group]),
+                             [&](Operand result) { return wanted.contains(result); });
         ir::append(needed, ir::free_variables(*statement));
       }
       if (group + 1 < groups_.size() && !is_regular(exports_[group], varying_)) {
@@ -107,7 +116,8 @@ class Fission {
     }
     ir::Soac last = soac_;
     last.index = builder_.context.variable_like(soac_.index);
-    last.body = builder_.body([&] { return iteration(last.index, groups_.back(), soac_.body.results); });
+    last.body =
+        builder_.body([&] { return iteration(last.index, groups_.back(), soac_.body.results); });
     return builder_.bind(std::move(last), builder_.context.variables_like(statement.results));
   }
 
@@ -123,7 +133,9 @@ class Fission {
       grouped.erase(statement->result());
     }
     ir::Body body = soac_.body;
-    std::erase_if(body.statements, [&](const Statement* statement) { return grouped.contains(statement->result()); });
+    std::erase_if(body.statements, [&](const Statement* statement) {
+      return grouped.contains(statement->result());
+    });
     return body;
   }
 
@@ -133,7 +145,8 @@ class Fission {
   }
 
   /// Emits, for one index, what `results` need of a group and of the repeatable statements.
-  Operands iteration(Operand index, const std::vector<const Statement*>& group, const Operands& results) {
+  Operands iteration(Operand index, const std::vector<const Statement*>& group,
+                     const Operands& results) {
     const ir::Body work = ir::backward_slice(available(group), results);
     const bool consumes = ir::contains(work, may_consume);
     const Operands inputs = ir::free_variables(work);
@@ -163,7 +176,8 @@ class Fission {
   }
 
   /// Runs a body of the group's one statement, with rows of `state` for its `parameters`.
-  Operands map_inner_body(const Statement& owner, const ir::Body& body, OperandSpan parameters, const Operands& state) {
+  Operands map_inner_body(const Statement& owner, const ir::Body& body, OperandSpan parameters,
+                          const Operands& state) {
     return flat_map(
         [&](Operand index) {
           const Operands inputs = ir::free_variables(body, parameters);
@@ -182,7 +196,9 @@ class Fission {
     const bool is_sequential = group % 2 == 0;
     if (is_sequential || first.is<ir::Soac>()) {
       exports_[group] = is_sequential ? exports_[group] : first.results;
-      return builder_.map(soac_.width, [&](Operand index) { return iteration(index, groups_[group], exports_[group]); });
+      return builder_.map(soac_.width, [&](Operand index) {
+        return iteration(index, groups_[group], exports_[group]);
+      });
     }
     exports_[group] = first.results;
     if (const auto* branch = first.as<ir::If>()) {
@@ -191,9 +207,11 @@ class Fission {
           [&] { return map_inner_body(first, branch->else_body, {}, {}); });
     }
     const ir::Loop& loop = *first.as<ir::Loop>();
-    const Operands initial = flat_map([&](Operand index) { return iteration(index, {}, loop.initial); }, first.results);
+    const Operands initial =
+        flat_map([&](Operand index) { return iteration(index, {}, loop.initial); }, first.results);
     ir::Loop outer{builder_.context.variables_like(initial), initial, loop.index, loop.bound};
-    outer.body = builder_.body([&] { return map_inner_body(first, loop.body, loop.parameters, outer.parameters); });
+    outer.body = builder_.body(
+        [&] { return map_inner_body(first, loop.body, loop.parameters, outer.parameters); });
     return builder_.bind(std::move(outer), builder_.context.variables_like(initial));
   }
 
@@ -210,7 +228,8 @@ class Fission {
 
 bool has_regular_parallelism(const ir::Soac& soac) {
   const ir::OperandSet varying = variables_of(soac);
-  return std::ranges::any_of(soac.body.statements, [&](const Statement* each) { return is_parallel(*each, varying); });
+  return std::ranges::any_of(soac.body.statements,
+                             [&](const Statement* each) { return is_parallel(*each, varying); });
 }
 
 Operands flatten(ir::Builder& builder, const Statement& statement) {
@@ -229,8 +248,10 @@ Operands flatten(ir::Builder& builder, const Statement& statement) {
   });
   const ir::Under under(builder, statement.certificates);
   Fission fission(builder, soac);
-  const Statement* flat = builder.context.statement(soac, builder.context.variables_like(statement.results), builder.provenance);
-  return nest_of(*flat).size() == 1 && fission.is_possible() ? fission.emit(statement) : builder.add(flat);
+  const Statement* flat = builder.context.statement(
+      soac, builder.context.variables_like(statement.results), builder.provenance);
+  return nest_of(*flat).size() == 1 && fission.is_possible() ? fission.emit(statement)
+                                                             : builder.add(flat);
 }
 
 }  // namespace raido::parallel::gpu

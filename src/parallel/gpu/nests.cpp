@@ -35,16 +35,19 @@ bool passes_on(const Statement& outer, const Statement& inner) {
 
 bool is_repeatable(const Statement& statement) {
   const auto* primitive = statement.as<ir::Primitive>();
-  return (primitive != nullptr && !ir::is_expensive(primitive->op, primitive->operands[0]->element())) ||
+  return (primitive != nullptr &&
+          !ir::is_expensive(primitive->op, primitive->operands[0]->element())) ||
          statement.is<ir::Index>() || statement.is<ir::Assert>() || statement.is<ir::Alias>() ||
          statement.is<ir::Slice>() || statement.is<ir::Rearrange>();
 }
 
 bool has_scalar_state(const ir::Soac& soac) {
   const auto is_fixed = [](const ir::Output& output) {
-    return output.result_count() == output.count && (output.kind != OutputKind::Reduce || is_scalar(output.combiner));
+    return output.result_count() == output.count &&
+           (output.kind != OutputKind::Reduce || is_scalar(output.combiner));
   };
-  return std::ranges::all_of(soac.outputs, is_fixed) && std::ranges::all_of(soac.body.statements, [](const Statement* each) {
+  return std::ranges::all_of(soac.outputs, is_fixed) &&
+         std::ranges::all_of(soac.body.statements, [](const Statement* each) {
            return !each->is<ir::Prefix>() || is_scalar(each->as<ir::Prefix>()->combiner);
          });
 }
@@ -54,7 +57,8 @@ bool is_segmentable(const ir::Soac& soac) {
     const auto* prefix = statement->as<ir::Prefix>();
     if (prefix != nullptr &&
         (std::ranges::count(soac.outputs, OutputKind::Reduce, &ir::Output::kind) != 0 ||
-         std::ranges::any_of(ir::backward_slice(soac.body, prefix->values).statements, std::mem_fn(&Statement::is<ir::Prefix>)))) {
+         std::ranges::any_of(ir::backward_slice(soac.body, prefix->values).statements,
+                             std::mem_fn(&Statement::is<ir::Prefix>)))) {
       return false;
     }
   }
@@ -79,8 +83,10 @@ std::vector<const Statement*> nest_of(const Statement& soac) {
     const std::vector<const Statement*>& statements = outer.body.statements;
     const auto* inner = statements.empty() ? nullptr : statements.back()->as<ir::Soac>();
     bound.merge(variables_of(outer));
-    if (inner == nullptr || inner->schedule == ir::Schedule::Sequential || bound.contains(inner->width) ||
-        !std::all_of(statements.begin(), statements.end() - 1, [](const Statement* each) { return is_repeatable(*each); }) ||
+    if (inner == nullptr || inner->schedule == ir::Schedule::Sequential ||
+        bound.contains(inner->width) ||
+        !std::all_of(statements.begin(), statements.end() - 1,
+                     [](const Statement* each) { return is_repeatable(*each); }) ||
         !passes_on(*nest.back(), *statements.back()) || !is_segmentable(*inner)) {
       return nest;
     }

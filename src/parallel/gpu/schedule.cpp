@@ -29,7 +29,8 @@ class Scheduler : public ir::Rewriter {
       return;
     }
     ir::Soac marked = *rebuilt->as<ir::Soac>();
-    marked.schedule = std::ranges::count(nest_, &statement) != 0 ? ir::Schedule::Parallel : ir::Schedule::Sequential;
+    marked.schedule = std::ranges::count(nest_, &statement) != 0 ? ir::Schedule::Parallel
+                                                                 : ir::Schedule::Sequential;
     builder.bind(std::move(marked), rebuilt->results);
   }
 
