@@ -195,7 +195,7 @@ void Emitter::emit_trip(const Statement& statement, const Values& state, const C
 
 void Emitter::emit(const Statement& statement, const Loop& loop) {
   Values state;
-  Values still_used = values(free_variables(loop.condition, loop.parameters));
+  Values still_used;
   for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
     const Operand parameter = loop.parameters[position];
     const Value initial = value(loop.initial[position]);
@@ -211,7 +211,11 @@ void Emitter::emit(const Statement& statement, const Loop& loop) {
     bind(parameter, state.back());
   }
   // The loop holds its own references, so that an initial array's memory can be used again.
-  for (const Operand used : free_variables(loop.body, loop.parameters)) {
+  Operands used_inside = free_variables(loop.body, loop.parameters);
+  if (loop.index == nullptr) {
+    append(used_inside, free_variables(loop.condition, loop.parameters));
+  }
+  for (const Operand used : used_inside) {
     if (used->is_array()) {
       still_used.push_back(value(used));
     }
