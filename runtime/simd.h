@@ -120,7 +120,9 @@ RD_VLANES_32(u32) RD_VLANES_32(f32) RD_VLANES_64(u64, unsigned long long) RD_VLA
 RD_VINTEGERS(i32, u32, 32)
 RD_VINTEGERS(i64, u64, 64)
 
-RD_INLINE rd_vu32 rd_vlinear_u32(rd_u32 first, rd_u32 stride) { return RD_IOTA_32 * stride + first; }
+RD_INLINE rd_vu32 rd_vlinear_u32(rd_u32 first, rd_i64 stride) {
+  return RD_IOTA_32 * (rd_u32)stride + first;
+}
 RD_INLINE rd_vu64 rd_vlinear_u64(rd_u64 first, rd_u64 stride) {
   const rd_ru64 low = RD_IOTA_64 * stride + first;
   return (rd_vu64){low, low + stride * (RD_LANES / 2)};
