@@ -120,7 +120,8 @@ struct WellTyped {
   bool operator()(const Loop& operation) const {
     return same_kinds(operation.parameters, results) && same_kinds(operation.initial, results) &&
            same_kinds(operation.body.results, results) &&
-           (operation.index != nullptr ? same_kind(operation.index, operation.bound)
+           (operation.index != nullptr ? same_kind(operation.index, operation.bound) &&
+                                             operation.condition.statements.empty()
                                        : operation.condition.results.size() == 1);
   }
   bool operator()(const Call& operation) const {

@@ -216,7 +216,9 @@ Replacement scalarise_state(Simplifier& simplifier, const Statement& /*statement
       return results;
     });
   };
-  loop.condition = with_array(operation.condition);
+  if (operation.index == nullptr) {
+    loop.condition = with_array(operation.condition);
+  }
   loop.body = with_array(operation.body);
   const Operands variables = simplifier.context.variables_like(loop.parameters);
   const ir::Body replacement{
