@@ -18,7 +18,7 @@ nvcc -O2 -arch=native benchmarks/gpu_baselines.cu -lcublas -o "$work/baselines"
 printf '%-12s %10s %12s %8s\n' program 'raido µs' 'baseline µs' speed
 while read -r name baseline; do
   "$raido" cuda "benchmarks/$name.fut" -o "$work/$name"
-  "$raido" dataget "benchmarks/$name.fut" 0 | "$work/$name" -n -r 20 -t "$work/times"
+  "$raido" dataget "benchmarks/$name.fut" '[' | "$work/$name" -n -r 20 -t "$work/times"
   sort -n "$work/times" | awk -v name="$name" -v baseline="$baseline" \
     'NR == 1 { printf "%-12s %10d %12d %7.0f%%\n", name, $1, baseline, 100 * baseline / $1 }'
 done < "$work/baselines.txt"

@@ -30,6 +30,7 @@
 
 #define RD_INLINE static inline __attribute__((always_inline, unused))
 #define RD_UNUSED __attribute__((unused))
+#define RD_UNROLL_SHORT _Pragma("GCC unroll 4")
 #define RD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef struct rd_block rd_block;

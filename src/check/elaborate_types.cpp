@@ -123,6 +123,12 @@ Elaborator::WrittenType Elaborator::named_type(const syntax::NamedType& written,
          fmt::format("the type `{}` takes {}, but is given {}", name,
                      counted(definition.parameters.size(), "argument"), written.arguments.size()));
   }
+  const auto is_size = [](const syntax::TypeArgument& argument) {
+    return argument.type == nullptr;
+  };
+  if (written.name.size() == 1 && std::ranges::all_of(written.arguments, is_size)) {
+    written.definition = definition.written;
+  }
   // An asterisk counts only where it is written, not inside an abbreviation.
   WrittenType result{nullptr, nullptr, definition.liftedness};
   std::vector<TypeArgument> arguments;

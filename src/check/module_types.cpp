@@ -29,6 +29,7 @@ const TypeDefinition* substitute(Context& context, Substitution& substitution,
     return &definition;
   }
   TypeDefinition* result = context.copy(definition);
+  result->written = nullptr;
   result->type = type;
   for (Symbol* size : std::exchange(substitution.hoisted, {})) {
     result->existentials.push_back(size);

@@ -55,6 +55,7 @@ const TypeDefinition* ModuleChecker::type_binding(const syntax::TypeBinding& wri
     return definition;
   }
   TypeDefinition* definition = type_definition(written.parameters, *written.definition);
+  definition->written = written.definition;
   require_used(definition->parameters, definition->type);
   if (definition->liftedness > written.liftedness) {
     const bool is_lifted = definition->liftedness == Liftedness::Lifted;

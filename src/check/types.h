@@ -149,7 +149,8 @@ struct TypeDefinition {
   std::vector<Symbol*> existentials;
   Type* type = nullptr;
   Liftedness liftedness = Liftedness::Unlifted;
-  Symbol* declares = nullptr;  ///< The abstract type, if this is its own declaration.
+  Symbol* declares = nullptr;             ///< The abstract type, if this is its own declaration.
+  const syntax::Type* written = nullptr;  ///< Null once types have been substituted in it.
 };
 
 /// The one node for each primitive type.

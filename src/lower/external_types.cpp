@@ -42,6 +42,18 @@ std::string without_sizes(std::string_view source) {
   return text;
 }
 
+/// The name with its type arguments, but not its size arguments.
+std::string name_of(const syntax::NamedType& named) {
+  std::string text;
+  for (const syntax::Identifier& part : named.name) {
+    text += (text.empty() ? "" : ".") + part.name.str();
+  }
+  for (const syntax::TypeArgument& argument : named.arguments) {
+    text += argument.type != nullptr ? " " + without_sizes(argument.type->span.text()) : "";
+  }
+  return text;
+}
+
 const syntax::Type* written_field(const syntax::Type* written, Name name, std::size_t position) {
   if (const auto* tuple = written_as<syntax::TupleType>(written)) {
     return tuple->elements[position];
@@ -119,9 +131,13 @@ ir::ExternalType describe_sum(Evaluator& evaluator, const check::SumType& sum,
 ir::ExternalType describe(Evaluator& evaluator, const check::Type& type,
                           const syntax::Type* written) {
   written = bare(written);
+  const auto* abbreviation = written_as<syntax::NamedType>(written);
+  while (const auto* named = written_as<syntax::NamedType>(written)) {
+    written = bare(named->definition);
+  }
   ir::ExternalType result{Kind::Abstract};
   if (const auto* scalar = type.try_as<check::ScalarType>()) {
-    result = {Kind::Primitive, std::string(name_of(scalar->scalar))};
+    result = {Kind::Primitive, std::string(raido::name_of(scalar->scalar))};
   } else if (const auto* array = type.try_as<check::ArrayType>()) {
     result = describe_array(evaluator, *array, written);
   } else if (const auto* record = type.try_as<check::RecordType>()) {
@@ -131,8 +147,8 @@ ir::ExternalType describe(Evaluator& evaluator, const check::Type& type,
   } else if (const auto* named = type.try_as<check::NamedType>()) {
     result.name = named->symbol->name.str();
   }
-  if (result.kind != Kind::Primitive && written_as<syntax::NamedType>(written) != nullptr) {
-    result.name = without_sizes(written->span.text());
+  if (result.kind != Kind::Primitive && abbreviation != nullptr) {
+    result.name = name_of(*abbreviation);
   }
   for (const Operand leaf : evaluator.structure_of({&type, evaluator.frame}).leaves()) {
     result.leaves.push_back({leaf->element(), leaf->rank()});

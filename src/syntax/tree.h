@@ -80,6 +80,9 @@ struct TypeArgument {
 struct NamedType : Node<Type, TypeKind::Named> {
   Path name;
   std::vector<TypeArgument> arguments;
+  /// Set by the checker where this is an abbreviation whose definition means the same here. The C
+  /// API names a type's members as they are written there.
+  mutable const Type* definition = nullptr;
 };
 
 struct ParenthesisedType : Node<Type, TypeKind::Parenthesised> {

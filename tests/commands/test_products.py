@@ -127,6 +127,12 @@ class Libraries(ProductTest):
         self.assertEqual([name for name in names if not name.startswith("futhark_")], [])
         self.assertIn("futhark_entry_pick", names)
 
+    def test_types_are_named_as_written(self) -> None:
+        source = "type v [n] = {x: [n]f32}\ntype w [n] = (v [n], bool)\nentry f (a: w [3]) = a.1"
+        self.compile(source, "--library")
+        types = json.loads((self.folder / "p.json").read_text())["types"]
+        self.assertEqual([field["type"] for field in types["w"]["record"]["fields"]], ["v", "bool"])
+
     def test_both_conventions_for_tuples(self) -> None:
         for api, key, expected in [
             ("0.27", "output", {"type": "(shape, bool)", "unique": False}),

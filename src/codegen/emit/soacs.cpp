@@ -164,6 +164,13 @@ void Emitter::emit_sweep(const Sweep& sweep) {
 
 void Emitter::emit_loops(const Sweep& sweep) {
   const auto scalar_loop = [&] {
+    // A short loop with no vector version is otherwise limited by its own branch and alignment.
+    constexpr int short_body = 8;
+    const Body& body = sweep.soac().body;
+    if (sweep.vectorises == "0" && soac_depth_ == 0 && size_of(body) <= short_body &&
+        !has_loops(body)) {
+      out_.line("RD_UNROLL_SHORT");
+    }
     out_.count(sweep.begin, sweep.end,
                [&](const Code& index) { emit_scalar_iteration(sweep, {Scalar::I64, index}); });
   };
