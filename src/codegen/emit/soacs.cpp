@@ -167,7 +167,7 @@ void Emitter::emit_loops(const Sweep& sweep) {
     // A short loop with no vector version is otherwise limited by its own branch and alignment.
     constexpr int short_body = 8;
     const Body& body = sweep.soac().body;
-    if (sweep.vectorises == "0" && soac_depth_ == 0 && size_of(body) <= short_body &&
+    if (sweep.vectorises == "0" && soac_depth_ <= 1 && size_of(body) <= short_body &&
         !has_loops(body)) {
       out_.line("RD_UNROLL_SHORT");
     }
