@@ -33,9 +33,10 @@ file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(raido ${commands})
 raido_use_layers(raido)
 target_compile_definitions(raido PRIVATE RAIDO_VERSION="${PROJECT_VERSION}")
-install(TARGETS raido)
 
 include(CTest)
 if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)

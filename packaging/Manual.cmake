@@ -1,0 +1,28 @@
+# Script: writes OUTPUT, the manual page, from raido.1.in and what the executable RAIDO says of itself.
+
+function(raido_help result)
+  execute_process(COMMAND ${RAIDO} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(raido_escape variable)
+  string(REPLACE "\\" "\\e" text "${${variable}}")
+  string(REPLACE "-" "\\-" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+raido_help(overview)
+string(REGEX MATCHALL "\n  [a-z-]+" names "${overview}")
+set(COMMANDS "")
+foreach(name ${names})
+  string(REGEX MATCH "${name} +([^\n]*)" line "${overview}")
+  set(summary "${CMAKE_MATCH_1}")
+  string(STRIP ${name} name)
+  raido_help(help ${name})
+  raido_escape(help)
+  raido_escape(summary)
+  string(REGEX REPLACE "\n\n+" "\n.PP\n" help "${help}")
+  string(REGEX REPLACE "\n +([^ \n]+( [^ \n]+)*)  +" "\n.TP\n.B \\1\n" help "${help}")
+  string(APPEND COMMANDS ".SS ${name}\n${summary}\n.PP\n${help}")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/raido.1.in ${OUTPUT} @ONLY)
