@@ -57,7 +57,7 @@ std::vector<Pass> passes_for(Target target) {
   };
   if (target == Target::Gpu) {
     passes.push_back({"distribute", in_context<parallel::gpu::distribute>});
-    passes.push_back({"simplify-distributed", simplify<RuleBook::Early>});
+    passes.push_back({"simplify-distributed", simplify<RuleBook::Gpu>});
     passes.push_back({"schedule", in_context<parallel::gpu::schedule>});
   } else if (target == Target::Multicore) {
     passes.push_back({"schedule", in_context<parallel::multicore::schedule>});

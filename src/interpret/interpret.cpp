@@ -224,7 +224,10 @@ class Interpreter {
   Datum run(const ir::Opaque& opaque, const Statement& /*statement*/) { return get(opaque.value); }
 
   Datum run(const ir::Tuning& tuning, const Statement& /*statement*/) {
-    return get(tuning.otherwise);
+    const Datum size = get(tuning.otherwise);
+    return tuning.compared == nullptr
+               ? size
+               : ir::Constant::of(Scalar::Bool, size.integer() <= get(tuning.compared).integer() ? 1 : 0);
   }
 
   Datum run(const ir::Trace& trace, const Statement& /*statement*/) {

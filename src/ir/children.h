@@ -93,6 +93,9 @@ struct Children {
       message(operation.message);
     } else if constexpr (kind == Kind::Tuning) {
       walker.use(operation.otherwise);
+      if (operation.compared != nullptr) {
+        walker.use(operation.compared);
+      }
     } else if constexpr (kind == Kind::ArrayLiteral) {
       uses(operation.rows);
     } else if constexpr (kind == Kind::Copy || kind == Kind::Reshape || kind == Kind::Rearrange) {

@@ -96,11 +96,20 @@ struct Trace {
   Message message;
 };
 
-/// The tuning parameter `name` if the user has set it, else `otherwise`.
+/// A size that is chosen when the program runs. Where there is no device, it is `otherwise`.
 struct Tuning {
   static constexpr Kind kind = Kind::Tuning;
+  enum class Source : std::uint8_t {
+    Parameter,     ///< The tuning parameter `name` if the user has set it, else `otherwise`.
+    SharedMemory,  ///< The most bytes that a block's arrays may take.
+    Blocks,        ///< How many blocks it takes to fill the device.
+  };
+
   Name name;
   Operand otherwise;
+  Source source = Source::Parameter;
+  /// If there is one, the size is a threshold, and the result says whether this reaches it.
+  Operand compared = nullptr;
 };
 
 /// A fresh array of these rows.
@@ -251,6 +260,8 @@ enum class Schedule : std::uint8_t {
   Parallel,
   /// One thread runs it, as a loop that is free to use vector lanes.
   Sequential,
+  /// A block of a GPU runs each iteration, and its threads share the `Parallel` SOACs inside.
+  Block,
 };
 
 /// The one array combinator. Runs `body` for each `index` from 0 below `width`, in any order; the

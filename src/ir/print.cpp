@@ -23,7 +23,7 @@ std::string_view name_of(const Output& output) {
 }
 
 std::string_view name_of(Schedule schedule) {
-  constexpr std::string_view names[] = {"", "Parallel", "Sequential"};
+  constexpr std::string_view names[] = {"", "Parallel", "Sequential", "Block"};
   return names[static_cast<int>(schedule)];
 }
 
@@ -119,6 +119,9 @@ class Printer {
   void show(const Trace& operation) { write("trace({})", quote(operation.message)); }
   void show(const Tuning& operation) {
     write("tuning({}, {})", operation.name.text(), print(operation.otherwise));
+    if (operation.compared != nullptr) {
+      write(" <= {}", print(operation.compared));
+    }
   }
   void show(const ArrayLiteral& operation) { write("[{}]", list(operation.rows)); }
   void show(const Scratch& /*unused*/) { write("scratch"); }

@@ -74,7 +74,8 @@ struct WellTyped {
   bool operator()(const Opaque& operation) const { return same_kind(operation.value, results[0]); }
   bool operator()(const Trace& /*unused*/) const { return is_scalar(results[0], Scalar::Unit); }
   bool operator()(const Tuning& operation) const {
-    return is_scalar(operation.otherwise, Scalar::I64);
+    return is_scalar(operation.otherwise, Scalar::I64) &&
+           is_scalar(results[0], operation.compared != nullptr ? Scalar::Bool : Scalar::I64);
   }
   bool operator()(const ArrayLiteral& operation) const {
     return std::all_of(operation.rows.begin(), operation.rows.end(),

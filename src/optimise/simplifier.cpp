@@ -8,7 +8,7 @@ namespace {
 /// Statements that are small, and give no array of their own that could be consumed.
 bool is_reusable(const Statement& statement) {
   return statement.is<ir::Primitive>() || statement.is<ir::Index>() || statement.is<ir::Assert>() ||
-         statement.is<ir::Slice>() || statement.is<ir::Rearrange>() || statement.is<ir::Reshape>();
+         statement.is<ir::Slice>() || statement.is<ir::Rearrange>() || statement.is<ir::Reshape>() || statement.is<ir::Tuning>();
 }
 
 }  // namespace

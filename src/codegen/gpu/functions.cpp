@@ -122,9 +122,8 @@ void Emitter::emit(const Statement& statement, const ir::Call& call) {
 }
 
 void Emitter::emit(const Statement& statement, const ir::Tuning& tuning) {
-  bind(statement.result(), named(Scalar::I64, "tuning",
-                                 fmt::format("{0} >= 0 ? {0} : {1}", tuning_values_.at(tuning.name),
-                                             text(tuning.otherwise))));
+  const Code size = fmt::format("({0} >= 0 ? {0} : {1})", tuning_values_.at(tuning.name), text(tuning.otherwise));
+  bind(statement.result(), named(statement.result()->element(), "tuning", tuning.compared == nullptr ? size : size + " <= " + text(tuning.compared)));
 }
 
 /// The variables that a global is made of are saved, for functions to load under the same names.

@@ -183,12 +183,14 @@ class Iteration : public Walk {
   Totals& totals_;
 };
 
+bool has_fixed_size(const ir::Output& output) {
+  return output.result_count() == output.count;
+}
+
 bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
   constexpr std::int64_t widest = 9;
   constexpr std::int64_t most_statements = 160;
-  const auto has_fixed_size = [](const ir::Output& output) {
-    return output.result_count() == output.count;
-  };
+  
   if (!soac.width->is_constant() || soac.width->constant.bits > 4096 ||
       soac.schedule != ir::Schedule::Undecided ||
       !std::ranges::all_of(soac.outputs, has_fixed_size)) {
@@ -212,11 +214,8 @@ bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
           }));
 }
 
-/// A SOAC of a few short iterations becomes a copy of each, and its arrays become literals.
-Replacement unroll_soac(Simplifier& simplifier, const Statement& statement, const Soac& operation) {
-  if (!is_worth_unrolling(statement, operation)) {
-    return std::nullopt;
-  }
+/// A copy of each iteration, with literals for the arrays.
+Operands unrolled(Simplifier& simplifier, const Statement& statement, const Soac& operation) {
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
   std::vector<Operands> gathered;
   for (const ir::BoundOutput& output : outputs) {
@@ -258,6 +257,29 @@ Replacement unroll_soac(Simplifier& simplifier, const Statement& statement, cons
   return results;
 }
 
+Replacement unroll_soac(Simplifier& simplifier, const Statement& statement, const Soac& operation) {
+  return is_worth_unrolling(statement, operation)
+             ? Replacement(unrolled(simplifier, statement, operation))
+             : std::nullopt;
+}
+
+/// Inside a thread, where unrolling cannot cost parallelism.
+Replacement one_iteration(Simplifier& simplifier, const Statement& statement,
+                          const Soac& operation) {
+  return operation.width->is(1) && operation.schedule == ir::Schedule::Sequential &&
+                 std::ranges::all_of(operation.outputs, has_fixed_size)
+             ? Replacement(unrolled(simplifier, statement, operation))
+             : std::nullopt;
+}
+
+/// A nest with no work gains nothing from its other versions.
+Operand empty_threshold(Simplifier& simplifier, const Statement& /*statement*/,
+                        const ir::Tuning& operation) {
+  return operation.compared != nullptr && operation.compared->is(0)
+             ? simplifier.context.boolean(true)
+             : nullptr;
+}
+
 }  // namespace
 
 std::vector<Rule> soac_rules() {
@@ -267,6 +289,8 @@ std::vector<Rule> soac_rules() {
           rule<collect_without_copy>("collect-without-copy"),
           rule<drop_idle_accumulator>("drop-idle-accumulator"),
           rule<identity_map>("identity-map"),
+          rule<one_iteration>("one-iteration", RuleBook::Gpu),
+          rule<empty_threshold>("empty-threshold", RuleBook::Gpu),
           rule<unroll_soac>("unroll-soac", RuleBook::Full)};
 }
 
