@@ -15,6 +15,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+option(RAIDO_STATIC "Link the executable fully statically, and libmd into the library" OFF)
+
 include(cmake/Layers.cmake)
 include(GNUInstallDirs)
 
@@ -25,10 +27,23 @@ raido_embed(embedded_files prelude runtime)
 
 # Each layer may include only those listed before it.
 raido_layer(support ${embedded_files})
-target_link_libraries(raido_support PUBLIC fmt::fmt Threads::Threads xxhash z md edit)
+# fmt is compiled into `support`, since not every system has a static library of it.
+target_include_directories(raido_support SYSTEM PUBLIC
+                           $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(raido_support PUBLIC
+                           $<TARGET_PROPERTY:fmt::fmt,INTERFACE_COMPILE_DEFINITIONS>)
+target_link_libraries(raido_support PUBLIC Threads::Threads)
 foreach(layer ir syntax check lower interpret optimise autodiff parallel codegen driver tools)
   raido_layer(${layer})
 endforeach()
+
+if(RAIDO_STATIC)
+  target_link_libraries(raido_codegen PUBLIC libmd.a)
+  target_link_libraries(raido_tools PUBLIC -static xxhash z edit tinfo bsd)
+else()
+  target_link_libraries(raido_codegen PUBLIC md)
+  target_link_libraries(raido_tools PUBLIC xxhash z edit)
+endif()
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(raido ${commands})

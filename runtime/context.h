@@ -19,6 +19,7 @@ typedef struct {
   char *program, *binary_from, *binary_to;
   int block_size, blocks;
   bool lists_devices;
+  void* queue;  // An OpenCL queue of the caller's, which decides the device and the context.
 } rd_device_config;
 
 struct futhark_context_config {

@@ -11,6 +11,8 @@
   X(int32_t, GetDeviceInfo, (void*, uint32_t, size_t, void*, size_t*)) \
   X(void*, CreateContext, (const intptr_t*, uint32_t, void* const*, void*, void*, int32_t*)) \
   X(void*, CreateCommandQueue, (void*, void*, uint64_t, int32_t*)) \
+  X(int32_t, GetCommandQueueInfo, (void*, uint32_t, size_t, void*, size_t*)) \
+  X(int32_t, RetainCommandQueue, (void*)) X(int32_t, RetainContext, (void*)) \
   X(void*, CreateProgramWithSource, (void*, uint32_t, const char**, const size_t*, int32_t*)) \
   X(void*, CreateProgramWithBinary, (void*, uint32_t, void* const*, const size_t*, char**, int32_t*, int32_t*)) \
   X(int32_t, BuildProgram, (void*, uint32_t, void* const*, const char*, void*, void*)) \
@@ -36,6 +38,8 @@ enum {
   RD_CL_MAX_GROUP_SIZE = 0x1004,
   RD_CL_DEVICE_NAME = 0x102B,
   RD_CL_DRIVER_VERSION = 0x102D,
+  RD_CL_QUEUE_CONTEXT = 0x1090,
+  RD_CL_QUEUE_DEVICE = 0x1091,
   RD_CL_BINARY_SIZES = 0x1165,
   RD_CL_BINARIES = 0x1166,
   RD_CL_BUILD_LOG = 0x1183,
@@ -130,6 +134,13 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* cl) {
   }
 }
 
+RD_PRIVATE void rd_adopt_queue(rd_worker* worker, struct rd_driver* cl, void* queue) {
+  RD_CL(GetCommandQueueInfo, queue, RD_CL_QUEUE_DEVICE, sizeof cl->device, &cl->device, NULL);
+  RD_CL(GetCommandQueueInfo, queue, RD_CL_QUEUE_CONTEXT, sizeof cl->context, &cl->context, NULL);
+  cl->RetainContext(cl->context);
+  cl->RetainCommandQueue(cl->queue = queue);
+}
+
 RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL);
   if (!library) {
@@ -139,7 +150,11 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   struct rd_driver* cl = device->driver = rd_checked_memory(worker, sizeof *cl);
   library = RTLD_DEFAULT;  // So that a preloaded implementation, such as Oclgrind, is used.
   RD_OPENCL_FUNCTIONS(RD_OPENCL_LOAD)
-  rd_choose_device(worker, cl);
+  if (worker->context->config->device.queue) {
+    rd_adopt_queue(worker, cl, worker->context->config->device.queue);
+  } else {
+    rd_choose_device(worker, cl);
+  }
 
   char name[256] = "", version[256] = "";
   uint64_t type = 0;
@@ -157,8 +172,10 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   device->blocks = 8 * (int64_t)units;
   // PoCL keeps its own cache, and would compile every kernel in advance to give a binary.
   device->caches_kernels = !is_processor;
-  RD_CL_CREATE(cl->context, CreateContext, NULL, 1, &cl->device, NULL, NULL);
-  RD_CL_CREATE(cl->queue, CreateCommandQueue, cl->context, cl->device, 0);
+  if (!cl->queue) {
+    RD_CL_CREATE(cl->context, CreateContext, NULL, 1, &cl->device, NULL, NULL);
+    RD_CL_CREATE(cl->queue, CreateCommandQueue, cl->context, cl->device, 0);
+  }
 }
 
 RD_PRIVATE void rd_driver_close(struct rd_device* device) {

@@ -83,7 +83,8 @@ class Loader {
     }
     std::string text;
     try {
-      text = read_file(path);
+      const auto given = options_.imports.find(path);
+      text = given != options_.imports.end() ? given->second : read_file(path);
     } catch (const UserError& error) {
       std::vector<Diagnostic::Note> notes;
       if (path.ends_with(".fut.fut")) {

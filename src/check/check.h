@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace raido::check {
 struct Options {
   /// Top-level definitions to treat as if they had been declared with `entry`.
   std::vector<std::string> extra_entry_points;
+  /// The texts of imported files, by path. Others are read from the disk.
+  std::map<std::string, std::string> imports;
 };
 
 /// Reads, parses and checks a program, its imports and the prelude. Throws a CompileError with

@@ -24,12 +24,15 @@ std::string preamble(RuntimePaster& runtime, Device device) {
 }
 
 std::string runtime_of(RuntimePaster& runtime, const Options& options) {
-  std::vector<std::string> files = {options.product == Product::Library  ? "library.c"
-                                    : options.product == Product::Server ? "server.c"
-                                                                         : "executable.c"};
+  std::vector<std::string> files = {options.product == Product::Library    ? "library.c"
+                                    : options.product == Product::Server   ? "server.c"
+                                    : options.product == Product::Embedded ? "embedded.c"
+                                                                           : "executable.c"};
   if (options.device != Device::None) {
     files.push_back(fmt::format("gpu_{}.c", backend_name(options)));
-    if (options.product != Product::Library) {
+    if (options.product == Product::Embedded) {
+      files.insert(files.begin(), "gpu.h");
+    } else if (options.product != Product::Library) {
       files.insert(files.begin(), "gpu_options.c");
     }
   }
@@ -67,7 +70,7 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
   const ApiTypes types(program);
   const std::string code =
       functions.text + program_tables(program, types, functions, options.threaded);
-  Generated made{std::string(generated_mark)};
+  Generated made{std::string(generated_mark), code};
   RuntimePaster runtime;
   made.source += preamble(runtime, options.device);
   const std::string interface = on_gpu                   ? "gpu.h"

@@ -6,7 +6,8 @@
 
 namespace raido::codegen {
 
-enum class Product : std::uint8_t { Executable, Server, Library };
+/// An `Embedded` program is loaded by the C++ API, and has the interface of runtime/embedded.h.
+enum class Product : std::uint8_t { Executable, Server, Library, Embedded };
 
 enum class Device : std::uint8_t { None, OpenCL, Cuda };
 
@@ -22,10 +23,11 @@ struct Options {
 };
 
 struct Generated {
-  /// Self-contained C99. An executable or server that is compiled with `RD_LINKED` defined leaves
+  /// Self-contained C99. Unless it is a library, compiling it with `RD_LINKED` defined leaves
   /// out its run-time system, and must be linked with `runtime`.
   std::string source;
-  std::string runtime;   ///< Of an executable or server: the same for every program.
+  std::string code;      ///< The part of `source` that is particular to the program.
+  std::string runtime;   ///< Except of a library: the same for every program.
   std::string header;    ///< Of a library.
   std::string manifest;  ///< Of a library.
   /// How many SOACs are `Threaded`, `Vectorised`, `Scalar` or `Tiled`, have an `Interior`, or have

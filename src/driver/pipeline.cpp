@@ -113,7 +113,16 @@ Compilation compile(const std::string& path, const PipelineOptions& options) {
 }
 
 Compilation compile(const check::Program& source, const PipelineOptions& options) {
-  Compilation result{std::make_unique<ir::Context>(), {}, source.warnings};
+  return compile(
+      std::make_unique<ir::Context>(),
+      [&](ir::Context& context) { return lower::lower(source, context, {options.safe}); },
+      source.warnings, options);
+}
+
+Compilation compile(std::unique_ptr<ir::Context> context,
+                    const std::function<ir::Program(ir::Context&)>& front_end,
+                    std::vector<Diagnostic> warnings, const PipelineOptions& options) {
+  Compilation result{std::move(context), {}, std::move(warnings)};
   Workspace workspace{*result.context};
   const bool verifies = options.verify || std::getenv("RAIDO_VERIFY") != nullptr;
   const auto run = [&](std::string_view name, const std::function<ir::Program()>& pass) {
@@ -137,8 +146,7 @@ Compilation compile(const check::Program& source, const PipelineOptions& options
     return name != options.last_pass;
   };
 
-  bool goes_on =
-      run("lower", [&] { return lower::lower(source, *result.context, {options.safe}); });
+  bool goes_on = run("lower", [&] { return front_end(*result.context); });
   for (const Pass& pass : passes_for(options.target)) {
     goes_on = goes_on && run(pass.name, [&] { return pass.run(result.program, workspace); });
   }

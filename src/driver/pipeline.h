@@ -43,6 +43,11 @@ struct Compilation {
 Compilation compile(const std::string& path, const PipelineOptions& options);
 Compilation compile(const check::Program& source, const PipelineOptions& options);
 
+/// Optimises whatever a front end builds in the context.
+Compilation compile(std::unique_ptr<ir::Context> context,
+                    const std::function<ir::Program(ir::Context&)>& front_end,
+                    std::vector<Diagnostic> warnings, const PipelineOptions& options);
+
 /// The names of a target's passes, in order.
 std::vector<std::string_view> pass_names(Target target);
 

@@ -112,6 +112,8 @@ int cuDeviceGetName(char* name, int size, int) { std::strncpy(name, "Simulator",
 int cuDevicePrimaryCtxRetain(void** context, int) { return give(context, &environ); }
 int cuDevicePrimaryCtxRelease_v2(int) { return 0; }
 int cuCtxSetCurrent(void* context) { return context == &environ ? 0 : invalid_value; }
+int cuCtxSynchronize() { return 0; }
+int cuDeviceTotalMem_v2(std::size_t* bytes, int) { return give(bytes, device_memory); }
 int cuModuleUnload(void* module) { return dlclose(module); }
 int cuMemFree_v2(void* buffer) { std::free(buffer); return 0; }
 int cuMemcpyHtoD_v2(void* to, const void* from, std::size_t bytes) { return copy(to, from, bytes); }
@@ -122,9 +124,10 @@ int cuMemcpyDtoDAsync_v2(void* to, const void* from, std::size_t bytes, void*) {
 /// A small device, so that modest tests already need several blocks and several trips in each.
 int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   switch (attribute) {
-    case 1: return give(value, 64);    // Threads in a block.
-    case 16: return give(value, 3);    // Multiprocessors.
-    case 39: return give(value, 128);  // Threads on each.
+    case 1: return give(value, 64);     // Threads in a block.
+    case 8: return give(value, 49152);  // Bytes of shared memory for a block.
+    case 16: return give(value, 3);     // Multiprocessors.
+    case 39: return give(value, 128);   // Threads on each.
     case 75: return give(value, 8);
     case 76: return give(value, 0);
     default: return invalid_value;

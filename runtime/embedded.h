@@ -1,0 +1,43 @@
+// The interface between a program that is loaded as a shared object and the library that loads it.
+#pragma once
+
+#include <stdint.h>
+
+// What a call may do with the memory of an argument.
+typedef enum {
+  RD_BORROW,  // Use it where it is. A result that is a part of it is copied.
+  RD_SHARE,   // Use it where it is. A result may be a part of it.
+  RD_COPY     // Work on a copy: the entry point consumes it, or it is not on the device.
+} rd_access;
+
+// A scalar, or a row-major array that is at `data` on the host or else in a device's `buffer`.
+typedef struct {
+  uint64_t scalar;
+  int64_t* shape;
+  void* data;
+  uint64_t buffer, offset;
+  rd_access access;  // Of an argument.
+  // A result either is the only holder of a block, or lies in the argument numbered `lender`.
+  void* block;
+  int lender;
+} rd_exchange;
+
+typedef struct {
+  int threads;         // 0 for every processor.
+  const char* device;  // As for --device.
+  void* queue;         // OpenCL's, shared by the programs on a device so that they share buffers.
+} rd_embedded_options;
+
+// The only symbol that the shared object exports, as `raido_embedding`. A status is that of the C
+// API, and an `error` is from `malloc`, or null if there was no memory for it.
+typedef struct {
+  // Gives a context, or null and the error.
+  void* (*open)(const rd_embedded_options* options, char** error);
+  void (*close)(void* context);
+  // Takes and gives the leaves of all values in turn. The caller provides the results' shapes.
+  int (*call)(void* context, int entry, const rd_exchange* arguments, rd_exchange* results,
+              char** error);
+  void (*release)(void* context, void* block);
+  // Null on a CPU.
+  const char* (*kernel_source)(void);
+} rd_embedding;

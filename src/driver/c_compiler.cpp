@@ -1,0 +1,148 @@
+#include "driver/c_compiler.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <deque>
+#include <fstream>
+#include <iterator>
+#include <numeric>
+#include <sstream>
+#include <thread>
+
+#include "driver/cache.h"
+#include "driver/process.h"
+#include "support/error.h"
+#include "support/file.h"
+
+namespace raido::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Vector code is ours, so the C compiler need not spend time looking for more.
+constexpr const char* default_flags =
+    "-O2 -march=native -std=c99 -ffp-contract=fast -fno-math-errno -fno-tree-vectorize -pipe";
+
+Words words_of(const char* variable, const char* otherwise) {
+  const char* given = std::getenv(variable);
+  std::istringstream text(given != nullptr && *given != '\0' ? given : otherwise);
+  return {std::istream_iterator<std::string>(text), {}};
+}
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// Keeps a path from being taken for an option, or for a file of options.
+std::string as_argument(const std::string& path) {
+  return path.starts_with('/') ? path : "./" + path;
+}
+
+/// What `-march=native` means here, since machines may share a cache.
+std::string processor_features() {
+  std::ifstream information("/proc/cpuinfo");
+  std::string line;
+  while (std::getline(information, line) && !line.starts_with("flags") &&
+         !line.starts_with("Features")) {
+  }
+  return line;
+}
+
+/// Deals the parts of a program to as many compilers as are worth starting, as values of RD_PARTS.
+std::vector<std::uint32_t> share_parts(const std::vector<std::size_t>& sizes) {
+  constexpr std::size_t least_share = 12000;
+  const std::size_t compilers = std::min<std::size_t>(
+      std::thread::hardware_concurrency(),
+      std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}) / least_share);
+  std::vector<std::size_t> largest_first(sizes.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::stable_sort(
+      largest_first.begin(), largest_first.end(),
+      [&](std::size_t first, std::size_t second) { return sizes[first] > sizes[second]; });
+  std::vector<std::size_t> loads(std::max<std::size_t>(compilers, 1));
+  std::vector<std::uint32_t> shares(loads.size());
+  for (const std::size_t part : largest_first) {
+    const auto idlest = std::min_element(loads.begin(), loads.end());
+    *idlest += sizes[part] + 1;
+    shares[idlest - loads.begin()] |= 1U << part;
+  }
+  std::erase(shares, 0);
+  return shares;
+}
+
+void compile_parts(const Words& command, const std::vector<std::uint32_t>& shares,
+                   const std::string& output, TemporaryFiles& objects) {
+  std::deque<Process> compilers;
+  for (const std::uint32_t parts : shares) {
+    objects.paths.push_back(as_argument(fmt::format("{}.{}.{:x}.o", output, gettid(), parts)));
+    compilers.emplace_back(
+        command + Words{fmt::format("-DRD_PARTS={:#x}", parts), "-c", "-o", objects.paths.back()});
+  }
+  if (!std::all_of(compilers.begin(), compilers.end(), std::mem_fn(&Process::succeeds))) {
+    throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
+  }
+}
+
+}  // namespace
+
+TemporaryFiles::~TemporaryFiles() {
+  for (const std::string& path : paths) {
+    std::remove(path.c_str());
+  }
+}
+
+CCompiler::CCompiler(Output output, bool verbose)
+    : output_(output),
+      verbose_(verbose),
+      command_(words_of("CC", "cc") + words_of("CFLAGS", default_flags) +
+               Words{"-pthread", "-DRD_LINKED"} +
+               (output == Output::SharedObject ? Words{"-fPIC", "-fvisibility=hidden"} : Words())) {
+}
+
+std::string CCompiler::identity() const {
+  static const std::string features = processor_features();
+  return fmt::format("{}\n{}\n", fmt::join(command_, " "), features);
+}
+
+/// Gives the output its name only once it is complete.
+void CCompiler::run(const Words& arguments, const std::string& output) const {
+  const Words command = command_ + arguments;
+  const TemporaryFiles draft{{as_argument(fmt::format("{}.{}.tmp", output, gettid()))}};
+  if (verbose_) {
+    fmt::print(stderr, "{} -o {}\n", fmt::join(command, " "), output);
+  }
+  if (!Process(command + Words{"-o", draft.paths[0]}).succeeds()) {
+    throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
+  }
+  if (std::rename(draft.paths[0].c_str(), output.c_str()) != 0) {
+    throw UserError(fmt::format("cannot write {}: {}", output, std::strerror(errno)));
+  }
+}
+
+std::string CCompiler::runtime_object(const std::string& text) const {
+  return CacheEntry("runtime", "o", identity() + text).fetch([&](const std::string& path) {
+    const TemporaryFiles source{{as_argument(path + ".c")}};
+    write_file(source.paths[0], text);
+    run({"-c", source.paths[0]}, path);
+  });
+}
+
+void CCompiler::build(const codegen::Generated& generated, const std::string& source,
+                      const std::string& output) const {
+  const std::string runtime = as_argument(runtime_object(generated.runtime));
+  Words inputs = {as_argument(source)};
+  TemporaryFiles objects;
+  if (const std::vector<std::uint32_t> shares = share_parts(generated.part_sizes);
+      shares.size() > 1) {
+    compile_parts(command_ + inputs, shares, output, objects);
+    inputs = objects.paths;
+  }
+  run((output_ == Output::SharedObject ? Words{"-shared"} : Words()) + inputs +
+          Words{runtime, "-lm"},
+      output);
+}
+
+}  // namespace raido::driver

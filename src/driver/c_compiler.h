@@ -1,0 +1,40 @@
+#pragma once
+
+#include "codegen/generate.h"
+
+namespace raido::driver {
+
+/// Runs the C compiler. `CC` and `CFLAGS` override the program and its flags.
+class CCompiler {
+ public:
+  enum class Output : std::uint8_t { Executable, SharedObject };
+
+  explicit CCompiler(Output output, bool verbose = false);
+
+  /// All that decides the machine code, besides the source.
+  std::string identity() const;
+
+  /// Compiles `source`, a file that holds `generated.source`, and links it with the run-time
+  /// system, which is compiled once and cached. `output` appears whole or not at all.
+  void build(const codegen::Generated& generated, const std::string& source,
+             const std::string& output) const;
+
+ private:
+  using Words = std::vector<std::string>;
+
+  void run(const Words& arguments, const std::string& output) const;
+  std::string runtime_object(const std::string& text) const;
+
+  Output output_;
+  bool verbose_;
+  Words command_;
+};
+
+/// Files that are removed at the end of the scope.
+struct TemporaryFiles {
+  std::vector<std::string> paths;
+
+  ~TemporaryFiles();
+};
+
+}  // namespace raido::driver

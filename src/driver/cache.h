@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace raido::driver {
+
+/// A file in the cache that holds what was built from `key`, followed by a checksum.
+///
+/// Any number of threads and processes may share the cache: an entry appears whole or not at all,
+/// and only one of those that want it builds it. An entry that is damaged counts as absent. Where
+/// the cache cannot be written, new entries last until the process ends.
+class CacheEntry {
+ public:
+  /// The file is called `KIND-HASH.EXTENSION`.
+  CacheEntry(std::string_view kind, std::string_view extension, std::string_view key);
+
+  /// Calls `build`, with a path to write, unless the entry is there and `is_current` accepts its
+  /// contents. Gives the entry's path.
+  std::string fetch(const std::function<void(const std::string& path)>& build,
+                    const std::function<bool(std::string_view contents)>& is_current = {}) const;
+
+ private:
+  std::string name_;
+};
+
+/// 32 hexadecimal digits that stand for the bytes.
+std::string fingerprint(std::string_view bytes);
+
+}  // namespace raido::driver
