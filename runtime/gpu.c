@@ -232,9 +232,11 @@ RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const vo
   }
 }
 
+RD_PRIVATE void rd_check_kernels(rd_worker* worker);
+
 RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_t bytes) {
   char* staged = (char*)rd_data(block) + offset;
-  rd_finish(worker);
+  rd_check_kernels(worker);
   if (bytes > 0) {
     rd_driver_read(worker, block->buffer, (size_t)offset, staged, (size_t)bytes);
   }
@@ -243,7 +245,6 @@ RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_
 
 RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, rd_memory from,
                            int64_t from_offset, int64_t bytes) {
-  worker->context->device->may_have_failed = true;
   if (bytes > 0) {
     rd_driver_copy(worker, to->buffer, (size_t)to_offset, from->buffer, (size_t)from_offset,
                    (size_t)bytes);
@@ -325,107 +326,18 @@ RD_PRIVATE int64_t rd_read_status(rd_worker* worker) {
   return needed;
 }
 
-RD_API void rd_finish(rd_worker* worker) {
+RD_PRIVATE void rd_check_kernels(rd_worker* worker) {
   if (worker->context->device->may_have_failed && rd_read_status(worker) != 0) {
     rd_out_of_memory(worker, UINT64_MAX);
   }
 }
 
+RD_API void rd_finish(rd_worker* worker) {
+  rd_check_kernels(worker);
+  rd_driver_wait(worker);
+}
+
 RD_API void rd_gpu_fail(rd_worker* worker, int check, const int64_t* values) {
   rd_finish(worker);
   rd_report(worker, check, values);
-}
-
-// ---- Launches
-
-RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t threads) {
-  const int64_t size = worker->context->device->block_size;
-  return (threads + size - 1) / size;
-}
-
-RD_API int64_t rd_chunk_size(rd_worker* worker, int64_t segments, int64_t width) {
-  const struct rd_device* device = worker->context->device;
-  const int64_t chunks = rd_max_i64(1, device->blocks / rd_max_i64(1, segments));
-  return rd_max_i64(1, rd_blocks_for(worker, width / chunks + 1)) * device->block_size;
-}
-
-// Each block pays for its copy of every bin, so each must have several updates for each.
-RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates) {
-  const int64_t blocks = rd_min_i64(worker->context->device->blocks, updates / (4 * bins + 1) + 1);
-  return rd_min_i64(blocks, rd_blocks_for(worker, updates));
-}
-
-RD_API bool rd_suits_tiles(rd_worker* worker, int64_t rows, int64_t columns) {
-  const int64_t threads = worker->context->device->block_size;
-  return threads % RD_TILE_THREADS == 0 && threads <= 256 &&
-         rd_min_i64(rows, columns) >= RD_TILE_THREADS;
-}
-
-RD_API int64_t rd_tiles_for(rd_worker* worker, int64_t size, bool are_rows) {
-  const int64_t threads =
-      are_rows ? worker->context->device->block_size / RD_TILE_THREADS : RD_TILE_THREADS;
-  return (size - 1) / (threads * RD_TILE_REGISTERS) + 1;
-}
-
-RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,
-                         int32_t is_trial, const rd_argument* arguments) {
-  enum { RD_HEAP_BYTES = 256 << 20, RD_OWN_ARGUMENTS = 4 };
-  struct futhark_context* ctx = worker->context;
-  struct rd_device* device = ctx->device;
-  // Kernels stride over their work, so threads that need much memory can be fewer.
-  const int64_t block_slots = rd_elements(slots, device->block_size);
-  blocks =
-      rd_min_i64(blocks, slots > 0 ? rd_min_i64(device->blocks, RD_HEAP_BYTES / 8 / block_slots + 1)
-                                   : 16 * device->blocks);
-  rd_memory heap =
-      slots > 0 ? rd_device_allocate(worker, rd_elements(block_slots, blocks), 8) : device->status;
-
-  int count = 0;
-  while (arguments[count].address) {
-    count++;
-  }
-  rd_argument all[count + RD_OWN_ARGUMENTS];
-  all[0] = (rd_argument){&device->status, 0};
-  all[1] = (rd_argument){&heap, 0};
-  all[2] = (rd_argument){&slots, sizeof slots};
-  all[3] = (rd_argument){&is_trial, sizeof is_trial};
-  memcpy(all + RD_OWN_ARGUMENTS, arguments, (size_t)count * sizeof *all);
-  for (int index = 0; index < count + RD_OWN_ARGUMENTS; index++) {
-    if (all[index].size == 0) {
-      all[index] =
-          (rd_argument){&(*(const rd_memory*)all[index].address)->buffer, sizeof heap->buffer};
-    }
-  }
-  const bool is_timed = ctx->config->profiling || ctx->config->logging;
-  const int64_t start = is_timed ? (rd_finish(worker), rd_microseconds()) : 0;
-  rd_driver_launch(worker, device->kernels[kernel].function, blocks, all, count + RD_OWN_ARGUMENTS);
-  device->may_have_failed = true;
-  if (is_timed) {
-    rd_driver_read(worker, device->status->buffer, 0, rd_data(device->status), 1);
-    rd_record_event(ctx, rd_the_device_program.kernels[kernel].name, rd_microseconds() - start);
-  }
-  rd_drop(heap);
-}
-
-RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,
-                      const rd_argument* arguments) {
-  if (blocks <= 0) {
-    return;
-  }
-  if (slots < 0) {
-    const bool accumulates = rd_the_device_program.kernels[kernel].accumulates;
-    int64_t* enough = &worker->context->device->kernels[kernel].slots;
-    rd_finish(worker);
-    slots = rd_max_i64(*enough, 64);
-    for (int64_t needed = 1; needed != 0;
-         slots = needed != 0 ? rd_max_i64(needed, 2 * slots) : slots) {
-      rd_queue(worker, kernel, blocks, slots, accumulates, arguments);
-      needed = rd_read_status(worker);
-    }
-    *enough = slots;
-    if (!accumulates) {
-      return;
-    }
-  }
-  rd_queue(worker, kernel, blocks, slots, 0, arguments);
 }

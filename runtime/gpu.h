@@ -13,6 +13,7 @@ typedef struct {
   const char* name;
   const char* location;
   bool accumulates;  // So it cannot simply be run again.
+  bool can_fail;
 } rd_kernel;
 
 typedef struct {
@@ -64,17 +65,42 @@ RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, r
 RD_API void rd_gpu_fail(rd_worker* worker, int check, const int64_t* values)
     __attribute__((noreturn, cold));
 
-// Queues a kernel, with no more than `blocks`. Each thread gets `slots` of heap; if that is -1,
-// the kernel is tried with more and more until it fits.
-RD_API void rd_launch(rd_worker* worker, int kernel, int64_t blocks, int64_t slots,
-                      const rd_argument* arguments);
+typedef struct {
+  int64_t blocks;   // At most.
+  int64_t threads;  // In a block; 0 for the usual number.
+  int64_t pool;     // Bytes of shared memory for a block's arrays.
+  int64_t slots;    // Of heap for each thread; if -1, more and more until the kernel fits.
+} rd_grid;
+
+RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments);
 
 // A size may be nonsense where its allocation is in a branch that no thread takes.
 RD_INLINE int64_t rd_more_slots(int64_t slots, int64_t count) {
   return count < RD_TOO_MANY ? slots + count : slots;
 }
 
-RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t threads);
+// Whether the value reaches a threshold. Logs the question, for `raido autotune`.
+RD_API bool rd_reaches(rd_worker* worker, const char* name, int64_t threshold, int64_t value);
+
+RD_API int64_t rd_block_size(rd_worker* worker);
+RD_API int64_t rd_resident_blocks(rd_worker* worker);
+RD_API int64_t rd_pool_limit(rd_worker* worker);
+RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t elements, int64_t per_thread);
+// Whole warps, as far as a block has them.
+RD_API int64_t rd_threads_for(rd_worker* worker, int64_t elements);
+
+RD_INLINE int32_t rd_items_for(int64_t elements, int64_t threads, int64_t most) {
+  return (int32_t)rd_min_i64(most, (elements + threads - 1) / threads | 1);
+}
+
+// Where the tiles of a scan publish this many scalars each.
+RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars);
+
+// Only for CUDA, where a buffer is an address.
+RD_INLINE bool rd_is_aligned(rd_memory block, int64_t offset) {
+  return (block->buffer + (uint64_t)offset) % 16 == 0;
+}
+
 // How many elements of a segment one block should fold.
 RD_API int64_t rd_chunk_size(rd_worker* worker, int64_t segments, int64_t width);
 
@@ -86,5 +112,12 @@ RD_INLINE bool rd_suits_block(int64_t bins, int64_t element_size, int64_t update
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates);
 
 RD_API bool rd_suits_tiles(rd_worker* worker, int64_t rows, int64_t columns);
-// How many tiles cover this many rows, or columns.
-RD_API int64_t rd_tiles_for(rd_worker* worker, int64_t size, bool are_rows);
+RD_API bool rd_suits_tall_tiles(rd_worker* worker, int64_t rows, int64_t results);
+
+RD_INLINE bool rd_suits_transposing(int64_t rows, int64_t columns) {
+  return rd_min_i64(rows, columns) >= RD_SQUARE / 2;
+}
+
+// Whether to store by columns the rows that threads walk along.
+RD_API bool rd_suits_columns(rd_worker* worker, int64_t rows, int64_t length, int64_t element_size,
+                             bool is_repeated);

@@ -1,14 +1,14 @@
 // The driver for CUDA, through the driver API and NVRTC. The constants are those of cuda.h.
 #pragma once
 
-#include "gpu.c"
+#include "gpu_launch.c"
 
 // clang-format off
 #define RD_CUDA_FUNCTIONS(X) \
   X(cuInit, (unsigned)) X(cuGetErrorString, (int, const char**)) \
   X(cuDeviceGetCount, (int*)) X(cuDeviceGet, (int*, int)) X(cuDeviceGetName, (char*, int, int)) \
   X(cuDeviceGetAttribute, (int*, int, int)) X(cuDevicePrimaryCtxRetain, (void**, int)) \
-  X(cuDevicePrimaryCtxRelease_v2, (int)) X(cuCtxSetCurrent, (void*)) \
+  X(cuDevicePrimaryCtxRelease_v2, (int)) X(cuCtxSetCurrent, (void*)) X(cuCtxSynchronize, (void)) \
   X(cuModuleLoadData, (void**, const void*)) X(cuModuleUnload, (void*)) \
   X(cuModuleGetFunction, (void**, void*, const char*)) \
   X(cuMemAlloc_v2, (uint64_t*, size_t)) X(cuMemFree_v2, (uint64_t)) \
@@ -27,6 +27,7 @@
 
 enum {
   RD_CU_MAX_THREADS_PER_BLOCK = 1,
+  RD_CU_SHARED_MEMORY_PER_BLOCK = 8,
   RD_CU_MULTIPROCESSORS = 16,
   RD_CU_THREADS_PER_MULTIPROCESSOR = 39,
   RD_CU_MAJOR = 75,
@@ -119,7 +120,10 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   // Shuffles need whole warps.
   const int wanted = config->block_size > 0 ? rd_max_i32(32, config->block_size / 32 * 32) : 256;
   device->block_size = rd_min_i32(wanted, rd_attribute(worker, cuda, RD_CU_MAX_THREADS_PER_BLOCK));
-  device->blocks = rd_attribute(worker, cuda, RD_CU_MULTIPROCESSORS) *
+  device->processors = rd_attribute(worker, cuda, RD_CU_MULTIPROCESSORS);
+  // The rest is for the folds' own arrays.
+  device->pool_limit = rd_attribute(worker, cuda, RD_CU_SHARED_MEMORY_PER_BLOCK) / 8 * 7;
+  device->blocks = device->processors *
                    rd_max_i64(1, rd_attribute(worker, cuda, RD_CU_THREADS_PER_MULTIPROCESSOR) /
                                      device->block_size);
   device->caches_kernels = true;
@@ -247,13 +251,17 @@ RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset,
   RD_CU(cuMemcpyDtoDAsync_v2, to + to_offset, from + from_offset, bytes, NULL);
 }
 
-RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks,
+RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, rd_grid grid,
                                  const rd_argument* arguments, int count) {
   struct rd_driver* cuda = rd_current(worker);
   const void* addresses[count];
   for (int index = 0; index < count; index++) {
     addresses[index] = arguments[index].address;
   }
-  RD_CU(cuLaunchKernel, kernel, (unsigned)blocks, 1, 1,
-        (unsigned)worker->context->device->block_size, 1, 1, 0, NULL, addresses, NULL);
+  RD_CU(cuLaunchKernel, kernel, (unsigned)grid.blocks, 1, 1, (unsigned)grid.threads, 1, 1,
+        (unsigned)grid.pool, NULL, addresses, NULL);
+}
+
+RD_PRIVATE void rd_driver_wait(rd_worker* worker) {
+  rd_check(worker, "cuCtxSynchronize", rd_current(worker)->cuCtxSynchronize());
 }

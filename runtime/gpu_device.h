@@ -22,10 +22,17 @@ typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef u
 #define RD_LANE ((int)get_local_id(0))
 #define RD_BLOCK ((rd_i64)get_group_id(0))
 #define RD_BLOCKS ((rd_i64)get_num_groups(0))
-#define RD_WARP 1
-#define RD_SHUFFLE_UP(value, distance) (value)
-#define rd_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#define rd_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define RD_LAUNCHED ((int)get_local_size(0))
+#define RD_RESTRICT restrict
+#define RD_POOL_PARAMETER , __local ulong* pool
+// A processor gains nothing from unrolling, and PoCL is slow to compile it.
+#ifdef RD_ON_PROCESSOR
+#define RD_UNROLL
+#else
+#define RD_UNROLL _Pragma("unroll")
+#endif
+#define rd_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define rd_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define RD_CAS_u32 atomic_cmpxchg
 #define RD_CAS_u64 atom_cmpxchg
 
@@ -51,8 +58,11 @@ typedef unsigned long long uint64_t;
 #define RD_LANE ((int)threadIdx.x)
 #define RD_BLOCK ((rd_i64)blockIdx.x)
 #define RD_BLOCKS ((rd_i64)gridDim.x)
-#define RD_WARP 32
-#define RD_SHUFFLE_UP(value, distance) __shfl_up_sync(0xffffffffu, value, distance)
+#define RD_LAUNCHED ((int)blockDim.x)
+#define RD_RESTRICT __restrict__
+#define RD_POOL_PARAMETER
+extern __shared__ uint64_t pool[];
+#define RD_UNROLL _Pragma("unroll")
 #define rd_barrier() __syncthreads()
 #define rd_fence() __threadfence()
 #define RD_CAS_u32 atomicCAS
@@ -69,22 +79,35 @@ typedef unsigned long long uint64_t;
 
 typedef RD_GLOBAL rd_u8* rd_memory;
 #define RD_AT(type, memory) ((RD_GLOBAL type*)(memory))
-#define RD_WARPS (RD_BLOCK_SIZE / RD_WARP)
-#define RD_THREAD (RD_BLOCK * RD_BLOCK_SIZE + RD_LANE)
-#define RD_THREADS (RD_BLOCKS * RD_BLOCK_SIZE)
+// A memory that the kernel does not write, so that its loads can go ahead of any store.
+typedef RD_GLOBAL rd_u8* RD_RESTRICT rd_input;
+#define RD_LOCAL_AT(type, memory) ((RD_LOCAL type*)(memory))
+// On OpenCL a warp is only a way to group threads: nothing assumes that they run in step.
+#define RD_WARP 32
+#define RD_WARPS ((RD_BLOCK_SIZE + RD_WARP - 1) / RD_WARP)
+#define RD_THREAD (RD_BLOCK * threads + RD_LANE)
+#define RD_THREADS (RD_BLOCKS * threads)
 
 // Other block sizes never launch a tiled kernel, but must still compile it.
 #define RD_TILE_DOWN (RD_BLOCK_SIZE < 16 || RD_BLOCK_SIZE > 256 ? 1 : RD_BLOCK_SIZE / RD_TILE_THREADS)
-#define RD_TILE_ROWS (RD_TILE_DOWN * RD_TILE_REGISTERS)
-#define RD_TILE_COLUMNS (RD_TILE_THREADS * RD_TILE_REGISTERS)
-#define RD_TILE_ROW(down) (RD_LANE / RD_TILE_THREADS + (down) * RD_TILE_DOWN)
-#define RD_TILE_COLUMN(across) (RD_LANE % RD_TILE_THREADS + (across) * RD_TILE_THREADS)
+// A thread's places are in runs of RD_TILE_REGISTERS, which it reads with one wide load each.
+#define RD_TILE_ROW(down) (((down) / RD_TILE_REGISTERS * RD_TILE_DOWN + RD_LANE / RD_TILE_THREADS) * RD_TILE_REGISTERS + (down) % RD_TILE_REGISTERS)
+#define RD_TILE_COLUMN(across) (RD_LANE % RD_TILE_THREADS * RD_TILE_REGISTERS + (across))
+// Known beforehand where the threads divide the work evenly.
+#define RD_IS_WITHIN(at, count) ((count) % RD_BLOCK_SIZE == 0 || (at) < (count))
 
 // A trial finds out how much heap is needed, and so must leave accumulators as they are.
-#define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_i32 is_trial
+#define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_i32 is_trial, rd_u32 launch
 // After a failure, the kernels that are already queued do nothing.
-#define RD_KERNEL_START bool running = status->failure == 0; rd_i64 top = 0
+#define RD_KERNEL_START(block_size) const int threads = block_size; bool running = status->failure == 0; rd_i64 top = 0
 #define RD_LEAVE(label) do { running = false; goto label; } while (0)
+// Where a block's threads run together, they must also leave together.
+#define RD_START_TOGETHER(label) \
+  if (RD_LANE == 0) stopped = !running; \
+  rd_barrier(); \
+  if (stopped) goto label; \
+  running = true
+#define RD_AGREE(label) if (!running) stopped = true; rd_barrier(); if (stopped) goto label
 #define RD_ALLOCATE(count, label) \
   if ((top += (count)) > slots) { status->slots_needed = top; RD_LEAVE(label); }
 

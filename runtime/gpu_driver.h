@@ -16,9 +16,13 @@ struct rd_device {
   struct rd_driver* driver;
   char name[256];  // With whatever else decides how kernels are compiled.
   int64_t block_size, blocks;
+  int64_t processors;  // Multiprocessors, or compute units.
+  int64_t pool_limit;
   bool caches_kernels;
   rd_loaded_kernel* kernels;
   rd_memory status;
+  rd_memory board;
+  uint32_t launches;  // Since the board was cleared.
   bool may_have_failed;
 };
 
@@ -46,8 +50,9 @@ RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset
                                size_t bytes);
 RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
                                size_t from_offset, size_t bytes);
-RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks,
+RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, rd_grid grid,
                                  const rd_argument* arguments, int count);
+RD_PRIVATE void rd_driver_wait(rd_worker* worker);
 
 RD_PRIVATE void* rd_checked_memory(rd_worker* worker, size_t bytes) {
   void* memory = calloc(1, bytes + 1);

@@ -1,7 +1,7 @@
 // The driver for OpenCL 1.2. Handles are pointers, and the constants are those of CL/cl.h.
 #pragma once
 
-#include "gpu.c"
+#include "gpu_launch.c"
 
 // clang-format off
 #define RD_OPENCL_FUNCTIONS(X) \
@@ -36,6 +36,7 @@ enum {
   RD_CL_DEVICE_TYPE = 0x1000,
   RD_CL_COMPUTE_UNITS = 0x1002,
   RD_CL_MAX_GROUP_SIZE = 0x1004,
+  RD_CL_LOCAL_MEMORY_SIZE = 0x1023,
   RD_CL_DEVICE_NAME = 0x102B,
   RD_CL_DRIVER_VERSION = 0x102D,
   RD_CL_QUEUE_CONTEXT = 0x1090,
@@ -54,6 +55,7 @@ enum {
 struct rd_driver {
   RD_OPENCL_FUNCTIONS(RD_OPENCL_MEMBER)
   void *device, *context, *queue, *program;
+  bool is_processor;
 };
 
 void futhark_context_config_set_platform(struct futhark_context_config* cfg, const char* s) {
@@ -157,7 +159,7 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   }
 
   char name[256] = "", version[256] = "";
-  uint64_t type = 0;
+  uint64_t type = 0, local_memory = 0;
   uint32_t units = 0;
   size_t largest = 0;
   RD_CL(GetDeviceInfo, cl->device, RD_CL_DEVICE_NAME, sizeof name, name, NULL);
@@ -165,11 +167,16 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   RD_CL(GetDeviceInfo, cl->device, RD_CL_DEVICE_TYPE, sizeof type, &type, NULL);
   RD_CL(GetDeviceInfo, cl->device, RD_CL_COMPUTE_UNITS, sizeof units, &units, NULL);
   RD_CL(GetDeviceInfo, cl->device, RD_CL_MAX_GROUP_SIZE, sizeof largest, &largest, NULL);
+  RD_CL(GetDeviceInfo, cl->device, RD_CL_LOCAL_MEMORY_SIZE, sizeof local_memory, &local_memory,
+        NULL);
   snprintf(device->name, sizeof device->name, "%.160s (OpenCL driver %.60s)", name, version);
   const int wanted = worker->context->config->device.block_size;
-  const bool is_processor = (type & RD_CL_TYPE_CPU) != 0;
+  const bool is_processor = cl->is_processor = (type & RD_CL_TYPE_CPU) != 0;
   device->block_size = rd_min_i64(wanted > 0 ? wanted : is_processor ? 32 : 256, (int64_t)largest);
-  device->blocks = 8 * (int64_t)units;
+  device->processors = units;
+  device->blocks = 8 * device->processors;
+  // The rest is for the folds' own arrays.
+  device->pool_limit = (int64_t)rd_min_u64(local_memory, 1 << 16) / 2;
   // PoCL keeps its own cache, and would compile every kernel in advance to give a binary.
   device->caches_kernels = !is_processor;
   if (!cl->queue) {
@@ -201,8 +208,9 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
   struct rd_driver* cl = worker->context->device->driver;
   const char* given = worker->context->config->device.options;
   RD_CL_CREATE(cl->program, CreateProgramWithSource, cl->context, 1, &source, NULL);
-  char* options = rd_format("-w -DRD_BLOCK_SIZE=%" PRId64 " %s",
-                            worker->context->device->block_size, given ? given : "");
+  char* options =
+      rd_format("-w -DRD_BLOCK_SIZE=%" PRId64 " %s %s", worker->context->device->block_size,
+                cl->is_processor ? "-DRD_ON_PROCESSOR" : "", given ? given : "");
   for (char* end = options; end && (end = strchr(end, '\n'));) {
     *end = ' ';
   }
@@ -282,13 +290,20 @@ RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset,
         to_offset, bytes, 0, NULL, NULL);
 }
 
-RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, int64_t blocks,
+RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, rd_grid grid,
                                  const rd_argument* arguments, int count) {
   struct rd_driver* cl = worker->context->device->driver;
-  const size_t group = (size_t)worker->context->device->block_size,
-               threads = group * (size_t)blocks;
+  const size_t group = (size_t)grid.threads, threads = group * (size_t)grid.blocks;
   for (int index = 0; index < count; index++) {
     RD_CL(SetKernelArg, kernel, (uint32_t)index, arguments[index].size, arguments[index].address);
   }
+  if (grid.pool > 0) {
+    RD_CL(SetKernelArg, kernel, (uint32_t)count, (size_t)grid.pool, NULL);
+  }
   RD_CL(EnqueueNDRangeKernel, cl->queue, kernel, 1, NULL, &threads, &group, 0, NULL, NULL);
+}
+
+RD_PRIVATE void rd_driver_wait(rd_worker* worker) {
+  struct rd_driver* cl = worker->context->device->driver;
+  RD_CL(Finish, cl->queue);
 }

@@ -78,9 +78,9 @@ int dev(int argc, char** argv) {
   }
   if (counts && options.last_pass.empty()) {
     const codegen::Options generation{.threaded = options.target == driver::Target::Multicore,
-                                      .device = options.target == driver::Target::Gpu
-                                                    ? codegen::Device::OpenCL
-                                                    : codegen::Device::None};
+                                      .device = backend == "cuda"     ? codegen::Device::Cuda
+                                                : backend == "opencl" ? codegen::Device::OpenCL
+                                                                      : codegen::Device::None};
     print_counts(codegen::generate(compilation.program, *compilation.context, generation).counts);
   }
   if (rules) {

@@ -66,7 +66,8 @@ std::string with_prefix(std::string_view text, const std::string& prefix, bool i
 
 Generated generate(const ir::Program& program, ir::Context& context, const Options& options) {
   const bool on_gpu = options.device != Device::None;
-  Functions functions = on_gpu ? gpu::emit_functions(program) : emit_functions(program, context);
+  Functions functions =
+      on_gpu ? gpu::emit_functions(program, options.device) : emit_functions(program, context);
   const ApiTypes types(program);
   const std::string code =
       functions.text + program_tables(program, types, functions, options.threaded);

@@ -169,7 +169,8 @@ class Merger {
       const bool feeds = intersects(uses, node.statement->results);
       const bool is_sibling = !feeds && direction_ == Direction::Horizontal &&
                               intersects(reads, node.reads) &&
-                              character_of(*first) == character_of(second);
+                              character_of(*first) == character_of(second) &&
+                              node.statement->attributes.flags == later.statement->attributes.flags;
       candidates += feeds || is_sibling ? 1 : 0;
       if ((is_sibling || (feeds && can_feed(node, later))) && merge(nodes, earlier, at)) {
         workspace_.count(feeds ? "fuse-vertically" : "fuse-horizontally");

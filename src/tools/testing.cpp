@@ -16,6 +16,7 @@ Words stage_options(const std::string& stage) {
                                                      {"c", {"--backend=c"}},
                                                      {"seq-mem", {"--backend=c"}},
                                                      {"gpu", {"--backend=opencl"}},
+                                                     {"cuda", {"--backend=cuda"}},
                                                      {"gpu-mem", {"--backend=opencl"}},
                                                      {"internalised", {"--after=lower"}}};
   const auto found = named.find(stage);

@@ -1,6 +1,6 @@
 # One library under two names stands in for the CUDA driver and for NVRTC.
 add_library(gpu_simulator SHARED driver.cpp)
-set_target_properties(gpu_simulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+set_target_properties(gpu_simulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default)
 target_compile_definitions(gpu_simulator PRIVATE
   SIMULATOR_COMPILER="${CMAKE_CXX_COMPILER}" SIMULATOR_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/device.h")
 add_custom_command(TARGET gpu_simulator POST_BUILD

@@ -1,38 +1,21 @@
-// Stands in for CUDA's device side, so that kernels compile as C++ and run on the processor. The
-// threads of a block are fibers, which take turns at barriers and shuffles.
+// Stands in for CUDA's device side, so that kernels compile as C++ and run on the processor.
 #pragma once
 
-#include <ucontext.h>
-
-namespace simulator {
-
-struct Dimension {
-  unsigned x;
-};
-
-constexpr unsigned most_threads = 1024;
-constexpr unsigned long stack_size = 256UL << 10;
-
-struct Fiber {
-  ucontext_t context;
-  bool finished;
-  unsigned long long offered;  // To a shuffle.
-  char stack[stack_size];
-};
-
-static Fiber fibers[most_threads];
-static ucontext_t scheduler;
-static void (*entry)(void**);
-static void** arguments;
-
-}  // namespace simulator
-
-static simulator::Dimension threadIdx, blockIdx, gridDim;
+#include "fibers.h"
 
 #define __device__
 #define __global__
-#define __shared__ static
+#define __shared__ static __attribute__((section("simulated_shared")))
 #define __launch_bounds__(threads)
+#define memcpy __builtin_memcpy
+#define __popcll __builtin_popcountll
+#define __clzll __builtin_clzll
+#define __umul64hi(x, y) (unsigned long long)((unsigned __int128)(x) * (y) >> 64)
+
+#define threadIdx (simulator::Dimension{simulator::thread})
+#define blockIdx (simulator::Dimension{simulator::block->index})
+#define blockDim (simulator::Dimension{simulator::threads})
+#define gridDim (simulator::Dimension{simulator::blocks})
 
 // clang-format off
 #define SIMULATED_1(name) extern "C" double name(double); extern "C" float name##f(float);
@@ -52,34 +35,40 @@ extern "C" double ldexp(double, int); extern "C" float ldexpf(float, int);
 SIMULATED_ATOMIC(atomicAdd, old + x) SIMULATED_ATOMIC(atomicMin, x < old ? x : old)
 SIMULATED_ATOMIC(atomicMax, x > old ? x : old) SIMULATED_ATOMIC(atomicAnd, old & x)
 SIMULATED_ATOMIC(atomicOr, old | x) SIMULATED_ATOMIC(atomicXor, old ^ x)
-    // clang-format on
-
-    template <class T>
-    T atomicCAS(T* place, T expected, T next) {
-  const T old = *place;
-  *place = old == expected ? next : old;
-  return old;
-}
-
-#define __popcll __builtin_popcountll
-#define __clzll __builtin_clzll
-#define __umul64hi(x, y) (unsigned long long)((unsigned __int128)(x) * (y) >> 64)
+SIMULATED_ATOMIC(atomicInc, old >= x ? 0 : old + 1)
+template <class T> T atomicCAS(T* place, T expected, T next) { const T old = *place; *place = old == expected ? next : old; return old; }
+// clang-format on
 
 static void __threadfence() {}
 
 static void __syncthreads() {
-  swapcontext(&simulator::fibers[threadIdx.x].context, &simulator::scheduler);
+  simulator::meet(simulator::block->barrier, simulator::threads);
+}
+
+static void __nanosleep(unsigned /*nanoseconds*/) {
+  simulator::let_other_blocks_run();
 }
 
 template <class T>
 T __shfl_up_sync(unsigned /*mask*/, T value, unsigned distance) {
-  __builtin_memcpy(&simulator::fibers[threadIdx.x].offered, &value, sizeof value);
-  __syncthreads();
+  unsigned long long bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  const unsigned long long* offers = simulator::exchange(bits);
   if (threadIdx.x % 32 >= distance) {
-    __builtin_memcpy(&value, &simulator::fibers[threadIdx.x - distance].offered, sizeof value);
+    memcpy(&value, &offers[threadIdx.x % 32 - distance], sizeof value);
   }
-  __syncthreads();
   return value;
+}
+
+/// Also lets other blocks overtake, so that scans meet tiles that are only half done.
+static unsigned __ballot_sync(unsigned /*mask*/, bool condition) {
+  simulator::let_other_blocks_run();
+  const unsigned long long* offers = simulator::exchange(condition ? 1 : 0);
+  unsigned votes = 0;
+  for (unsigned lane = 0; lane < 32; ++lane) {
+    votes |= static_cast<unsigned>(offers[lane]) << lane;
+  }
+  return votes;
 }
 
 namespace simulator {
@@ -91,47 +80,6 @@ void call(void (*kernel)(Parameters...), void** addresses) {
     InOrder(void (*function)(Parameters...), Parameters... values) { function(values...); }
   };
   InOrder{kernel, *static_cast<Parameters*>(*addresses++)...};
-}
-
-static void run_fiber() {
-  entry(arguments);
-  fibers[threadIdx.x].finished = true;
-}
-
-/// False if some threads of the block reach a barrier that others never do.
-static bool run_block(unsigned threads) {
-  for (unsigned thread = 0; thread < threads; ++thread) {
-    Fiber& fiber = fibers[thread];
-    if (fiber.context.uc_link == nullptr) {
-      getcontext(&fiber.context);
-    }
-    fiber.finished = false;
-    fiber.context.uc_link = &scheduler;
-    fiber.context.uc_stack = {fiber.stack, 0, stack_size};
-    makecontext(&fiber.context, run_fiber, 0);
-  }
-  for (;;) {
-    unsigned finished = 0;
-    // Backwards, since code that wrongly relies on an order most often relies on the forward one.
-    for (threadIdx.x = threads; threadIdx.x-- > 0;) {
-      swapcontext(&scheduler, &fibers[threadIdx.x].context);
-      finished += fibers[threadIdx.x].finished ? 1 : 0;
-    }
-    if (finished != 0) {
-      return finished == threads;
-    }
-  }
-}
-
-static bool launch(void (*kernel)(void**), unsigned blocks, unsigned threads, void** addresses) {
-  entry = kernel;
-  arguments = addresses;
-  gridDim.x = blocks;
-  bool in_step = threads <= most_threads;
-  for (blockIdx.x = blocks; in_step && blockIdx.x-- > 0;) {
-    in_step = run_block(threads);
-  }
-  return in_step;
 }
 
 }  // namespace simulator

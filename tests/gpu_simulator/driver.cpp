@@ -18,6 +18,7 @@ namespace {
 constexpr int invalid_value = 1;
 constexpr int out_of_memory = 2;
 constexpr int launch_failed = 719;
+constexpr int shared_memory = 48 << 10;
 constexpr std::size_t device_memory = std::size_t{4} << 30;
 
 struct Program {
@@ -39,7 +40,10 @@ struct MemoryFile {
 
 std::string with_launchers(const std::string& source) {
   const std::string marker = "\nRD_KERNEL ";
+  const std::string pool = "extern __shared__ uint64_t pool[];";
   std::string text = source;
+  text.replace(text.find(pool), pool.size(),
+               "__shared__ uint64_t pool[" + std::to_string(shared_memory / 8) + "];");
   for (std::size_t at = 0; (at = source.find(marker, at)) != std::string::npos;) {
     at += marker.size();
     text += "SIMULATED_KERNEL(" + source.substr(at, source.find('(', at) - at) + ")\n";
@@ -72,9 +76,22 @@ int nvrtcCompileProgram(Program* program, int count, const char** options) {
   const MemoryFile library("");
   const std::string input = source.path();
   const std::string output = library.path();
-  std::vector<const char*> command = {
-      SIMULATOR_COMPILER, "-std=c++17", "-w",  "-pipe",       "-shared", "-fPIC",       "-include",
-      SIMULATOR_HEADER,   "-x",         "c++", input.c_str(), "-o",      output.c_str()};
+  std::vector<const char*> command = {SIMULATOR_COMPILER,
+                                      "-std=c++17",
+                                      "-w",
+                                      "-pipe",
+                                      "-fsanitize=alignment",
+                                      "-fsanitize-undefined-trap-on-error",
+                                      "-fcf-protection=none",
+                                      "-shared",
+                                      "-fPIC",
+                                      "-include",
+                                      SIMULATOR_HEADER,
+                                      "-x",
+                                      "c++",
+                                      input.c_str(),
+                                      "-o",
+                                      output.c_str()};
   for (int index = 0; index < count; ++index) {
     if (std::strncmp(options[index], "-D", 2) == 0) {
       command.push_back(options[index]);
@@ -124,10 +141,10 @@ int cuMemcpyDtoDAsync_v2(void* to, const void* from, std::size_t bytes, void*) {
 /// A small device, so that modest tests already need several blocks and several trips in each.
 int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   switch (attribute) {
-    case 1: return give(value, 64);     // Threads in a block.
-    case 8: return give(value, 49152);  // Bytes of shared memory for a block.
-    case 16: return give(value, 3);     // Multiprocessors.
-    case 39: return give(value, 128);   // Threads on each.
+    case 1: return give(value, 64);  // Threads in a block.
+    case 8: return give(value, shared_memory);
+    case 16: return give(value, 3);    // Multiprocessors.
+    case 39: return give(value, 128);  // Threads on each.
     case 75: return give(value, 8);
     case 76: return give(value, 0);
     default: return invalid_value;
@@ -156,7 +173,9 @@ int cuModuleGetFunction(void** function, void* module, const char* name) {
 
 int cuLaunchKernel(bool (*kernel)(unsigned, unsigned, void**), unsigned blocks, unsigned /*y*/,
                    unsigned /*z*/, unsigned threads, unsigned /*y*/, unsigned /*z*/,
-                   unsigned /*shared*/, void* /*stream*/, void** arguments, void** /*extra*/) {
-  return blocks == 0 ? invalid_value : kernel(blocks, threads, arguments) ? 0 : launch_failed;
+                   unsigned shared, void* /*stream*/, void** arguments, void** /*extra*/) {
+  return blocks == 0 || threads % 32 != 0 || shared > shared_memory ? invalid_value
+         : kernel(blocks, threads, arguments)                       ? 0
+                                                                    : launch_failed;
 }
 }

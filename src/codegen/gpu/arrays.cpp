@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "codegen/gpu/emitter.h"
+#include "codegen/gpu/layout.h"
 
 namespace raido::codegen::gpu {
 namespace {
@@ -53,8 +53,10 @@ Value Value::row(const Codes& indices) const {
 }
 
 Code Value::place() const {
-  return is_typed ? fmt::format("{}[{}]", memory, text)
-                  : fmt::format("RD_AT({}, {})[{}]", scalar_type(element), memory, text);
+  return space == Space::Named
+             ? fmt::format("{}[{}]", memory, text)
+             : fmt::format("{}({}, {})[{}]", space == Space::Shared ? "RD_LOCAL_AT" : "RD_AT",
+                           scalar_type(element), memory, text);
 }
 
 /// Each element has a slot of 8 bytes, and the threads' slots are interleaved. So neighbouring
@@ -63,10 +65,11 @@ Value Emitter::allocate_on_heap(Scalar element, const Codes& shape) {
   const Code count = element == Scalar::Unit ? "0" : element_count(shape);
   const Code per_slot = std::to_string(8 / size_in_bytes(element));
   const Code offset =
-      out_.constant("rd_i64", "offset", times("(top * RD_THREADS + RD_THREAD)", per_slot));
+      out.constant("rd_i64", "offset", times("(top * RD_THREADS + RD_THREAD)", per_slot));
   if (count != "0") {
     kernel_->allocations.push_back(count);
-    out_.line("RD_ALLOCATE({}, {});", count, kernel_->leave);
+    ++kernel_->exits;
+    out.line("RD_ALLOCATE({}, {});", count, kernel_->leave);
   }
   return dense_view(element, "heap", offset, shape, times("RD_THREADS", per_slot));
 }
@@ -74,18 +77,21 @@ Value Emitter::allocate_on_heap(Scalar element, const Codes& shape) {
 Value Emitter::allocate(Scalar element, const Codes& shape) {
   const Code count = element == Scalar::Unit ? "0" : element_count(shape);
   if (kernel_ == nullptr) {
-    const Code block = out_.constant(
+    const Code block = out.constant(
         "rd_memory", "block",
         fmt::format("rd_device_allocate(worker, {}, {})", count, size_in_bytes(element)));
     owned_->emplace_back(block, 0);
     return dense_view(element, block, "0", shape);
   }
+  if (kernel_->runs_together) {
+    return allocate_shared(element, shape);
+  }
   if (number_in(count).value_or(INT64_MAX) > largest_private_array) {
     return allocate_on_heap(element, shape);
   }
-  Value array = dense_view(element, out_.name("array"), "0", shape);
-  array.is_typed = true;
-  out_.line("{} {}[{}];", scalar_type(element), array.memory, count == "0" ? "1" : count);
+  Value array = dense_view(element, out.name("array"), "0", shape);
+  array.space = Space::Named;
+  out.line("{} {}[{}];", scalar_type(element), array.memory, count == "0" ? "1" : count);
   return array;
 }
 
@@ -129,11 +135,18 @@ void Emitter::write(const Value& place, const Value& value) {
   }
   if (place.is_array()) {
     copy(place, value);
-  } else if (kernel_ != nullptr) {
-    out_.line("{} = {};", place.place(), value.text);
   } else {
-    launch("write", {}, "1",
-           [&] { for_each_in_grid("1", [&](const Code&) { write(place, value); }); });
+    in_one_thread([&] { out.line("{} = {};", writable(place), value.text); });
+  }
+}
+
+void Emitter::in_one_thread(const std::function<void()>& contents) {
+  if (!in_kernel()) {
+    launch({"write"}, [&] { for_each_in_grid("1", [&](const Code&) { contents(); }); });
+  } else if (kernel_->runs_together) {
+    together([&] { out.branch("RD_LANE == 0", contents); });
+  } else {
+    contents();
   }
 }
 
@@ -142,24 +155,18 @@ void Emitter::copy(const Value& to, const Value& from) {
       (to.memory == from.memory && to.text == from.text && to.strides == from.strides)) {
     return;
   }
-  if (kernel_ != nullptr) {
-    out_.count("0", from.shape[0],
-               [&](const Code& index) { write(to.row(index), read(from.row(index))); });
-    return;
+  const auto copy_part = [&](const auto& at) { write(to.row(at), read(from.row(at))); };
+  if (in_kernel() && kernel_->runs_together) {
+    together([&] { for_each_in_block(from.shape, copy_part); });
+  } else if (in_kernel()) {
+    out.count("0", from.shape[0], copy_part);
+  } else if (to.is_dense() && from.is_dense()) {
+    out.line("rd_device_copy(worker, {}, {}, {}, {}, {});", to.memory,
+             in_bytes(to.text, to.element), from.memory, in_bytes(from.text, to.element),
+             in_bytes(element_count(from.shape), to.element));
+  } else {
+    copy_strided(*this, to, from);
   }
-  const Code count = named(Scalar::I64, "count", element_count(from.shape)).text;
-  if (to.is_dense() && from.is_dense()) {
-    out_.line("rd_device_copy(worker, {}, {}, {}, {}, {});", to.memory,
-              in_bytes(to.text, to.element), from.memory, in_bytes(from.text, to.element),
-              in_bytes(count, to.element));
-    return;
-  }
-  launch("copy", {}, fmt::format("rd_blocks_for(worker, {})", count), [&] {
-    for_each_in_grid(count, [&](const Code& flat) {
-      const Codes indices = unflatten(flat, from.shape);
-      write(to.row(indices), read(from.row(indices)));
-    });
-  });
 }
 
 Value Emitter::densely(const Value& array) {
@@ -179,14 +186,14 @@ void Emitter::emit(const Statement& statement, const ir::ArrayLiteral& array) {
   if (collect_constants(result, constants) && result->element() != Scalar::Unit) {
     std::ranges::transform(constants, std::back_inserter(elements), literal);
   }
-  const Code table = out_.global_name("literal");
+  const Code table = out.global_name("literal");
   const std::string definition =
       fmt::format("{} {}[] = {{{}}};\n", type, table, comma_separated(elements));
   if (!elements.empty() && kernel_ != nullptr && std::ssize(elements) > 4) {
     device_source_ += "RD_CONSTANT " + definition;
     Value data = dense_view(result->element(), table, "0", texts(result->type.shape));
-    data.is_typed = true;
-    bind(result, flow_.is_static(result) ? data : storage_for(result));
+    data.space = Space::Named;
+    bind(result, flow.is_static(result) ? data : storage_for(result));
     copy(value(result), data);
     return;
   }
@@ -198,13 +205,10 @@ void Emitter::emit(const Statement& statement, const ir::ArrayLiteral& array) {
     }
   };
   if (kernel_ == nullptr && !elements.empty()) {
-    out_.define("static const " + definition);
-    out_.line("rd_send(worker, {0}, 0, {1}, sizeof {1});", storage.memory, table);
-  } else if (kernel_ == nullptr && result->rank() == 1 && result->element() != Scalar::Unit &&
-             !array.rows.empty()) {
-    out_.line("rd_send(worker, {0}, 0, ({1}[]){{{2}}}, {3});", storage.memory, type,
-              comma_separated(texts(array.rows)),
-              array.rows.size() * size_in_bytes(result->element()));
+    out.define("static const " + definition);
+    out.line("rd_send(worker, {0}, 0, {1}, sizeof {1});", storage.memory, table);
+  } else if (result->rank() == 1 && result->element() != Scalar::Unit) {
+    in_one_thread(fill);
   } else {
     fill();
   }
@@ -244,7 +248,11 @@ void Emitter::emit(const Statement& statement, const ir::Reshape& reshape) {
   Value array = value(reshape.array);
   if (array.strides !=
       dense_view(array.element, "", "", array.shape, array.strides.back()).strides) {
-    const Value scattered = std::exchange(array, allocate(array.element, array.shape));
+    const Value scattered =
+        std::exchange(array, allocate(array.element, texts(statement.result()->type.shape)));
+    array.strides =
+        dense_view(array.element, "", "", scattered.shape, array.strides.back()).strides;
+    array.shape = scattered.shape;
     copy(array, scattered);
   }
   array.shape = texts(statement.result()->type.shape);

@@ -40,21 +40,21 @@ void Emitter::update_in_place(const ir::Lambda& combine, const Values& places,
 void Emitter::update_atomically(const ir::Lambda& combine, const Value& place, const Value& given,
                                 bool is_local) {
   const Scalar type = place.element;
-  const std::string_view space = is_local ? "local" : "global";
+  const std::string_view space = is_local || place.space == Space::Shared ? "local" : "global";
   const Code address =
       "&" + (is_local ? fmt::format("{}[{}]", place.copy, minus(place.text, place.copy_start))
-                      : place.place());
+                      : writable(place));
   const std::vector<Op> operations = ir::componentwise_operations(combine);
   if (!operations.empty() && has_hardware_atomic(operations[0], type)) {
-    out_.line("rd_atomic_{}_{}_{}({}, {});", ir::name_of(operations[0]), name_of(type), space,
-              address, given.text);
+    out.line("rd_atomic_{}_{}_{}({}, {});", ir::name_of(operations[0]), name_of(type), space,
+             address, given.text);
     return;
   }
   const Value old = declare(type, fmt::format("rd_peek_{}_{}({})", name_of(type), space, address));
   const Value next = declare(type);
-  out_.block("do", [&] { this->combine(combine, {next}, {old}, {given}); });
-  out_.line("while (!rd_exchange_{}_{}({}, &{}, {}));", name_of(type), space, address, old.text,
-            next.text);
+  out.block("do", [&] { this->combine(combine, {next}, {old}, {given}); });
+  out.line("while (!rd_exchange_{}_{}({}, &{}, {}));", name_of(type), space, address, old.text,
+           next.text);
 }
 
 void Emitter::emit(const Statement& statement, const ir::Accumulate& accumulate) {
@@ -73,22 +73,22 @@ void Emitter::emit(const Statement& statement, const ir::Accumulate& accumulate)
         fmt::format(" && (rd_u64){} < (rd_u64){}", indices[dimension], arrays[0].shape[dimension]);
   }
   kernel_->accumulates |= first.is_contended;
-  out_.branch(applies, [&] {
+  out.branch(applies, [&] {
     if (!first.is_contended || accumulate.overwrites()) {
       update_in_place(accumulate.combine, places, given);
     } else if (places.size() == 1 && !first.is_array() && size_in_bytes(first.element) >= 4) {
-      out_.branch(
+      out.branch(
           first.copy.empty() ? "0" : first.has_copy,
           [&] { update_atomically(accumulate.combine, first, given[0], true); },
           [&] { update_atomically(accumulate.combine, first, given[0], false); });
     } else {
       // The lock is taken and released in one trip, since a warp's threads may run in step.
       const Code done = declare(Scalar::Bool).text;
-      out_.block(fmt::format("while (!{} && !rd_has_failed(status))", done), [&] {
-        out_.block(fmt::format("if (rd_try_lock(status, {}))", first.text), [&] {
+      out.block(fmt::format("while (!{} && !rd_has_failed(status))", done), [&] {
+        out.block(fmt::format("if (rd_try_lock(status, {}))", first.text), [&] {
           update_in_place(accumulate.combine, places, given);
-          out_.line("rd_unlock(status, {});", first.text);
-          out_.line("{} = 1;", done);
+          out.line("rd_unlock(status, {});", first.text);
+          out.line("{} = 1;", done);
         });
       });
     }

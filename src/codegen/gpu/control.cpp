@@ -22,7 +22,7 @@ Value Emitter::declare_result(Operand result, OperandSpan siblings) {
   }
   const Codes shape = texts(result->type.shape);
   if (kernel_ == nullptr) {
-    const Code block = out_.variable("rd_memory", "block", "NULL");
+    const Code block = out.variable("rd_memory", "block", "NULL");
     return dense_view(result->element(), block, declare(Scalar::I64).text, shape);
   }
   if (!has_own_size(result, siblings)) {
@@ -39,22 +39,21 @@ void Emitter::set_result(const Value& variable, const Value& given, Operand resu
     assign({variable}, {given});
   } else if (kernel_ == nullptr) {
     const Value dense = densely(given);
-    out_.line("{} = rd_hold({});", variable.memory, dense.memory);
-    out_.line("{} = {};", variable.text, dense.text);
+    out.line("{} = rd_hold({});", variable.memory, dense.memory);
+    out.line("{} = {};", variable.text, dense.text);
   } else if (!has_own_size(result, siblings)) {
     copy(variable, given);
   } else {
     const Value kept = allocate_on_heap(given.element, given.shape);
     copy(kept, given);
-    out_.line("{} = {};", variable.text, kept.text);
+    out.line("{} = {};", variable.text, kept.text);
   }
 }
 
 void Emitter::emit(const Statement& statement, const ir::If& branch) {
   for (const Operand result : statement.results) {
-    const bool in_place = flow_.is_in_place(result);
-    bind(result,
-         in_place ? value(flow_.origin(result)) : declare_result(result, statement.results));
+    const bool in_place = flow.is_in_place(result);
+    bind(result, in_place ? value(flow.origin(result)) : declare_result(result, statement.results));
     if (kernel_ == nullptr && result->is_array() && !in_place) {
       owned_->emplace_back(value(result).memory, 0);
     }
@@ -62,13 +61,13 @@ void Emitter::emit(const Statement& statement, const ir::If& branch) {
   const auto arm = [&](const ir::Body& body) {
     emit_body(body, [&](const Values& given) {
       for (std::size_t position = 0; position < given.size(); ++position) {
-        if (const Operand result = statement.results[position]; !flow_.is_in_place(result)) {
+        if (const Operand result = statement.results[position]; !flow.is_in_place(result)) {
           set_result(value(result), given[position], result, statement.results);
         }
       }
     });
   };
-  out_.branch(
+  out.branch(
       text(branch.condition), [&] { arm(branch.then_body); }, [&] { arm(branch.else_body); });
 }
 
@@ -85,15 +84,15 @@ void Emitter::set_state(const Statement& statement, const Values& state, const V
     if (!next.is_array()) {
       scalars.push_back(state[position]);
       next_scalars.push_back(next);
-    } else if (!flow_.is_in_place(statement.results[position])) {
+    } else if (!flow.is_in_place(statement.results[position])) {
       if (kernel_ == nullptr) {
         next = densely(next);
-        next.memory = out_.constant("rd_memory", "block", fmt::format("rd_hold({})", next.memory));
+        next.memory = out.constant("rd_memory", "block", fmt::format("rd_hold({})", next.memory));
         next.text = named(Scalar::I64, "offset", next.text).text;
       } else {
         const bool grows = has_own_size(loop.parameters[position], loop.parameters);
-        next =
-            grows ? allocate_on_heap(next.element, next.shape) : allocate(next.element, next.shape);
+        next = grows ? allocate_on_heap(next.element, next.shape)
+                     : allocate(next.element, state[position].shape);
         copy(next, given[position]);
       }
       arrays.emplace_back(position, next);
@@ -107,19 +106,19 @@ void Emitter::set_state(const Statement& statement, const Values& state, const V
   for (const auto& array : arrays) {
     const Value& variable = state[array.first];
     if (kernel_ == nullptr) {
-      out_.line("rd_drop({});", variable.memory);
-      out_.line("{} = {};", variable.memory, array.second.memory);
-      out_.line("{} = {};", variable.text, array.second.text);
+      out.line("rd_drop({});", variable.memory);
+      out.line("{} = {};", variable.memory, array.second.memory);
+      out.line("{} = {};", variable.text, array.second.text);
       continue;
     }
     // Each moves down the heap, in order, so none overwrites one that is still to move.
     if (grows(array) && !std::exchange(is_compacting, true)) {
-      out_.line("top = {};", mark);
+      out.line("top = {};", mark);
     }
     set_result(variable, array.second, loop.parameters[array.first], loop.parameters);
   }
   if (kernel_ != nullptr && !is_compacting) {
-    out_.line("top = {};", mark);
+    out.line("top = {};", mark);
   }
   assign(scalars, next_scalars);
 }
@@ -127,14 +126,14 @@ void Emitter::set_state(const Statement& statement, const Values& state, const V
 void Emitter::emit(const Statement& statement, const ir::Loop& loop) {
   Values state;
   for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
-    const bool in_place = flow_.is_in_place(statement.results[position]);
+    const bool in_place = flow.is_in_place(statement.results[position]);
     state.push_back(in_place ? value(loop.initial[position])
                              : declare_result(loop.parameters[position], loop.parameters));
     bind(loop.parameters[position], state.back());
   }
-  const Code mark = kernel_ != nullptr ? out_.constant("rd_i64", "mark", "top") : "";
+  const Code mark = kernel_ != nullptr ? out.constant("rd_i64", "mark", "top") : "";
   for (std::size_t position = 0; position < state.size(); ++position) {
-    if (!flow_.is_in_place(statement.results[position])) {
+    if (!flow.is_in_place(statement.results[position])) {
       set_result(state[position], value(loop.initial[position]), loop.parameters[position],
                  loop.parameters);
     }
@@ -144,81 +143,23 @@ void Emitter::emit(const Statement& statement, const ir::Loop& loop) {
   };
   if (loop.index != nullptr) {
     const std::string type = scalar_type(loop.index->element());
-    const Code index = out_.name("i", type);
+    const Code index = out.name("i", type);
     bind(loop.index, {loop.index->element(), index});
-    out_.block(fmt::format("for ({0} {1} = 0; {1} < {2}; {1}++)", type, index, text(loop.bound)),
-               trip);
+    out.block(fmt::format("for ({0} {1} = 0; {1} < {2}; {1}++)", type, index, text(loop.bound)),
+              trip);
   } else {
-    out_.block("for (;;)", [&] {
+    out.block("for (;;)", [&] {
       Code goes_on;
       emit_body(loop.condition, [&](const Values& given) { goes_on = given[0].text; });
-      out_.line("if (!{}) break;", goes_on);
+      out.line("if (!{}) break;", goes_on);
       trip();
     });
   }
   bind(statement.results, state);
   for (std::size_t position = 0; position < state.size() && kernel_ == nullptr; ++position) {
-    if (state[position].is_array() && !flow_.is_in_place(statement.results[position])) {
+    if (state[position].is_array() && !flow.is_in_place(statement.results[position])) {
       owned_->emplace_back(state[position].memory, 0);
     }
-  }
-}
-
-/// Sequential work on arrays runs in one thread, so that the host does not wait for each element.
-/// Its memory must be known beforehand, since work that updates in place cannot be tried twice.
-bool Emitter::runs_on_device(const Statement& statement) const {
-  if (const auto* soac = statement.as<ir::Soac>();
-      soac != nullptr || statement.is<ir::Accumulate>()) {
-    return soac == nullptr || soac->schedule != ir::Schedule::Parallel;
-  }
-  if (!statement.is<ir::Loop>()) {
-    return false;
-  }
-  struct Survey : ir::Visitor {
-    ir::OperandSet inner;
-    bool uses_arrays = false;
-    bool grows = false;
-    void use(Operand operand) override { uses_arrays |= operand->is_array(); }
-    void bind(Operand variable) override {
-      inner.insert(variable);
-      grows |= std::ranges::any_of(variable->type.shape,
-                                   [&](Operand size) { return inner.contains(size); });
-    }
-  } survey;
-  ir::visit_children(statement, survey);
-  return survey.uses_arrays && !survey.grows &&
-         !ir::contains({{&statement}}, [](const Statement& each) {
-           const auto* soac = each.as<ir::Soac>();
-           return (soac != nullptr && soac->schedule == ir::Schedule::Parallel) ||
-                  each.is<ir::Call>() || each.is<ir::Trace>() || each.is<ir::Copy>() ||
-                  each.is<ir::Concat>();
-         });
-}
-
-void Emitter::emit_on_device(const Statement& statement) {
-  Values targets;
-  for (const Operand result : statement.results) {
-    targets.push_back(flow_.is_in_place(result)
-                          ? value(flow_.origin(result))
-                          : allocate(result->element(), texts(result->type.shape)));
-  }
-  launch("sequential", statement.location, "1", [&] {
-    for_each_in_grid("1", [&](const Code&) {
-      for (std::size_t position = 0; position < targets.size(); ++position) {
-        if (const Operand result = statement.results[position];
-            result->is_array() && !flow_.is_in_place(result)) {
-          placements_[result] = targets[position];
-        }
-      }
-      emit(statement);
-      for (std::size_t position = 0; position < targets.size(); ++position) {
-        write(targets[position], value(statement.results[position]));
-      }
-    });
-  });
-  for (std::size_t position = 0; position < targets.size(); ++position) {
-    const Operand result = statement.results[position];
-    bind(result, host_uses_.contains(result) ? read(targets[position]) : targets[position]);
   }
 }
 

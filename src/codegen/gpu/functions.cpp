@@ -6,25 +6,11 @@
 
 namespace raido::codegen::gpu {
 
-Emitter::Emitter(const ir::Program& program) : program_(program), flow_(program) {}
+Emitter::Emitter(const ir::Program& program, Device device)
+    : is_cuda(device == Device::Cuda), flow(program), program_(program), residence_(program) {}
 
-/// A scalar that a kernel gives stays on the device, unless the host's own code uses it. Sizes
-/// always come back, since launches need them.
-void Emitter::find_host_uses(const ir::Body& body) {
-  struct Uses : ir::Visitor {
-    Emitter* emitter = nullptr;
-    void use(Operand operand) override { emitter->host_uses_.insert(operand); }
-    void body(const ir::Body& inner) override { emitter->find_host_uses(inner); }
-  } uses;
-  uses.emitter = this;
-  host_uses_.insert(body.results.begin(), body.results.end());
-  for (const Statement* statement : body.statements) {
-    std::ranges::copy_if(statement->results, std::inserter(host_uses_, host_uses_.end()),
-                         [](Operand result) { return result->element() == Scalar::I64; });
-    if (!statement->is<ir::Soac>()) {
-      ir::visit_children(*statement, uses);
-    }
-  }
+void Emitter::count(const char* optimisation, const Statement& statement) {
+  made_.counted[optimisation].insert(&statement);
 }
 
 /// Results come first, by address. An array is a block and the offset of its dense data; the
@@ -40,9 +26,9 @@ std::string Emitter::signature(const ir::Function& function, bool binds) {
   for (const Operand parameter : function.parameters) {
     const std::string type =
         scalar_type(parameter->is_array() ? Scalar::I64 : parameter->element());
-    Value bound{parameter->element(), binds ? out_.name(parameter->hint.text(), type) : ""};
+    Value bound{parameter->element(), binds ? out.name(parameter->hint.text(), type) : ""};
     if (parameter->is_array()) {
-      bound = dense_view(bound.element, binds ? out_.name("block", "rd_memory") : "", bound.text,
+      bound = dense_view(bound.element, binds ? out.name("block", "rd_memory") : "", bound.text,
                          binds ? texts(parameter->type.shape) : Codes());
       parameters.push_back("rd_memory " + bound.memory);
     }
@@ -56,8 +42,8 @@ std::string Emitter::signature(const ir::Function& function, bool binds) {
 /// `contents` gives the header. What the function captures can only be globals and tuning values.
 void Emitter::define_function(const std::function<std::string()>& contents) {
   std::string header;
-  const Writer::Outline body = out_.outline([&] { header = contents(); });
-  out_.define(header + " {\n");
+  const Writer::Outline body = out.outline([&] { header = contents(); });
+  out.define(header + " {\n");
   for (const auto& [type, name] : body.captured) {
     const auto tuning =
         std::ranges::find(tuning_values_, name, [](const auto& each) { return each.second; });
@@ -66,15 +52,15 @@ void Emitter::define_function(const std::function<std::string()>& contents) {
                                           std::ranges::find(made_.tuning_names, tuning->first) -
                                               made_.tuning_names.begin())
                             : "((struct rd_constants*)worker->constants)->" + name;
-    out_.define(fmt::format("  {} const {} = {};\n", type, name, source));
+    out.define(fmt::format("  {} const {} = {};\n", type, name, source));
   }
-  out_.define(body.text + "}\n\n");
+  out.define(body.text + "}\n\n");
 }
 
 void Emitter::emit_function(const ir::Function& function) {
   define_function([&] {
     std::string header = signature(function, true);
-    out_.line(
+    out.line(
         "rd_check_stack(worker, {});",
         quoted(fmt::format("Recursion is too deep: the stack is full.\n\nBacktrace:\n-> #0  {}\n",
                            function.location.describe())));
@@ -83,9 +69,9 @@ void Emitter::emit_function(const ir::Function& function) {
         const Value result =
             results[position].is_array() ? densely(results[position]) : results[position];
         if (result.is_array()) {
-          out_.line("*block{} = rd_hold({});", position, result.memory);
+          out.line("*block{} = rd_hold({});", position, result.memory);
         }
-        out_.line("*out{} = {};", position, result.text);
+        out.line("*out{} = {};", position, result.text);
       }
     });
     return header;
@@ -94,7 +80,7 @@ void Emitter::emit_function(const ir::Function& function) {
 
 /// A kernel has no calls: the callee's body is written in place.
 void Emitter::emit(const Statement& statement, const ir::Call& call) {
-  const ir::Function& callee = flow_.function(call.function);
+  const ir::Function& callee = flow.function(call.function);
   if (kernel_ != nullptr) {
     bind(callee.parameters, values(call.arguments));
     emit_body(callee.body, [&](const Values& results) { bind(statement.results, results); });
@@ -118,47 +104,51 @@ void Emitter::emit(const Statement& statement, const ir::Call& call) {
     }
     passed.push_back(argument.text);
   }
-  out_.line("{}({});", function_names_.at(call.function), comma_separated(passed));
+  out.line("{}({});", function_names_.at(call.function), comma_separated(passed));
 }
 
 void Emitter::emit(const Statement& statement, const ir::Tuning& tuning) {
-  const Code size = fmt::format("({0} >= 0 ? {0} : {1})", tuning_values_.at(tuning.name), text(tuning.otherwise));
-  bind(statement.result(), named(statement.result()->element(), "tuning", tuning.compared == nullptr ? size : size + " <= " + text(tuning.compared)));
+  using enum ir::Tuning::Source;
+  Code size = tuning.source == SharedMemory ? "rd_pool_limit(worker)"
+              : tuning.source == Blocks
+                  ? "rd_resident_blocks(worker)"
+                  : fmt::format("({0} >= 0 ? {0} : {1})", tuning_values_.at(tuning.name),
+                                text(tuning.otherwise));
+  if (tuning.compared != nullptr) {
+    size = fmt::format("rd_reaches(worker, {}, {}, {})", quoted(tuning.name.text()), size,
+                       text(tuning.compared));
+  }
+  bind(statement.result(), named(statement.result()->element(), "tuning", size));
 }
 
 /// The variables that a global is made of are saved, for functions to load under the same names.
 /// Since the constants may call functions, each statement saves its own at once.
 void Emitter::emit_constants() {
-  std::vector<std::pair<Code, int>> kept;
-  const Temporarily scope(owned_, &kept);
   const ir::OperandSet globals(program_.constants.results.begin(),
                                program_.constants.results.end());
+  const auto save = [&](const Statement& statement) {
+    for (const Operand result : statement.results) {
+      const Value bound = globals.contains(result) ? value(result) : Value();
+      const std::string parts =
+          fmt::format("{} {} {} {}", bound.text, bound.memory, fmt::join(bound.shape, " "),
+                      fmt::join(bound.strides, " "));
+      for (const auto& [type, name] : out.variables_in(parts)) {
+        global_types_[name] = type;
+        out.line("((struct rd_constants*)worker->constants)->{0} = {0};", name);
+      }
+    }
+  };
   define_function([&] {
-    for (const Statement* statement : program_.constants.statements) {
-      emit(*statement);
-      for (const Operand result : statement->results) {
-        const Value bound = globals.contains(result) ? value(result) : Value();
-        const std::string parts =
-            fmt::format("{} {} {} {}", bound.text, bound.memory, fmt::join(bound.shape, " "),
-                        fmt::join(bound.strides, " "));
-        for (const auto& [type, name] : out_.variables_in(parts)) {
-          global_types_[name] = type;
-          out_.line("((struct rd_constants*)worker->constants)->{0} = {0};", name);
-        }
-      }
-    }
-    for (const auto& [block, last] : kept) {
-      if (!global_types_.contains(block)) {
-        out_.line("rd_drop({});", block);
-      }
-    }
+    Holdings kept;  // For as long as the context.
+    const Temporarily scope(owned_, &kept);
+    emit_steps(program_.constants, save);
     return std::string("static void rd_initialise(rd_worker* worker)");
   });
 }
 
 Code Emitter::emit_entry_point(const ir::EntryPoint& entry) {
-  const ir::Function& function = flow_.function(entry.function);
-  Code name = out_.name("entry_" + entry.name.str());
+  const ir::Function& function = flow.function(entry.function);
+  Code name = out.name("entry_" + entry.name.str());
   define_function([&] {
     auto parameter = function.parameters.begin();
     for (std::size_t position = 0; position < entry.parameters.size(); ++position) {
@@ -178,23 +168,23 @@ Code Emitter::emit_entry_point(const ir::EntryPoint& entry) {
                  : Value{element, fmt::format("{}.scalar.as_{}", leaf, name_of(element))});
       }
     }
-    std::vector<std::pair<Code, int>> handed_over;
+    Holdings handed_over;
     const Temporarily scope(owned_, &handed_over);
     emit({{}, ir::Kind::Call, function.results}, ir::Call{entry.function, function.parameters});
-    out_.line("rd_finish(worker);");
+    out.line("rd_finish(worker);");
     int leaf = 0;
     for (const Value& result :
          values(OperandSpan(function.results).last(entry.result.type.leaves.size()))) {
       for (std::size_t dimension = 0; dimension < result.shape.size(); ++dimension) {
-        out_.line("out[{}].shape[{}] = {};", leaf, dimension, result.shape[dimension]);
+        out.line("out[{}].shape[{}] = {};", leaf, dimension, result.shape[dimension]);
       }
       if (result.is_array()) {
-        out_.line("rd_hand_over(&out[{}], {}, {});", leaf, result.memory,
-                  result.element == Scalar::Unit
-                      ? "0"
-                      : times(result.text, std::to_string(size_in_bytes(result.element))));
+        out.line("rd_hand_over(&out[{}], {}, {});", leaf, result.memory,
+                 result.element == Scalar::Unit
+                     ? "0"
+                     : times(result.text, std::to_string(size_in_bytes(result.element))));
       } else if (result.element != Scalar::Unit) {
-        out_.line("out[{}].scalar.as_{} = {};", leaf, name_of(result.element), result.text);
+        out.line("out[{}].scalar.as_{} = {};", leaf, name_of(result.element), result.text);
       }
       ++leaf;
     }
@@ -209,22 +199,22 @@ Functions Emitter::run() {
   made_.tuning_names = {Name("default_threshold")};
   ir::for_each_statement(program_, [&](const Statement& statement) {
     const auto* tuning = statement.as<ir::Tuning>();
-    if (tuning != nullptr && std::ranges::count(made_.tuning_names, tuning->name) == 0) {
+    if (tuning != nullptr && tuning->source == ir::Tuning::Source::Parameter &&
+        std::ranges::count(made_.tuning_names, tuning->name) == 0) {
       made_.tuning_names.push_back(tuning->name);
     }
   });
   for (const Name name : made_.tuning_names) {
-    tuning_values_[name] = out_.name("tuning", "rd_i64");
+    tuning_values_[name] = out.name("tuning", "rd_i64");
   }
-  find_host_uses(program_.constants);
+
   for (const ir::Function& function : program_.functions) {
     made_.recursive |= ir::contains(function.body, [&](const Statement& statement) {
       return statement.is<ir::Call>() &&
              !function_names_.contains(statement.as<ir::Call>()->function);
     });
-    function_names_[function.name] = out_.name(function.name.text());
+    function_names_[function.name] = out.name(function.name.text());
     prototypes += signature(function, false) + ";\n";
-    find_host_uses(function.body);
   }
   emit_constants();
   for (const ir::Function& function : program_.functions) {
@@ -238,14 +228,15 @@ Functions Emitter::run() {
   for (const auto& [name, type] : global_types_) {
     made_.text += fmt::format("  {} {};\n", type, name);
   }
-  made_.text += "};\n\n" + prototypes + "\n" + out_.definitions() +
+  made_.text += "};\n\n" + prototypes + "\n" + out.definitions() +
                 "RD_DATA const rd_device_program rd_the_device_program = {\n";
-  const std::string source = RuntimePaster().paste("gpu_device.h") + device_source_;
+  const std::string source =
+      RuntimePaster().paste(is_cuda ? "gpu_device_cuda.h" : "gpu_device.h") + device_source_;
   for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
     end = source.find('\n', at) + 1;
     made_.text += "  " + quoted(source.substr(at, end - at)) + "\n";
   }
-  kernel_rows_.emplace_back("{NULL, NULL, false}");
+  kernel_rows_.emplace_back("{NULL, NULL, false, false}");
   failure_formats_.insert(failure_formats_.begin(), "NULL");
   made_.text += fmt::format(
       "  , (const rd_kernel[]){{\n    {}}},\n  (const char* const[]){{\n    {}}}\n}};\n\n",
@@ -253,8 +244,8 @@ Functions Emitter::run() {
   return std::move(made_);
 }
 
-Functions emit_functions(const ir::Program& program) {
-  return Emitter(program).run();
+Functions emit_functions(const ir::Program& program, Device device) {
+  return Emitter(program, device).run();
 }
 
 }  // namespace raido::codegen::gpu

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "codegen/emit/functions.h"
+#include "codegen/generate.h"
 
 namespace raido::codegen::gpu {
 
 /// The host code of a program that `parallel::gpu::schedule` has seen, with the source of its
 /// kernels as a string in it. CUDA and OpenCL share both: `runtime/gpu_device.h` maps the dialects.
-Functions emit_functions(const ir::Program& program);
+Functions emit_functions(const ir::Program& program, Device device);
 
 }  // namespace raido::codegen::gpu

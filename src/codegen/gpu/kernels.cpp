@@ -5,18 +5,44 @@
 namespace raido::codegen::gpu {
 
 void Emitter::guarded(const std::function<void()>& contents) {
-  const Temporarily label(kernel_->leave, out_.name("leave"));
-  out_.block("if (running)", contents);
-  out_.line("{}:;", kernel_->leave);
+  const Temporarily label(kernel_->leave, out.name("leave"));
+  out.block("if (running)", contents);
+  out.line("{}:;", kernel_->leave);
+}
+
+void Emitter::releasing_heap(const std::function<void()>& contents) {
+  const Code mark = out.constant("rd_i64", "mark", "top");
+  contents();
+  out.line("top = {};", mark);
+}
+
+void Emitter::for_share(const Code& first, const Code& end, const Code& step,
+                        const std::function<void(const Code&)>& contents) {
+  const Code index = out.name("i", "rd_i64");
+  out.block(fmt::format("for (rd_i64 {0} = {1}; {0} < {2}; {0} += {3})", index, first, end, step),
+            [&] { contents(index); });
+}
+
+void Emitter::for_items(const Code& count, bool is_unrolled,
+                        const std::function<void(const Code&)>& contents) {
+  const Code item = out.name("item");
+  if (is_unrolled) {
+    out.line("RD_UNROLL");
+  }
+  out.block(fmt::format("for (int {0} = 0; {0} < {1}; {0}++)", item, count),
+            [&] { contents(item); });
 }
 
 void Emitter::for_each_in_grid(const Code& count,
                                const std::function<void(const Code&)>& contents) {
+  guarded([&] { for_share("RD_THREAD", count, "RD_THREADS", contents); });
+}
+
+void Emitter::for_each_in_block(const Codes& shape,
+                                const std::function<void(const Codes&)>& contents) {
   guarded([&] {
-    const Code index = out_.name("flat", "rd_i64");
-    out_.block(
-        fmt::format("for (rd_i64 {0} = RD_THREAD; {0} < {1}; {0} += RD_THREADS)", index, count),
-        [&] { contents(index); });
+    for_share("RD_LANE", product(shape), "threads",
+              [&](const Code& flat) { contents(unflatten(flat, shape)); });
   });
 }
 
@@ -24,9 +50,8 @@ Codes Emitter::unflatten(Code flat, const Codes& shape) {
   Codes indices(shape.size());
   for (std::size_t dimension = shape.size(); dimension-- > 1;) {
     const Code rest =
-        named(Scalar::I64, "rest", fmt::format("rd_divide_index({}, {})", flat, shape[dimension]))
-            .text;
-    indices[dimension] = named(Scalar::I64, "i", minus(flat, times(rest, shape[dimension]))).text;
+        number("rest", fmt::format("rd_divide_index({}, {})", flat, shape[dimension]));
+    indices[dimension] = number("i", minus(flat, times(rest, shape[dimension])));
     flat = rest;
   }
   if (!shape.empty()) {
@@ -35,45 +60,74 @@ Codes Emitter::unflatten(Code flat, const Codes& shape) {
   return indices;
 }
 
-void Emitter::launch(std::string_view purpose, Span location, const Code& blocks,
-                     const std::function<void()>& contents) {
+void Emitter::declare_shared(Scalar element, const Code& name, std::string_view dimensions) {
+  if (kernel_->shared.insert(name).second) {
+    kernel_->declarations += fmt::format("  RD_SHARED {} {}{} __attribute__((aligned(16)));\n",
+                                         scalar_type(element), name, dimensions);
+  }
+}
+
+Code Emitter::writable(const Value& place) {
+  kernel_->written.insert(place.memory);
+  return place.place();
+}
+
+/// The slots of heap that each thread needs. Where a size depends on the thread, that is -1, and
+/// the run-time system finds out by trial.
+Code Emitter::heap_slots(const Kernel& kernel,
+                         const std::vector<Writer::Variable>& arguments) const {
+  const auto is_known = [&](const Writer::Variable& variable) {
+    return variable.type != "rd_memory" &&
+           std::ranges::count(arguments, variable.name, &Writer::Variable::name) != 0;
+  };
+  Code slots = "0";
+  for (const Code& count : kernel.allocations) {
+    if (!std::ranges::all_of(out.variables_in(count), is_known)) {
+      return "-1";
+    }
+    slots = fmt::format("rd_more_slots({}, {})", slots, count);
+  }
+  return slots;
+}
+
+void Emitter::launch(const Launch& launch, const std::function<void()>& contents) {
   Kernel kernel;
-  const Writer::Outline body = out_.outline([&] {
+  Writer::Outline body = out.outline([&] {
     const Temporarily inside(kernel_, &kernel);
     contents();
   });
-  const Code name = fmt::format("{}_{}", purpose, kernel_rows_.size());
+  body.text = fmt::format("{}  RD_KERNEL_START({});\n{}", kernel.declarations,
+                          launch.threads == "0" ? "RD_BLOCK_SIZE" : "RD_LAUNCHED", body.text);
+  std::ranges::copy(out.variables_in(kernel.declarations), std::back_inserter(body.captured));
+  const Writer::Shape shape = out.shape_of(body);
   std::string parameters;
   Codes arguments;
-  std::set<Code> known;
-  for (const auto& [type, variable] : body.captured) {
-    parameters += fmt::format(", {} {}", type, variable);
-    if (type == "rd_memory") {
-      arguments.push_back(fmt::format("{{&{}, 0}}", variable));
-    } else {
-      arguments.push_back(fmt::format("{{&{0}, sizeof {0}}}", variable));
-      known.insert(variable);
-    }
+  for (const auto& [type, variable] : shape.captured) {
+    const bool is_input = !launch.updates_inputs && !kernel.written.contains(variable);
+    parameters +=
+        fmt::format(", {} {}", type == "rd_memory" && is_input ? "rd_input" : type, variable);
+    arguments.push_back(type == "rd_memory" ? fmt::format("{{&{}, 0}}", variable)
+                                            : fmt::format("{{&{0}, sizeof {0}}}", variable));
   }
   arguments.emplace_back("{NULL, 0}");
-  device_source_ +=
-      fmt::format("\nRD_KERNEL {}(RD_KERNEL_PARAMETERS{}) {{\n{}  RD_KERNEL_START;\n{}}}\n", name,
-                  parameters, kernel.declarations, body.text);
+  parameters += kernel.pool_sizes.empty() ? "" : " RD_POOL_PARAMETER";
 
-  // Where a size depends on the thread, the run-time system finds the heap's size by trial.
-  Code slots = "0";
-  for (const Code& count : kernel.allocations) {
-    const auto is_known = [&](const Writer::Variable& variable) {
-      return known.contains(variable.name);
-    };
-    const bool is_uniform =
-        slots != "-1" && std::ranges::all_of(out_.variables_in(count), is_known);
-    slots = is_uniform ? fmt::format("rd_more_slots({}, {})", slots, count) : "-1";
+  // Copies and the like recur, and compiling kernels takes most of a program's start.
+  const auto [entry, is_new] =
+      kernel_names_.try_emplace(fmt::format("{} {}", launch.purpose, shape.key),
+                                fmt::format("{}_{}", launch.purpose, kernel_rows_.size()));
+  if (is_new) {
+    device_source_ += fmt::format("\nRD_KERNEL {}(RD_KERNEL_PARAMETERS{}) {{\n{}}}\n",
+                                  entry->second, parameters, body.text);
   }
-  out_.line("rd_launch(worker, {}, {}, {}, (rd_argument[]){{{}}});", kernel_rows_.size(), blocks,
-            slots, comma_separated(arguments));
-  kernel_rows_.push_back(
-      fmt::format("{{{}, {}, {}}}", quoted(name), quoted(location.describe()), kernel.accumulates));
+  out.line(
+      "rd_launch(worker, {}, (rd_grid){{{}, {}, {}, {}}}, (rd_argument[]){{{}}});",
+      kernel_rows_.size(), launch.blocks, launch.threads,
+      kernel.pool_sizes.empty() ? "0" : fmt::format("8 + {}", fmt::join(kernel.pool_sizes, " + ")),
+      heap_slots(kernel, shape.captured), comma_separated(arguments));
+  kernel_rows_.push_back(fmt::format("{{{}, {}, {}, {}}}", quoted(entry->second),
+                                     quoted(launch.location.describe()), kernel.accumulates,
+                                     kernel.exits > 0));
 }
 
 }  // namespace raido::codegen::gpu

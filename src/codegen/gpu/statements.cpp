@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <climits>
 
-#include "codegen/gpu/emitter.h"
+#include "codegen/gpu/nest.h"
 #include "support/error.h"
 
 namespace raido::codegen::gpu {
@@ -41,57 +40,41 @@ void Emitter::bind(OperandSpan variables, const Values& values) {
 }
 
 void Emitter::emit(const Statement& statement) {
-  if (kernel_ == nullptr && runs_on_device(statement)) {
-    emit_on_device(statement);
-  } else if (&statement != finished_) {
+  if (const auto found = known.find(&statement); found != known.end()) {
+    bind(statement.results, found->second);
+  } else {
     ir::visit(statement, [&](const auto& operation) { emit(statement, operation); });
+  }
+  for (const Operand result : statement.results) {
+    placements_.erase(result);
   }
 }
 
 void Emitter::emit_body(const ir::Body& body, const Finish& finish) {
-  std::vector<std::pair<Code, int>> owned;
-  const Temporarily scope(owned_, &owned);
-  ir::OperandMap<int> last_use;
-  for (int position = 0; kernel_ == nullptr && position < std::ssize(body.statements); ++position) {
-    for (const Operand used : ir::free_variables(*body.statements[position])) {
-      last_use[used] = position;
+  if (in_kernel()) {
+    for (const Statement* statement : body.statements) {
+      emit(*statement);
     }
+    finish(values(body.results));
+    return;
   }
-  for (const Operand result : body.results) {
-    last_use[result] = INT_MAX;
-  }
-  const auto release_until = [&](int position) {
-    std::erase_if(owned, [&](const std::pair<Code, int>& block) {
-      if (block.second <= position) {
-        out_.line("rd_drop({});", block.first);
-      }
-      return block.second <= position;
-    });
-  };
-  for (int position = 0; position < std::ssize(body.statements); ++position) {
-    emit(*body.statements[position]);
-    for (const Operand result : body.statements[position]->results) {
-      placements_.erase(result);
-      for (auto& [block, last] : owned) {
-        const auto bound = bindings_.find(result);
-        last = bound != bindings_.end() && bound->second.memory == block
-                   ? std::max(last, last_use[result])
-                   : last;
-      }
-    }
-    release_until(position);
-  }
-  finish(values(body.results));
-  release_until(INT_MAX);
+  in_scope([&] {
+    emit_steps(body, [](const Statement&) {});
+    finish(values(body.results));
+  });
+}
+
+Code Emitter::number(std::string_view hint, const Code& code) {
+  return named(Scalar::I64, hint, code).text;
 }
 
 Value Emitter::named(Scalar type, std::string_view hint, const Code& code) {
-  return type == Scalar::Unit ? Value() : Value{type, out_.constant(scalar_type(type), hint, code)};
+  return type == Scalar::Unit ? Value() : Value{type, out.constant(scalar_type(type), hint, code)};
 }
 
 Value Emitter::declare(Scalar type, const Code& initial) {
   return type == Scalar::Unit ? Value()
-                              : Value{type, out_.variable(scalar_type(type), "state", initial)};
+                              : Value{type, out.variable(scalar_type(type), "state", initial)};
 }
 
 /// All at once, since a scalar may be one of the variables.
@@ -102,7 +85,7 @@ void Emitter::assign(const Values& variables, const Values& scalars) {
   }
   for (std::size_t position = 0; position < variables.size(); ++position) {
     if (variables[position].element != Scalar::Unit) {
-      out_.line("{} = {};", variables[position].text, next[position].text);
+      out.line("{} = {};", variables[position].text, next[position].text);
     }
   }
 }
@@ -111,9 +94,8 @@ void Emitter::combine(const ir::Lambda& combine, const Values& variables, const 
                       const Values& right) {
   bind(OperandSpan(combine.parameters).first(left.size()), left);
   bind(OperandSpan(combine.parameters).last(right.size()), right);
-  const Code mark = out_.constant("rd_i64", "mark", "top");
-  emit_body(combine.body, [&](const Values& results) { assign(variables, results); });
-  out_.line("top = {};", mark);
+  releasing_heap(
+      [&] { emit_body(combine.body, [&](const Values& results) { assign(variables, results); }); });
 }
 
 void Emitter::emit(const Statement& statement, const ir::Primitive& primitive) {
@@ -146,19 +128,20 @@ void Emitter::emit(const Statement& /*statement*/, const ir::Assert& check) {
                          check.backtrace[frame].describe()));
   }
   failure_formats_.push_back(quoted(format));
-  out_.block(fmt::format("if (!{})", text(check.condition)), [&] {
+  out.block(fmt::format("if (!{})", text(check.condition)), [&] {
     if (kernel_ == nullptr) {
       shown.emplace_back("0");
-      out_.line("rd_gpu_fail(worker, {}, (int64_t[]){{{}}});", failure_formats_.size(),
-                comma_separated(shown));
+      out.line("rd_gpu_fail(worker, {}, (int64_t[]){{{}}});", failure_formats_.size(),
+               comma_separated(shown));
       return;
     }
-    out_.block(fmt::format("if (rd_claim_failure(status, {}))", failure_formats_.size()), [&] {
+    out.block(fmt::format("if (rd_claim_failure(status, {}))", failure_formats_.size()), [&] {
       for (std::size_t position = 0; position < shown.size(); ++position) {
-        out_.line("status->values[{}] = {};", position, shown[position]);
+        out.line("status->values[{}] = {};", position, shown[position]);
       }
     });
-    out_.line("RD_LEAVE({});", kernel_->leave);
+    out.line("RD_LEAVE({});", kernel_->leave);
+    ++kernel_->exits;
   });
 }
 
@@ -182,11 +165,11 @@ void Emitter::emit(const Statement& /*statement*/, const ir::Trace& trace) {
                          size_in_bytes(shown.element),
                          shown.element == Scalar::Unit ? "0" : element_count(shown.shape));
     }
-    out_.line("rd_trace(worker, {}, {}, {}, (int64_t[]){{{}}}, {});", quoted(part.text),
-              element_enumerator(shown.element), shown.shape.size(),
-              shown.is_array() ? comma_separated(shown.shape) : "0", data);
+    out.line("rd_trace(worker, {}, {}, {}, (int64_t[]){{{}}}, {});", quoted(part.text),
+             element_enumerator(shown.element), shown.shape.size(),
+             shown.is_array() ? comma_separated(shown.shape) : "0", data);
   }
-  out_.line("rd_trace(worker, \"\\n\", RD_UNIT, 0, NULL, NULL);");
+  out.line("rd_trace(worker, \"\\n\", RD_UNIT, 0, NULL, NULL);");
 }
 
 void Emitter::emit(const Statement& /*statement*/, const ir::Differentiate& /*differentiate*/) {
@@ -195,9 +178,7 @@ void Emitter::emit(const Statement& /*statement*/, const ir::Differentiate& /*di
 
 void Emitter::emit(const Statement& statement, const ir::Prefix& prefix) {
   const Values totals = totals_.at(&statement);
-  if (!totals_are_final_) {
-    combine(prefix.combiner.lambda, totals, totals, values(prefix.values));
-  }
+  combine(prefix.combiner.lambda, totals, totals, values(prefix.values));
   for (std::size_t position = 0; position < totals.size(); ++position) {
     bind(statement.results[position],
          named(totals[position].element, "prefix", totals[position].text));
@@ -220,8 +201,7 @@ void Emitter::emit_iteration(const Statement& statement, const Code& index, cons
       placements_.try_emplace(row, target_of(output)->row(index));
     }
   }
-  const Code mark = out_.constant("rd_i64", "mark", "top");
-  emit_body(soac.body, [&](const Values&) {
+  const auto finish = [&](const Values&) {
     Values reduced;
     for (const ir::BoundOutput& output : outputs) {
       if (output->kind == ir::OutputKind::Collect) {
@@ -230,14 +210,16 @@ void Emitter::emit_iteration(const Statement& statement, const Code& index, cons
         std::ranges::copy(values(output.values), std::back_inserter(reduced));
       }
     }
-    reduce(reduced);
-  });
-  out_.line("top = {};", mark);
+    if (reduce) {
+      reduce(reduced);
+    }
+  };
+  releasing_heap([&] { emit_body(soac.body, finish); });
 }
 
 void Emitter::emit(const Statement& statement, const ir::Soac& soac) {
-  if (kernel_ == nullptr) {
-    emit_nest(*this, statement);
+  if (!in_kernel() || kernel_->runs_together) {
+    (in_kernel() ? emit_in_block : emit_nest)(*this, statement);
     return;
   }
   const auto new_state = [&](const ir::Combiner& combiner) {
@@ -259,8 +241,8 @@ void Emitter::emit(const Statement& statement, const ir::Soac& soac) {
       totals_[each] = new_state(prefix->combiner);
     }
   }
-  const Temporarily own_totals(totals_are_final_, false);
-  out_.count("0", text(soac.width), [&](const Code& index) {
+
+  out.count("0", text(soac.width), [&](const Code& index) {
     emit_iteration(statement, index, values(statement.results), [&](const Values&) {
       for (const ir::BoundOutput& output : outputs) {
         if (output->kind == ir::OutputKind::Reduce) {

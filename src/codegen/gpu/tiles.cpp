@@ -9,7 +9,6 @@ constexpr int row_bit = 1;
 constexpr int column_bit = 2;
 constexpr int step_bit = 4;
 constexpr std::size_t most_shared_values = 3;
-constexpr std::string_view tile_sizes[] = {"RD_TILE_ROWS", "RD_TILE_COLUMNS"};
 
 /// Threads at a tile's edge compute on values that mean nothing, which must be harmless.
 bool cannot_fail(const Statement* statement) {
@@ -20,35 +19,231 @@ bool cannot_fail(const Statement* statement) {
                    !(ir::is_division(primitive->op) && is_integer(statement->result()->element()));
 }
 
+/// The steps go through shared memory a slab at a time. While one slab is multiplied, the loads of
+/// the next are under way into registers.
+class TileKernel {
+ public:
+  TileKernel(const Tiling& tiling, const Code& rows_per_thread)
+      : tiling_(tiling),
+        nest_(tiling.nest),
+        emitter_(nest_.emitter),
+        out_(emitter_.out),
+        steps_(*tiling.reduction->as<ir::Soac>()),
+        rows_per_thread_(rows_per_thread),
+        sides_{Side{tiling.sides[0], times("RD_TILE_DOWN", rows_per_thread)},
+               Side{tiling.sides[1], "(RD_TILE_THREADS * RD_TILE_REGISTERS)"}} {}
+
+  void launch() {
+    Codes grid = nest_.widths;
+    grid.end()[-2] = emitter_.number(
+        "tiles", fmt::format("({} - 1) / (rd_block_size(worker) / RD_TILE_THREADS * {}) + 1",
+                             grid.end()[-2], rows_per_thread_));
+    grid.back() =
+        emitter_.number("tiles", fmt::format("({} - 1) / {} + 1", grid.back(), sides_[1].size));
+    const Code count = emitter_.number("count", element_count(grid));
+    emitter_.launch({"tiles", nest_.location(), count}, [&] {
+      declare();
+      emitter_.for_share("RD_BLOCK", count, "RD_BLOCKS", [&](const Code& block) {
+        batch_ = emitter_.unflatten(block, grid);
+        for (int side = 2; side-- > 0; batch_.pop_back()) {
+          sides_[side].first = emitter_.number("first", times(batch_.back(), sides_[side].size));
+        }
+        compute_tile();
+      });
+    });
+  }
+
+ private:
+  /// The rows' or the columns' values.
+  struct Side {
+    ir::Operands values;
+    Code size;  ///< Of a tile.
+    Codes shared, loaded;
+    Code first;  ///< Of the current tile.
+
+    Code loads() const {
+      return fmt::format("({} * RD_TILE_STEPS + RD_BLOCK_SIZE - 1) / RD_BLOCK_SIZE", size);
+    }
+  };
+
+  void declare() {
+    for (Side& side : sides_) {
+      for (const Operand value : side.values) {
+        // The padding spreads a column over the banks, and keeps rows aligned for wide loads.
+        emitter_.declare_shared(value->element(), side.shared.emplace_back(out_.name("slab")),
+                                fmt::format("[RD_TILE_STEPS][{} + RD_TILE_REGISTERS]", side.size));
+        out_.line("{} {}[{}] = {{0}};", scalar_type(value->element()),
+                  side.loaded.emplace_back(out_.name("loaded")), side.loads());
+      }
+    }
+    for (const Operand result : tiling_.reduction->results) {
+      out_.line("{} {}[{}][RD_TILE_REGISTERS];", scalar_type(result->element()),
+                sums_.emplace_back(out_.name("sums")), rows_per_thread_);
+    }
+  }
+
+  void compute_tile() {
+    for_each_register([&](const Code&, const Code&, const Values& sums) {
+      emitter_.assign(sums, emitter_.values(steps_.outputs[0].combiner.neutral));
+    });
+    emitter_.for_share(
+        "-RD_TILE_STEPS", emitter_.text(steps_.width), "RD_TILE_STEPS", [&](const Code& first) {
+          emitter_.guarded([&] {
+            load(0, plus(first, "RD_TILE_STEPS"));
+            load(1, plus(first, "RD_TILE_STEPS"));
+            out_.branch(first + " >= 0", [&] { multiply_slab(first); });
+          });
+          out_.line("rd_barrier();");
+          for (const Side& side : sides_) {
+            for_each_load(side, [&](const Code& item, const Code& step, const Code& line) {
+              for (std::size_t position = 0; position < side.values.size(); ++position) {
+                out_.line("{}[{}][{}] = {}[{}];", side.shared[position], step, line,
+                          side.loaded[position], item);
+              }
+            });
+          }
+          out_.line("rd_barrier();");
+        });
+    emitter_.guarded([&] { store(); });
+  }
+
+  Codes indices(const Code& row, const Code& column) const {
+    Codes all = batch_;
+    all.insert(all.end(), {row, column});
+    return all;
+  }
+
+  /// Neighbouring threads take neighbouring elements of the arrays that the side reads.
+  void for_each_load(
+      const Side& side,
+      const std::function<void(const Code& item, const Code& step, const Code& line)>& contents) {
+    const bool steps_are_near =
+        ir::contains(ir::backward_slice(steps_.body, side.values), [&](const Statement& each) {
+          return each.is<ir::Index>() && each.as<ir::Index>()->indices.back() == steps_.index;
+        });
+    emitter_.for_items(side.loads(), true, [&](const Code& item) {
+      const Code at = out_.constant("rd_u32", "at", item + " * RD_BLOCK_SIZE + RD_LANE");
+      const Code across = steps_are_near ? "RD_TILE_STEPS" : side.size;
+      const Code near = fmt::format("(int)({} % {})", at, across);
+      const Code far = fmt::format("(int)({} / {})", at, across);
+      out_.branch(fmt::format("RD_IS_WITHIN({}, {} * RD_TILE_STEPS)", at, side.size), [&] {
+        contents(item, steps_are_near ? near : far, steps_are_near ? far : near);
+      });
+    });
+  }
+
+  void load(int which, const Code& first_step) {
+    const Side& side = sides_[which];
+    for_each_load(side, [&](const Code& item, const Code& step, const Code& line) {
+      const Code index = plus(side.first, line);
+      const Code condition = fmt::format("{} < {} && {} < {}", index, nest_.widths.end()[which - 2],
+                                         plus(first_step, step), emitter_.text(steps_.width));
+      out_.branch(condition, [&] {
+        nest_.enter(indices(which == 0 ? index : sides_[0].first, index));
+        emitter_.bind(nest_.last().index, {Scalar::I64, index});
+        emitter_.bind(steps_.index, {Scalar::I64, plus(first_step, step)});
+        out_.line("top = 0;");
+        emitter_.emit_body(ir::backward_slice(steps_.body, side.values), [&](const Values& given) {
+          for (std::size_t position = 0; position < given.size(); ++position) {
+            out_.line("{}[{}] = {};", side.loaded[position], item, given[position].text);
+          }
+        });
+      });
+    });
+  }
+
+  /// Gives each of the thread's places in the tile, and the sums that it keeps for that place.
+  void for_each_register(
+      const std::function<void(const Code&, const Code&, const Values&)>& contents) {
+    emitter_.for_items(rows_per_thread_, true, [&](const Code& down) {
+      emitter_.for_items("RD_TILE_REGISTERS", true, [&](const Code& across) {
+        Values sums;
+        for (const Operand result : tiling_.reduction->results) {
+          sums.push_back(
+              {result->element(), fmt::format("{}[{}][{}]", sums_[sums.size()], down, across)});
+        }
+        contents(fmt::format("RD_TILE_ROW({})", down), fmt::format("RD_TILE_COLUMN({})", across),
+                 sums);
+      });
+    });
+  }
+
+  void multiply_slab(const Code& first) {
+    nest_.enter(indices(sides_[0].first, "0"));
+    const Code left = emitter_.number("left", minus(emitter_.text(steps_.width), first));
+    const auto multiply_steps = [&](const Code& count, bool is_unrolled) {
+      emitter_.for_items(count, is_unrolled, [&](const Code& step) { multiply(step); });
+    };
+    out_.branch(
+        left + " >= RD_TILE_STEPS", [&] { multiply_steps("RD_TILE_STEPS", true); },
+        [&] { multiply_steps("(int)" + left, false); });
+  }
+
+  void multiply(const Code& step) {
+    for_each_register([&](const Code& row, const Code& column, const Values& sums) {
+      for (const Side& side : sides_) {
+        for (std::size_t position = 0; position < side.values.size(); ++position) {
+          const Operand value = side.values[position];
+          emitter_.bind(value,
+                        {value->element(), fmt::format("{}[{}][{}]", side.shared[position], step,
+                                                       &side == sides_.data() ? row : column)});
+        }
+      }
+      emitter_.emit_body(tiling_.core, [&](const Values& terms) {
+        emitter_.combine(steps_.outputs[0].combiner.lambda, sums, sums, terms);
+      });
+    });
+  }
+
+  void store() {
+    for_each_register([&](const Code& down, const Code& across, const Values& sums) {
+      const Code row = plus(sides_[0].first, down);
+      const Code column = plus(sides_[1].first, across);
+      out_.branch(fmt::format("{} < {} && {} < {}", row, nest_.widths.end()[-2], column,
+                              nest_.widths.back()),
+                  [&] {
+                    const Temporarily known(emitter_.known,
+                                            Emitter::Known{{tiling_.reduction, sums}});
+                    nest_.run(indices(row, column));
+                  });
+    });
+  }
+
+  const Tiling& tiling_;
+  const Nest& nest_;
+  Emitter& emitter_;
+  Writer& out_;
+  const ir::Soac& steps_;
+  Code rows_per_thread_;
+  std::array<Side, 2> sides_;
+  Codes batch_;
+  Codes sums_;
+};
+
 }  // namespace
 
-Tiling::Tiling(Emitter& emitter, const std::vector<const Statement*>& levels, Codes widths,
-               Enter enter)
-    : emitter_(emitter),
-      out_(emitter.out_),
-      last_(*levels.back()),
-      widths_(std::move(widths)),
-      enter_(std::move(enter)) {
-  const ir::Soac& columns = *last_.as<ir::Soac>();
+Tiling::Tiling(const Nest& nest) : nest(nest) {
+  const ir::Soac& columns = nest.last();
   const auto found =
       std::ranges::find_if(columns.body.statements, std::mem_fn(&Statement::is<ir::Soac>));
-  if (levels.size() < 2 || !ir::is_map(columns) || found == columns.body.statements.end()) {
+  if (nest.levels.size() < 2 || !ir::is_map(columns) || found == columns.body.statements.end()) {
     return;
   }
-  reduction_ = *found;
-  const ir::Soac& steps = *reduction_->as<ir::Soac>();
+  reduction = *found;
+  const ir::Soac& steps = *reduction->as<ir::Soac>();
   if (steps.outputs.size() == 1 && steps.outputs[0].kind == ir::OutputKind::Reduce &&
       !ir::is_stream(steps) &&
       std::ranges::all_of(steps.outputs[0].combiner.lambda.body.statements, cannot_fail) &&
       std::ranges::all_of(steps.outputs[0].combiner.neutral, &ir::Value::is_constant) &&
-      steps.width->id < levels[0]->as<ir::Soac>()->index->id) {
-    plan(*levels[levels.size() - 2]->as<ir::Soac>());
+      nest.is_outside(steps.width)) {
+    plan();
   }
 }
 
-void Tiling::plan(const ir::Soac& rows) {
-  const ir::Soac& columns = *last_.as<ir::Soac>();
-  const ir::Soac& steps = *reduction_->as<ir::Soac>();
+void Tiling::plan() {
+  const ir::Soac& rows = nest.level(nest.levels.size() - 2);
+  const ir::Soac& columns = nest.last();
+  const ir::Soac& steps = *reduction->as<ir::Soac>();
   ir::OperandMap<int> depends = {
       {rows.index, row_bit}, {columns.index, column_bit}, {steps.index, step_bit}};
   for (const ir::Body* body : {&rows.body, &steps.body}) {
@@ -61,194 +256,51 @@ void Tiling::plan(const ir::Soac& rows) {
         depends[result] = bits;
       }
       if (body == &steps.body && (bits & row_bit) != 0 && (bits & column_bit) != 0) {
-        core_.statements.push_back(statement);
+        core.statements.push_back(statement);
       }
     }
   }
-  core_.results = steps.body.results;
+  core.results = steps.body.results;
   const ir::Lambda& combine = steps.outputs[0].combiner.lambda;
   const auto is_beside_it = [&](Operand used) {
     return std::ranges::count(columns.body.statements, used->definition) != 0;
   };
-  if (!std::ranges::all_of(core_.statements, cannot_fail) ||
-      std::ranges::any_of(ir::free_variables(*reduction_), is_beside_it) ||
+  if (!std::ranges::all_of(core.statements, cannot_fail) ||
+      std::ranges::any_of(ir::free_variables(*reduction), is_beside_it) ||
       !ir::free_variables(combine.body, combine.parameters).empty()) {
     return;
   }
-  for (const Operand input : ir::free_variables(core_)) {
+  for (const Operand input : ir::free_variables(core)) {
     if (depends[input] != 0 && input->element() != Scalar::Unit) {
-      sides_[(depends[input] & column_bit) != 0 ? 1 : 0].values.push_back(input);
+      sides[(depends[input] & column_bit) != 0 ? 1 : 0].push_back(input);
     }
   }
-  if (sides_[0].values.size() + sides_[1].values.size() > most_shared_values) {
-    sides_[0].values.clear();
+  if (sides[0].size() + sides[1].size() > most_shared_values) {
+    sides[0].clear();
   }
 }
 
 Code Tiling::pays() const {
-  return fmt::format("rd_suits_tiles(worker, {}, {})", widths_.end()[-2], widths_.back());
+  return sides[0].empty() || sides[1].empty()
+             ? "0"
+             : fmt::format("rd_suits_tiles(worker, {}, {})", nest.widths.end()[-2],
+                           nest.widths.back());
 }
 
-Codes Tiling::indices(const Code& row, const Code& column) const {
-  Codes all = batch_;
-  all.insert(all.end(), {row, column});
-  return all;
-}
-
-/// Neighbouring threads take neighbouring elements of the arrays that the side reads.
-void Tiling::load(int side, const Code& first_step) {
-  const ir::Soac& steps = *reduction_->as<ir::Soac>();
-  const ir::Body work = ir::backward_slice(steps.body, sides_[side].values);
-  const bool steps_are_near = ir::contains(work, [&](const Statement& each) {
-    return each.is<ir::Index>() && each.as<ir::Index>()->indices.back() == steps.index;
-  });
-  const std::string_view size = tile_sizes[side];
-  const Code at = out_.name("at");
-  out_.block(fmt::format("for (int {0} = RD_LANE; {0} < {1} * RD_TILE_STEPS; {0} += RD_BLOCK_SIZE)",
-                         at, size),
-             [&] {
-               const Code step = emitter_
-                                     .named(Scalar::I32, "step",
-                                            steps_are_near ? at + " % RD_TILE_STEPS"
-                                                           : fmt::format("{} / {}", at, size))
-                                     .text;
-               const Code line = emitter_
-                                     .named(Scalar::I32, "line",
-                                            steps_are_near ? at + " / RD_TILE_STEPS"
-                                                           : fmt::format("{} % {}", at, size))
-                                     .text;
-               const Code index = plus(sides_[side].first, line);
-               out_.branch(fmt::format("{} < {} && {} < {}", index, widths_.end()[side - 2],
-                                       plus(first_step, step), emitter_.text(steps.width)),
-                           [&] {
-                             enter_(indices(side == 0 ? index : sides_[0].first, index));
-                             emitter_.bind(last_.as<ir::Soac>()->index, {Scalar::I64, index});
-                             emitter_.bind(steps.index, {Scalar::I64, plus(first_step, step)});
-                             out_.line("top = 0;");
-                             emitter_.emit_body(work, [&](const Values& given) {
-                               for (std::size_t position = 0; position < given.size(); ++position) {
-                                 out_.line("{}[{}][{}] = {};", sides_[side].shared[position], step,
-                                           line, given[position].text);
-                               }
-                             });
-                           });
-             });
-}
-
-/// Gives each of the thread's places in the tile, and the sums that it keeps for that place.
-void Tiling::for_each_register(
-    const std::function<void(const Code&, const Code&, const Values&)>& contents) {
-  const auto unrolled = [&](const std::function<void(const Code&)>& each) {
-    const Code index = out_.name("register");
-    out_.line("#pragma unroll");
-    out_.block(fmt::format("for (int {0} = 0; {0} < RD_TILE_REGISTERS; {0}++)", index),
-               [&] { each(index); });
-  };
-  unrolled([&](const Code& down) {
-    unrolled([&](const Code& across) {
-      Values sums;
-      for (const Operand result : reduction_->results) {
-        sums.push_back(
-            {result->element(), fmt::format("{}[{}][{}]", sums_[sums.size()], down, across)});
-      }
-      contents(fmt::format("RD_TILE_ROW({})", down), fmt::format("RD_TILE_COLUMN({})", across),
-               sums);
-    });
-  });
-}
-
-void Tiling::multiply(const Code& step) {
-  for_each_register([&](const Code& row, const Code& column, const Values& sums) {
-    for (const Side& side : sides_) {
-      for (std::size_t position = 0; position < side.values.size(); ++position) {
-        const Operand value = side.values[position];
-        emitter_.bind(value, {value->element(), fmt::format("{}[{}][{}]", side.shared[position],
-                                                            step, &side == sides_ ? row : column)});
-      }
-    }
-    emitter_.emit_body(core_, [&](const Values& terms) {
-      emitter_.combine(reduction_->as<ir::Soac>()->outputs[0].combiner.lambda, sums, sums, terms);
-    });
-  });
-}
-
-void Tiling::store() {
-  for_each_register([&](const Code& down, const Code& across, const Values& sums) {
-    const Code row = plus(sides_[0].first, down);
-    const Code column = plus(sides_[1].first, across);
-    out_.branch(fmt::format("{} < {} && {} < {}", row, widths_.end()[-2], column, widths_.back()),
-                [&] {
-                  const Temporarily done(emitter_.finished_, reduction_);
-                  emitter_.bind(reduction_->results, sums);
-                  emitter_.emit_iteration(last_, column, enter_(indices(row, column)),
-                                          [](const Values&) {});
-                });
-  });
-}
-
-void Tiling::emit() {
-  const ir::Soac& steps = *reduction_->as<ir::Soac>();
-  Codes grid = widths_;
-  for (int side = 0; side < 2; ++side) {
-    grid.end()[side - 2] =
-        emitter_
-            .named(Scalar::I64, "tiles",
-                   fmt::format("rd_tiles_for(worker, {}, {})", widths_.end()[side - 2], side == 0))
-            .text;
-  }
-  const Code count = emitter_.named(Scalar::I64, "count", element_count(grid)).text;
-  emitter_.launch("tiles", last_.location, count, [&] {
-    for (int side = 0; side < 2; ++side) {
-      for (const Operand value : sides_[side].values) {
-        // The padding keeps a column of the array out of one bank.
-        emitter_.kernel_->declarations += fmt::format(
-            "  RD_SHARED {} {}[RD_TILE_STEPS][{} + 1];\n", scalar_type(value->element()),
-            sides_[side].shared.emplace_back(out_.name("tile")), tile_sizes[side]);
-      }
-    }
-    for (const Operand result : reduction_->results) {
-      out_.line("{} {}[RD_TILE_REGISTERS][RD_TILE_REGISTERS];", scalar_type(result->element()),
-                sums_.emplace_back(out_.name("sums")));
-    }
-    const Code block = out_.name("block", "rd_i64");
-    out_.block(
-        fmt::format("for (rd_i64 {0} = RD_BLOCK; {0} < {1}; {0} += RD_BLOCKS)", block, count), [&] {
-          batch_ = emitter_.unflatten(block, grid);
-          for (int side = 2; side-- > 0; batch_.pop_back()) {
-            sides_[side].first =
-                emitter_.named(Scalar::I64, "first", times(batch_.back(), Code(tile_sizes[side])))
-                    .text;
-          }
-          for_each_register([&](const Code&, const Code&, const Values& sums) {
-            emitter_.assign(sums, emitter_.values(steps.outputs[0].combiner.neutral));
-          });
-          const Code first = out_.name("first", "rd_i64");
-          out_.block(fmt::format("for (rd_i64 {0} = 0; {0} < {1}; {0} += RD_TILE_STEPS)", first,
-                                 emitter_.text(steps.width)),
-                     [&] {
-                       emitter_.guarded([&] {
-                         load(0, first);
-                         load(1, first);
-                       });
-                       out_.line("rd_barrier();");
-                       emitter_.guarded([&] {
-                         enter_(indices(sides_[0].first, "0"));
-                         const Code left =
-                             emitter_
-                                 .named(Scalar::I32, "steps",
-                                        fmt::format("(rd_i32)rd_min_i64(RD_TILE_STEPS, {} - {})",
-                                                    emitter_.text(steps.width), first))
-                                 .text;
-                         const Code step = out_.name("step");
-                         out_.block(fmt::format("for (int {0} = 0; {0} < {1}; {0}++)", step, left),
-                                    [&] { multiply(step); });
-                       });
-                       out_.line("rd_barrier();");
-                     });
-          emitter_.guarded([&] { store(); });
-        });
-  });
-  emitter_.made_.counted["Tiled"].insert(&last_);
+void Tiling::emit() const {
+  // Taller tiles load less for each product, but need enough results to fill the device.
+  const bool has_room =
+      nest.emitter.is_cuda && reduction->results.size() == 1 &&
+      sides[0].size() + sides[1].size() == 2 &&
+      std::ranges::all_of(ir::joined(ir::joined(sides[0], sides[1]), reduction->results),
+                          [](Operand each) { return size_in_bytes(each->element()) <= 4; });
+  nest.emitter.out.branch(
+      has_room ? fmt::format("rd_suits_tall_tiles(worker, {}, {})", nest.widths.end()[-2],
+                             element_count(nest.widths))
+               : "0",
+      [&] { TileKernel(*this, "(2 * RD_TILE_REGISTERS)").launch(); },
+      [&] { TileKernel(*this, "RD_TILE_REGISTERS").launch(); });
+  nest.count("Tiled");
 }
 
 }  // namespace raido::codegen::gpu

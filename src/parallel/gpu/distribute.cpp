@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/soacs.h"
+#include "parallel/gpu/blocks.h"
 #include "parallel/gpu/expand.h"
 #include "parallel/gpu/fission.h"
 #include "parallel/gpu/passes.h"
@@ -14,6 +15,7 @@ using ir::Attributes;
 
 // About as many threads as it takes to keep a large GPU busy.
 constexpr std::int64_t default_threshold = 32768;
+constexpr std::int64_t warp_size = 32;
 
 /// The functions that recurse or trace, or call one that does.
 class HostOnly {
@@ -39,35 +41,6 @@ class HostOnly {
   std::unordered_set<Name> device_functions_;
 };
 
-/// A copy in which the SOACs below the first `levels` are sequential.
-class Sequentialiser : public ir::Rewriter {
- public:
-  Sequentialiser(ir::Builder& builder, std::size_t levels) : Rewriter(builder), levels_(levels) {}
-  using Rewriter::rewrite;
-
-  void rewrite(const Statement& statement) override {
-    if (!statement.is<ir::Soac>()) {
-      Rewriter::rewrite(statement);
-      return;
-    }
-    ++depth_;
-    const Statement* rebuilt = rebuild(statement);
-    ir::Soac soac = *rebuilt->as<ir::Soac>();
-    soac.schedule = depth_-- > levels_ ? ir::Schedule::Sequential : ir::Schedule::Undecided;
-    builder.bind(std::move(soac), rebuilt->results);
-  }
-
- private:
-  std::size_t levels_;
-  std::size_t depth_ = 0;
-};
-
-bool only_maps(const Statement* statement) {
-  const ir::Soac& soac = *statement->as<ir::Soac>();
-  return !ir::is_stream(soac) &&
-         std::ranges::count(soac.outputs, ir::OutputKind::Reduce, &ir::Output::kind) == 0;
-}
-
 /// Whether neighbouring threads would read neighbouring elements only if they shared a segment.
 bool reads_along_rows(const ir::Soac& outer, const ir::Soac& inner) {
   const auto ends_in = [&](Operand index) {
@@ -80,9 +53,12 @@ bool reads_along_rows(const ir::Soac& outer, const ir::Soac& inner) {
   return ends_in(inner.index) && !ends_in(outer.index);
 }
 
+/// How many thresholds of each kind have been named.
+using Thresholds = std::map<std::string_view, int>;
+
 class Distributor : public ir::Rewriter {
  public:
-  Distributor(ir::Builder& builder, const HostOnly& host_only, int& thresholds)
+  Distributor(ir::Builder& builder, const HostOnly& host_only, Thresholds& thresholds)
       : Rewriter(builder), host_only_(host_only), thresholds_(thresholds) {}
   using Rewriter::rewrite;
 
@@ -98,10 +74,6 @@ class Distributor : public ir::Rewriter {
   }
 
  private:
-  Operands with_levels(const Statement& soac, std::size_t levels) {
-    return Sequentialiser(builder, levels).inline_body({{&soac}, soac.results});
-  }
-
   /// Emits what `build` would, distributed.
   Operands again(const std::function<Operands()>& build, std::uint16_t flags = 0) {
     const ir::Body body = builder.body([&] {
@@ -123,44 +95,101 @@ class Distributor : public ir::Rewriter {
     }
     if (statement.attributes.has(Attributes::Sequential) ||
         statement.attributes.has(Attributes::SequentialInner)) {
-      return with_levels(statement, statement.attributes.has(Attributes::Sequential) ? 0 : 1);
+      return with_levels(builder, statement,
+                         statement.attributes.has(Attributes::Sequential) ? 0 : 1);
     }
-    const std::vector<const Statement*> nest = nest_of(statement);
-    const auto maps =
-        static_cast<std::size_t>(std::ranges::find_if_not(nest, only_maps) - nest.begin());
-    const std::size_t levels = std::max<std::size_t>(maps, 1);
-    if (levels == nest.size() && !has_regular_parallelism(*nest.back()->as<ir::Soac>())) {
-      return with_levels(statement, levels);
-    }
-    ir::If versions{has_enough_threads(nest, levels),
-                    builder.body([&] { return with_levels(statement, levels); }),
-                    builder.body([&] { return flatten(builder, statement); })};
-    return builder.bind(std::move(versions), context.variables_like(statement.results));
+    return emit_versions(nest_of(statement));
   }
 
-  Operand has_enough_threads(const std::vector<const Statement*>& nest, std::size_t levels) {
+  using Version = std::function<Operands()>;
+
+  /// A row for each block, a row for each thread, and the flat version, as far as they differ.
+  Operands emit_versions(const std::vector<const Statement*>& nest) {
+    const Statement& top = *nest[0];
+    const std::size_t levels = shared_levels(nest);
+    const auto choose = [&](Operand condition, const Version& first, const Version& second) {
+      return builder.bind(ir::If{condition, builder.body(first), builder.body(second)},
+                          context.variables_like(top.results));
+    };
+    const Version outer = [&] { return with_levels(builder, top, levels); };
+    const Version others = [&] {
+      const bool is_regular =
+          levels < nest.size() || has_regular_parallelism(*nest.back()->as<ir::Soac>());
+      if (!is_regular && !(nest.size() == 1 && has_irregular_parallelism(*top.as<ir::Soac>()))) {
+        return outer();
+      }
+      return choose(has_enough_threads(nest, is_regular ? "outer" : "irregular"), outer,
+                    [&] { return flatten(builder, top, true); });
+    };
+    const std::optional<BlockPlan> plan = plan_blocks(nest);
+    if (!plan) {
+      return others();
+    }
+    return choose(
+        suits_blocks(nest, *plan), [&] { return emit_for_blocks(builder, top, levels); },
+        [&] {
+          const ir::Under under(builder, ir::Provenance{.location = top.location});
+          return others();
+        });
+  }
+
+  Operand size(const char* name, std::int64_t otherwise, ir::Tuning::Source source) {
+    return builder.emit(ir::Tuning{Name(name), builder.i64(otherwise), source}, {Scalar::I64});
+  }
+
+  Operand usual_threshold() {
+    return size("default_threshold", default_threshold, ir::Tuning::Source::Parameter);
+  }
+
+  Operand reaches_threshold(std::string_view kind, Operand usual, Operand value) {
+    const Name name(fmt::format("suff_{}_par_{}", kind, thresholds_[kind]++));
+    return builder.emit(ir::Tuning{.name = name, .otherwise = usual, .compared = value},
+                        {Scalar::Bool});
+  }
+
+  Operand count_rows(const std::vector<const Statement*>& nest) {
+    Operand rows = builder.i64(1);
+    for (std::size_t level = 0; level < shared_levels(nest); ++level) {
+      rows = builder.times(rows, nest[level]->as<ir::Soac>()->width);
+    }
+    return rows;
+  }
+
+  Operand has_enough_threads(const std::vector<const Statement*>& nest, std::string_view kind) {
     const ir::Under under(builder, ir::Provenance{.location = nest[0]->location});
-    Operand threads = builder.i64(1);
-    for (std::size_t level = 0; level < levels; ++level) {
-      threads = builder.times(threads, nest[level]->as<ir::Soac>()->width);
+    const std::size_t levels = shared_levels(nest);
+    const Operand enough = reaches_threshold(kind, usual_threshold(), count_rows(nest));
+    if (levels == nest.size()) {
+      return enough;
     }
-    const Operand usual = builder.emit(
-        ir::Tuning{Name("default_threshold"), builder.i64(default_threshold)}, {Scalar::I64});
-    const Name name(fmt::format("suff_outer_par_{}", thresholds_++));
-    Operand enough = builder.at_most(builder.emit(ir::Tuning{name, usual}, {Scalar::I64}), threads);
-    if (levels < nest.size()) {
-      constexpr std::int64_t short_row = 32;
-      const ir::Soac& inner = *nest[levels]->as<ir::Soac>();
-      const Operand is_short = builder.at_most(inner.width, builder.i64(short_row));
-      enough = reads_along_rows(*nest[levels - 1]->as<ir::Soac>(), inner)
-                   ? is_short
-                   : builder.either(enough, is_short);
-    }
-    return enough;
+    const ir::Soac& inner = *nest[levels]->as<ir::Soac>();
+    const Operand is_short = builder.at_most(inner.width, builder.i64(warp_size));
+    return reads_along_rows(*nest[levels - 1]->as<ir::Soac>(), inner)
+               ? is_short
+               : builder.either(enough, is_short);
+  }
+
+  /// Rows must fill a warp, or several where a thread for each row would fill the device. A few
+  /// long rows are better flat.
+  Operand suits_blocks(const std::vector<const Statement*>& nest, const BlockPlan& plan) {
+    constexpr std::int64_t long_row = 4096;
+    using enum ir::Tuning::Source;
+    const ir::Under under(builder, ir::Provenance{.location = nest[0]->location});
+    const Operand rows = count_rows(nest);
+    const Operand widest = plan.widest(builder);
+    const Operand usual = builder.select(builder.at_most(usual_threshold(), rows),
+                                         builder.i64(4 * warp_size), builder.i64(warp_size));
+    const Operand fills_device = builder.either(
+        builder.at_most(widest, builder.i64(long_row)),
+        builder.at_most(size("blocks", 0, Blocks), builder.times(rows, builder.i64(8))));
+    const Operand fits =
+        builder.at_most(plan.bytes(builder), size("shared_memory", 0, SharedMemory));
+    return builder.both(builder.both(fits, fills_device),
+                        reaches_threshold("intra", usual, widest));
   }
 
   const HostOnly& host_only_;
-  int& thresholds_;
+  Thresholds& thresholds_;
   bool copying_ = false;  ///< Inside a SOAC, which is distributed as a whole.
 };
 
@@ -169,7 +198,7 @@ class Distributor : public ir::Rewriter {
 ir::Program distribute(const ir::Program& program, ir::Context& context) {
   ir::Builder builder(context);
   const HostOnly host_only(program);
-  int thresholds = 0;
+  Thresholds thresholds;
   return Distributor(builder, host_only, thresholds).rewrite(program);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/soacs.h"
+#include "parallel/gpu/segments.h"
 
 namespace raido::parallel::gpu {
 namespace {
@@ -68,11 +69,6 @@ Operand write(ir::Builder& builder, Operand accumulator, Operand index, Operand 
   return builder.emit(ir::Accumulate{{accumulator}, {index}, {value}}, accumulator->type);
 }
 
-Operand running_sum(ir::Builder& builder, Operand index, Operand value) {
-  return builder.emit(ir::Prefix{index, {value}, ir::combiner_of(builder, Op::Add, builder.i64(0))},
-                      value->type);
-}
-
 /// Each kept row goes to the number of those before it, and the last iteration writes the count.
 Operands expand_filter(ir::Builder& builder, const Statement& statement,
                        const ir::BoundOutput& output) {
@@ -107,23 +103,17 @@ Operands expand_concatenation(ir::Builder& builder, const Statement& statement,
                               const ir::BoundOutput& output) {
   const ir::Soac& soac = *statement.as<ir::Soac>();
   const ir::Lambda size{{soac.index}, ir::backward_slice(soac.body, {output.values[0]->size()})};
-  const Operand sizes = builder.map(
-      soac.width, [&](Operand index) { return ir::apply(builder, size, Operands{index}); })[0];
-  const Operand ends = builder.map(soac.width, [&](Operand index) {
-    return Operands{running_sum(builder, index, builder.index(sizes, {index}))};
-  })[0];
-  const Operands total = builder.branch(
-      builder.less(builder.i64(0), soac.width),
-      [&] { return Operands{builder.index(ends, {builder.minus(soac.width, builder.i64(1))})}; },
-      [&] { return Operands{builder.i64(0)}; });
+  const Segments segments = describe_segments(builder, soac.width, [&](Operand index) {
+    return ir::apply(builder, size, Operands{index})[0];
+  });
   std::vector<ir::Output> outputs;
   for (const Operand array : output.results.subspan(1)) {
     outputs.push_back(
-        scattering_into(builder, builder.blank(array->type.row().array_of(total[0]))));
+        scattering_into(builder, builder.blank(array->type.row().array_of(segments.total))));
   }
   OutputEditor editor(builder, statement, output);
   const Operands arrays = editor.replace(outputs, [&](Operand index, Operands parts) {
-    const Operand start = builder.minus(builder.index(ends, {index}), parts[0]->size());
+    const Operand start = segments.start(builder, index);
     for (std::size_t position = 0; position < parts.size(); ++position) {
       const Operand part = parts[position];
       parts[position] = ir::accumulate_over(
@@ -135,7 +125,7 @@ Operands expand_concatenation(ir::Builder& builder, const Statement& statement,
     }
     return parts;
   });
-  return editor.results(ir::joined(total, arrays));
+  return editor.results(ir::joined(Operands{segments.total}, arrays));
 }
 
 Operands fold_rows(ir::Builder& builder, const ir::Combiner& combiner, const Operands& arrays,

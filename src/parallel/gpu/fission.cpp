@@ -3,162 +3,111 @@
 #include <algorithm>
 
 #include "ir/soacs.h"
+#include "parallel/gpu/groups.h"
+#include "parallel/gpu/segments.h"
 
 namespace raido::parallel::gpu {
 namespace {
 
-bool may_consume(const Statement& statement) {
-  return statement.is<ir::Update>() || statement.is<ir::Accumulate>() || statement.is<ir::Call>();
-}
-
-bool is_regular(OperandSpan values, const ir::OperandSet& varying) {
-  return std::ranges::all_of(values, [&](Operand value) {
-    return std::ranges::none_of(value->type.shape,
-                                [&](Operand size) { return varying.contains(size); });
-  });
-}
-
-/// Whether the statement holds parallelism whose extent is the same for all values of `varying`.
-bool is_parallel(const Statement& statement, const ir::OperandSet& varying) {
-  if (!is_regular(statement.results, varying) ||
-      statement.attributes.has(ir::Attributes::Sequential)) {
-    return false;
-  }
-  if (const auto* soac = statement.as<ir::Soac>()) {
-    constexpr std::uint64_t too_narrow = 16;
-    return soac->schedule == ir::Schedule::Undecided && !varying.contains(soac->width) &&
-           is_segmentable(*soac) &&
-           !(soac->width->is_constant() && soac->width->constant.bits <= too_narrow) &&
-           std::ranges::count(soac->outputs, ir::OutputKind::Accumulate, &ir::Output::kind) == 0;
-  }
-  const auto* loop = statement.as<ir::Loop>();
-  const auto* branch = statement.as<ir::If>();
-  const Operand control = loop != nullptr     ? loop->bound
-                          : branch != nullptr ? branch->condition
-                                              : nullptr;
-  if (control == nullptr || varying.contains(control) ||
-      ir::contains({{&statement}}, may_consume)) {
-    return false;
-  }
-  bool found = false;
-  ir::for_each_body(statement, [&](const ir::Body& body) {
-    ir::OperandSet inner = varying;
-    if (loop != nullptr) {
-      inner.insert(loop->parameters.begin(), loop->parameters.end());
-    }
-    for (const Statement* each : body.statements) {
-      inner.insert(each->results.begin(), each->results.end());
-      found = found || is_parallel(*each, inner);
-    }
-  });
-  return found;
-}
-
 /// Splits one SOAC into a map for each run of its statements, and a last SOAC with its outputs.
 class Fission {
  public:
-  Fission(ir::Builder& builder, const ir::Soac& soac)
-      : builder_(builder), soac_(soac), varying_(variables_of(soac)) {
-    ir::OperandSet accumulators;
-    for (const ir::Output& output : soac.outputs) {
-      accumulators.insert(output.parameters.begin(), output.parameters.end());
-    }
-    ir::OperandSet sequential;
-    bool is_open = true;
-    groups_.emplace_back();
-    for (const Statement* statement : soac.body.statements) {
-      const Operands used = ir::free_variables(*statement);
-      const auto uses = [&](const ir::OperandSet& set) {
-        return std::ranges::any_of(
-            used, [&](Operand operand) { return operand->is_array() && set.contains(operand); });
-      };
-      is_open = is_open && !statement->is<ir::Prefix>() && !uses(accumulators);
-      if (is_open && is_repeatable(*statement) && !uses(sequential)) {
-        continue;
-      }
-      if (is_open && is_parallel(*statement, varying_)) {
-        groups_.push_back({statement});
-        groups_.emplace_back();
-      } else {
-        groups_.back().push_back(statement);
-        sequential.insert(statement->results.begin(), statement->results.end());
+  Fission(ir::Builder& builder, const Groups& groups, bool outermost)
+      : builder_(builder), groups_(groups), soac_(groups.soac), outermost_(outermost) {
+    for (const ir::Output& output : soac_.outputs) {
+      for (std::size_t position = 0; position < output.parameters.size(); ++position) {
+        accumulators_[output.parameters[position]] = output.initial[position];
       }
     }
-  }
-
-  /// Whether there is more than one run, and what passes between them can be stored in arrays.
-  bool is_possible() {
-    Operands needed = soac_.body.results;
-    exports_.resize(groups_.size());
-    for (std::size_t group = groups_.size(); group-- > 0;) {
-      const ir::OperandSet wanted = with_repeatable_inputs(needed);
-      for (const Statement* statement : groups_[group]) {
-        std::ranges::copy_if(statement->results, std::back_inserter(exports_[group]),
-                             [&](Operand result) { return wanted.contains(result); });
-        ir::append(needed, ir::free_variables(*statement));
-      }
-      if (group + 1 < groups_.size() && !is_regular(exports_[group], varying_)) {
-        return false;
-      }
-    }
-    return groups_.size() > 1;
   }
 
   Operands emit(const Statement& statement) {
-    for (std::size_t group = 0; group + 1 < groups_.size(); ++group) {
-      if (exports_[group].empty()) {
+    for (std::size_t group = 0; group + 1 < groups_.statements.size(); ++group) {
+      const Statement* first =
+          groups_.exports[group].empty() ? nullptr : groups_.statements[group][0];
+      if (first == nullptr) {
         continue;
       }
-      const Operands arrays = emit_group(group);
-      for (std::size_t position = 0; position < arrays.size(); ++position) {
-        stored_.emplace_back(exports_[group][position], arrays[position]);
+      if (Groups::is_sequential(group)) {
+        store(groups_.exports[group], map_group(group, groups_.exports[group]));
+      } else if (is_irregular(*first, groups_.varying)) {
+        emit_irregular(*first);
+      } else {
+        store(first->results,
+              first->is<ir::Soac>() ? map_group(group, first->results) : interchange(*first));
       }
     }
     ir::Soac last = soac_;
+    for (ir::Output& output : last.outputs) {
+      std::ranges::transform(output.parameters, output.initial.begin(),
+                             [&](Operand parameter) { return accumulators_.at(parameter); });
+    }
     last.index = builder_.context.variable_like(soac_.index);
-    last.body =
-        builder_.body([&] { return iteration(last.index, groups_.back(), soac_.body.results); });
+    last.body = builder_.body(
+        [&] { return iteration(last.index, groups_.statements.back(), soac_.body.results); });
     return builder_.bind(std::move(last), builder_.context.variables_like(statement.results));
   }
 
  private:
-  ir::Body available(const std::vector<const Statement*>& group) const {
-    ir::OperandSet grouped;
-    for (const std::vector<const Statement*>& each : groups_) {
-      for (const Statement* statement : each) {
-        grouped.insert(statement->result());
-      }
-    }
-    for (const Statement* statement : group) {
-      grouped.erase(statement->result());
-    }
-    ir::Body body = soac_.body;
-    std::erase_if(body.statements, [&](const Statement* statement) {
-      return grouped.contains(statement->result());
-    });
-    return body;
-  }
-
-  ir::OperandSet with_repeatable_inputs(const Operands& needed) const {
-    const Operands inputs = ir::free_variables(ir::backward_slice(available({}), needed));
-    return {inputs.begin(), inputs.end()};
-  }
+  /// A variable of the body, for all iterations: a row for each, or their segments end to end.
+  struct Stored {
+    Operand variable;
+    Operand array;
+    Segments segments;
+  };
 
   /// Emits, for one index, what `results` need of a group and of the repeatable statements.
   Operands iteration(Operand index, const std::vector<const Statement*>& group,
                      const Operands& results) {
-    const ir::Body work = ir::backward_slice(available(group), results);
+    const ir::Body work = ir::backward_slice(groups_.available(group), results);
     const bool consumes = ir::contains(work, may_consume);
     const Operands inputs = ir::free_variables(work);
     ir::Rewriter rewriter(builder_);
     rewriter.substitute(soac_.index, index);
-    for (const auto& [variable, array] : stored_) {
+    for (const auto& [variable, array, segments] : stored_) {
       if (ir::position_of(variable, inputs) >= 0) {
-        const Operand row = builder_.index(array, {index});
+        const Operand row = segments.total != nullptr ? segments.part(builder_, array, index)
+                                                      : builder_.index(array, {index});
         rewriter.substitute(variable, consumes ? builder_.copy(row) : row);
       }
     }
+    for (const auto& [result, parameter] : groups_.updated) {
+      rewriter.substitute(result, parameter);
+    }
     return rewriter.inline_body(work);
+  }
+
+  void emit_irregular(const Statement& inner) {
+    Operands inputs = ir::free_variables(inner);
+    std::erase_if(inputs, [&](Operand input) { return accumulators_.contains(input); });
+    // The checks that the width relies on must run even for a segment with no iterations.
+    Operands checked_width = {inner.as<ir::Soac>()->width};
+    std::ranges::copy_if(inputs, std::back_inserter(checked_width),
+                         [](Operand input) { return input->type == ir::Type{}; });
+    const Segments segments = describe_segments(builder_, soac_.width, [&](Operand index) {
+      const Operands given = iteration(index, {}, checked_width);
+      const ir::Under under(builder_, OperandSpan(given).subspan(1));
+      return builder_.alias(builder_.op(ir::Op::Max, {given[0], builder_.i64(0)}), {Scalar::I64});
+    });
+    const ir::Body body = builder_.body([&] {
+      return emit_segments(builder_, segments, inner, accumulators_,
+                           [&](Operand index, ir::Rewriter& rewriter) {
+                             rewriter.substitute(inputs, iteration(index, {}, inputs));
+                           });
+    });
+    builder_.splice({{body.statements.begin(), body.statements.end() - 1}});
+    const Operands arrays = flatten(builder_, *body.statements.back(), true);
+    auto array = arrays.begin();
+    for (const ir::BoundOutput& output : ir::outputs_of(inner)) {
+      for (const Operand result : output.results) {
+        if (output->kind == ir::OutputKind::Accumulate) {
+          accumulators_[groups_.updated.at(result)] = *array++;
+        } else {
+          stored_.push_back(
+              {result, *array++, output->kind == ir::OutputKind::Collect ? segments : Segments()});
+        }
+      }
+    }
   }
 
   /// A map, flattened in its turn.
@@ -172,7 +121,7 @@ class Fission {
         return rows;
       });
     });
-    return flatten(builder_, *map.statements[0]);
+    return flatten(builder_, *map.statements[0], outermost_);
   }
 
   /// Runs a body of the group's one statement, with rows of `state` for its `parameters`.
@@ -191,16 +140,20 @@ class Fission {
         owner.results);
   }
 
-  Operands emit_group(std::size_t group) {
-    const Statement& first = *groups_[group][0];
-    const bool is_sequential = group % 2 == 0;
-    if (is_sequential || first.is<ir::Soac>()) {
-      exports_[group] = is_sequential ? exports_[group] : first.results;
-      return builder_.map(soac_.width, [&](Operand index) {
-        return iteration(index, groups_[group], exports_[group]);
-      });
+  void store(const Operands& variables, const Operands& arrays) {
+    for (std::size_t position = 0; position < arrays.size(); ++position) {
+      stored_.push_back({variables[position], arrays[position]});
     }
-    exports_[group] = first.results;
+  }
+
+  Operands map_group(std::size_t group, const Operands& results) {
+    return builder_.map(soac_.width, [&](Operand index) {
+      return iteration(index, groups_.statements[group], results);
+    });
+  }
+
+  /// Moves a branch or a loop outside the map.
+  Operands interchange(const Statement& first) {
     if (const auto* branch = first.as<ir::If>()) {
       return builder_.branch(
           branch->condition, [&] { return map_inner_body(first, branch->then_body, {}, {}); },
@@ -216,12 +169,11 @@ class Fission {
   }
 
   ir::Builder& builder_;
+  const Groups& groups_;
   const ir::Soac& soac_;
-  ir::OperandSet varying_;
-  /// Runs of sequential statements, which may be empty, alternate with single parallel ones.
-  std::vector<std::vector<const Statement*>> groups_;
-  std::vector<Operands> exports_;
-  std::vector<std::pair<Operand, Operand>> stored_;
+  bool outermost_;
+  ir::OperandMap<Operand> accumulators_;  ///< For each parameter, the array as it stands.
+  std::vector<Stored> stored_;
 };
 
 }  // namespace
@@ -232,7 +184,11 @@ bool has_regular_parallelism(const ir::Soac& soac) {
                              [&](const Statement* each) { return is_parallel(*each, varying); });
 }
 
-Operands flatten(ir::Builder& builder, const Statement& statement) {
+bool has_irregular_parallelism(const ir::Soac& soac) {
+  return Groups(soac, true).can_split();
+}
+
+Operands flatten(ir::Builder& builder, const Statement& statement, bool outermost) {
   ir::Soac soac = *statement.as<ir::Soac>();
   const ir::OperandSet varying = variables_of(soac);
   soac.body = builder.body([&] {
@@ -242,16 +198,19 @@ Operands flatten(ir::Builder& builder, const Statement& statement) {
       const ir::Under under(builder, rewriter.lookup(*each));
       const Statement* copy = rewriter.rebuild(*each);
       const bool is_nested = each->is<ir::Soac>() && is_parallel(*each, varying);
-      rewriter.substitute(each->results, is_nested ? flatten(builder, *copy) : builder.add(copy));
+      rewriter.substitute(each->results,
+                          is_nested ? flatten(builder, *copy, false) : builder.add(copy));
     }
     return rewriter.lookup(soac.body.results);
   });
   const ir::Under under(builder, statement.certificates);
-  Fission fission(builder, soac);
+  // Regular parallelism is still worth having where the irregular cannot be split off.
+  const Groups groups(soac, outermost && has_irregular_parallelism(soac));
   const Statement* flat = builder.context.statement(
       soac, builder.context.variables_like(statement.results), builder.provenance);
-  return nest_of(*flat).size() == 1 && fission.is_possible() ? fission.emit(statement)
-                                                             : builder.add(flat);
+  return nest_of(*flat).size() == 1 && groups.can_split()
+             ? Fission(builder, groups, outermost).emit(statement)
+             : builder.add(flat);
 }
 
 }  // namespace raido::parallel::gpu

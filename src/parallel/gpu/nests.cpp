@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/soacs.h"
+
 namespace raido::parallel::gpu {
 namespace {
 
@@ -31,6 +33,35 @@ bool passes_on(const Statement& outer, const Statement& inner) {
   return std::ranges::is_permutation(lent, borrowed);
 }
 
+/// A copy in which the SOACs below the first `levels` are sequential.
+class Sequentialiser : public ir::Rewriter {
+ public:
+  Sequentialiser(ir::Builder& builder, std::size_t levels) : Rewriter(builder), levels_(levels) {}
+  using Rewriter::rewrite;
+
+  void rewrite(const Statement& statement) override {
+    if (!statement.is<ir::Soac>()) {
+      Rewriter::rewrite(statement);
+      return;
+    }
+    ++depth_;
+    const Statement* rebuilt = rebuild(statement);
+    ir::Soac soac = *rebuilt->as<ir::Soac>();
+    soac.schedule = depth_-- > levels_ ? ir::Schedule::Sequential : ir::Schedule::Undecided;
+    builder.bind(std::move(soac), rebuilt->results);
+  }
+
+ private:
+  std::size_t levels_;
+  std::size_t depth_ = 0;
+};
+
+bool only_maps(const Statement* statement) {
+  const ir::Soac& soac = *statement->as<ir::Soac>();
+  return !ir::is_stream(soac) &&
+         std::ranges::count(soac.outputs, ir::OutputKind::Reduce, &ir::Output::kind) == 0;
+}
+
 }  // namespace
 
 bool is_repeatable(const Statement& statement) {
@@ -38,7 +69,8 @@ bool is_repeatable(const Statement& statement) {
   return (primitive != nullptr &&
           !ir::is_expensive(primitive->op, primitive->operands[0]->element())) ||
          statement.is<ir::Index>() || statement.is<ir::Assert>() || statement.is<ir::Alias>() ||
-         statement.is<ir::Slice>() || statement.is<ir::Rearrange>();
+         statement.is<ir::Slice>() || statement.is<ir::Tuning>() || statement.is<ir::Opaque>() ||
+         statement.is<ir::Rearrange>();
 }
 
 bool has_scalar_state(const ir::Soac& soac) {
@@ -63,6 +95,26 @@ bool is_segmentable(const ir::Soac& soac) {
     }
   }
   return has_scalar_state(soac);
+}
+
+bool is_open_to_threads(const Statement& statement) {
+  const auto* soac = statement.as<ir::Soac>();
+  return soac != nullptr && soac->schedule == ir::Schedule::Undecided &&
+         !statement.attributes.has(ir::Attributes::Sequential) && is_segmentable(*soac);
+}
+
+bool is_narrow(Operand width) {
+  constexpr std::uint64_t half_a_warp = 16;
+  return width->is_constant() && width->constant.bits <= half_a_warp;
+}
+
+bool is_regular(const ir::Type& type, const ir::OperandSet& varying) {
+  return std::ranges::none_of(type.shape, [&](Operand size) { return varying.contains(size); });
+}
+
+bool are_regular(OperandSpan values, const ir::OperandSet& varying) {
+  return std::ranges::all_of(values,
+                             [&](Operand value) { return is_regular(value->type, varying); });
 }
 
 ir::OperandSet variables_of(const ir::Soac& soac) {
@@ -92,6 +144,20 @@ std::vector<const Statement*> nest_of(const Statement& soac) {
     }
     nest.push_back(statements.back());
   }
+}
+
+std::size_t shared_levels(const std::vector<const Statement*>& nest) {
+  return std::max<std::size_t>(std::ranges::find_if_not(nest, only_maps) - nest.begin(), 1);
+}
+
+Operands with_levels(ir::Builder& builder, const Statement& soac, std::size_t levels) {
+  return Sequentialiser(builder, levels).inline_body({{&soac}, soac.results});
+}
+
+Operand running_sum(ir::Builder& builder, Operand index, Operand value) {
+  return builder.emit(
+      ir::Prefix{index, {value}, ir::combiner_of(builder, ir::Op::Add, builder.i64(0))},
+      value->type);
 }
 
 }  // namespace raido::parallel::gpu

@@ -10,8 +10,9 @@ namespace raido::parallel::gpu {
 ///                  in map (/ s) row)  =>  in map2 (\row s -> map (/ s) row) rows ss
 ///
 /// Splits a map around its inner SOACs, and interchanges it with loops and branches that hold
-/// some. Keeps the original too, with its inner SOACs sequential, for widths above a tunable
-/// threshold. Turns filters and concatenations into scans that scatter. A SOAC that recurses or
+/// some. Inner SOACs of irregular width become flat ones over all their iterations. Keeps the
+/// original too, with a row for each thread and a row for each block, behind tunable thresholds.
+/// Turns filters and concatenations into scans that scatter. A SOAC that recurses or
 /// traces becomes a loop on the host.
 ir::Program distribute(const ir::Program& program, ir::Context& context);
 

@@ -1,0 +1,29 @@
+#pragma once
+
+// The version of a nest that gives each row to a block. The block's threads all run the row's
+// scalar code, share its SOACs, and keep its arrays in shared memory.
+
+#include <optional>
+
+#include "parallel/gpu/nests.h"
+
+namespace raido::parallel::gpu {
+
+/// What a block needs for one row. All the sizes are known outside the nest.
+struct BlockPlan {
+  std::vector<ir::Type> arrays;
+  std::vector<Operands> spaces;  ///< The widths of each nest that the threads share.
+
+  /// Emits the number of iterations of the largest of the `spaces`.
+  Operand widest(ir::Builder& builder) const;
+  /// Emits a bound on the shared memory that the arrays take.
+  Operand bytes(ir::Builder& builder) const;
+};
+
+/// None unless `nest` is all maps, and its innermost body keeps a block's threads busy.
+std::optional<BlockPlan> plan_blocks(const std::vector<const Statement*>& nest);
+
+/// Emits a copy of the SOAC in which its first `levels` run a row in each block.
+Operands emit_for_blocks(ir::Builder& builder, const Statement& soac, std::size_t levels);
+
+}  // namespace raido::parallel::gpu

@@ -1,0 +1,37 @@
+#pragma once
+
+// Irregular nests. The iterations that an inner SOAC has in each iteration of the outer one are a
+// *segment*, and one flat SOAC runs all the segments end to end.
+
+#include "parallel/gpu/nests.h"
+
+namespace raido::parallel::gpu {
+
+struct Segments {
+  Operand sizes = nullptr;
+  Operand ends = nullptr;  ///< The running sum of the sizes.
+  Operand total = nullptr;
+
+  Operand start(ir::Builder& builder, Operand segment) const;
+  /// The part of a flat array that belongs to one segment.
+  Operand part(ir::Builder& builder, Operand flat, Operand segment) const;
+};
+
+/// Emits the scan that describes `count` segments of the given sizes.
+Segments describe_segments(ir::Builder& builder, Operand count,
+                           const std::function<Operand(Operand segment)>& size);
+
+/// Whether the statement is a SOAC whose width is one of `varying`, while its rows' shapes and its
+/// operators are the same in each segment.
+bool is_irregular(const Statement& statement, const ir::OperandSet& varying);
+
+/// Emits what an inner SOAC takes from one iteration of the outer, and tells the rewriter.
+using EnterSegment = std::function<void(Operand segment, ir::Rewriter& rewriter)>;
+
+/// Emits the flat SOAC for `inner`. Gives, for each of its results, a flat array if it is
+/// collected, an array with a row for each segment if it is reduced, or the updated accumulator.
+/// `accumulators` maps the inner SOAC's initial arrays to those to use.
+Operands emit_segments(ir::Builder& builder, const Segments& segments, const Statement& inner,
+                       const ir::OperandMap<Operand>& accumulators, const EnterSegment& enter);
+
+}  // namespace raido::parallel::gpu
