@@ -86,10 +86,10 @@ RD_PRIVATE bool rd_write_file(const char* path, const void* header, size_t heade
   return written;
 }
 
-RD_PRIVATE uint64_t rd_hash(uint64_t hash, const char* text) {
-  do {
-    hash = (hash ^ (unsigned char)*text) * 0x100000001b3u;
-  } while (*text++);
+RD_PRIVATE uint64_t rd_hash(uint64_t hash, const char* bytes, size_t size) {
+  for (size_t at = 0; at < size; at++) {
+    hash = (hash ^ (unsigned char)bytes[at]) * 0x100000001b3u;
+  }
   return hash;
 }
 
@@ -110,12 +110,16 @@ RD_PRIVATE char* rd_cache_path(const rd_device_config* config, uint64_t key) {
   return path;
 }
 
-// A cache file starts with the key of what it was compiled from.
+// A cache file starts with a hash of its key and its contents, since a driver may crash on a binary
+// that is damaged.
 RD_PRIVATE bool rd_load_cached(rd_worker* worker, const char* path, uint64_t key) {
   const rd_bytes_read cached = rd_read_file(path);
-  const bool loaded =
-      cached.size > sizeof key && memcmp(cached.bytes, &key, sizeof key) == 0 &&
-      rd_driver_load(worker, (rd_bytes_read){cached.bytes + sizeof key, cached.size - sizeof key});
+  bool loaded = cached.size > sizeof key;
+  if (loaded) {
+    const rd_bytes_read binary = {cached.bytes + sizeof key, cached.size - sizeof key};
+    const uint64_t hash = rd_hash(key, binary.bytes, binary.size);
+    loaded = memcmp(cached.bytes, &hash, sizeof hash) == 0 && rd_driver_load(worker, binary);
+  }
   free(cached.bytes);
   return loaded;
 }
@@ -132,8 +136,11 @@ RD_PRIVATE void rd_build_kernels(rd_worker* worker, struct rd_device* device) {
     return;
   }
   const char* source = futhark_context_config_get_program(worker->context->config);
-  const uint64_t key = rd_hash(rd_hash(rd_hash((uint64_t)device->block_size, device->name), source),
-                               config->options ? config->options : "");
+  const char* const parts[] = {device->name, source, config->options ? config->options : ""};
+  uint64_t key = (uint64_t)device->block_size;
+  for (int part = 0; part < 3; part++) {
+    key = rd_hash(key, parts[part], strlen(parts[part]) + 1);
+  }
   char* path = !config->binary_to && (device->caches_kernels || config->cache_file)
                    ? rd_cache_path(config, key)
                    : NULL;
@@ -145,7 +152,8 @@ RD_PRIVATE void rd_build_kernels(rd_worker* worker, struct rd_device* device) {
   }
   const rd_bytes_read binary = rd_driver_compile(worker, source, caches || config->binary_to);
   if (caches && (path = rd_cache_path(config, key))) {
-    rd_write_file(path, &key, sizeof key, binary);
+    const uint64_t hash = rd_hash(key, binary.bytes, binary.size);
+    rd_write_file(path, &hash, sizeof hash, binary);
     free(path);
   }
   const bool dumped = !config->binary_to || rd_write_file(config->binary_to, "", 0, binary);

@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace raido::codegen::gpu {
+namespace {
+
+/// What a scan's iteration does before its prefixes.
+ir::Body scanned_values(const Nest& nest) {
+  ir::Operands values;
+  for (const Statement* prefix : nest.prefixes) {
+    ir::append(values, prefix->as<ir::Prefix>()->values);
+  }
+  return ir::backward_slice(nest.last().body, values);
+}
+
+}  // namespace
 
 BlockFold::BlockFold(const Nest& nest, Codes segment, Code items)
     : nest_(nest),
@@ -127,13 +139,9 @@ BlockFold::Producer BlockFold::iterations() {
       emitter_.emit_iteration(*nest_.levels.back(), index, targets_, give);
       return;
     }
-    ir::Operands values;
-    for (const Statement* prefix : nest_.prefixes) {
-      ir::append(values, prefix->as<ir::Prefix>()->values);
-    }
+
     emitter_.bind(nest_.last().index, {Scalar::I64, index});
-    emitter_.releasing_heap(
-        [&] { emitter_.emit_body(ir::backward_slice(nest_.last().body, values), give); });
+    emitter_.releasing_heap([&] { emitter_.emit_body(scanned_values(nest_), give); });
   };
 }
 
@@ -153,7 +161,7 @@ Values BlockFold::reduce(const Code& begin, const Code& end, const Producer& pro
   Values so_far = variables(identity_);
   if (!commutes()) {
     emitter_.for_share(begin, end, tile_size(), [&](const Code& first) {
-      combine_if("1", so_far, so_far, fold_tile(first, end, produce).total);
+      combine_if("1", so_far, so_far, fold_tile(first, end, produce, false).total);
     });
     return so_far;
   }
@@ -166,15 +174,31 @@ Values BlockFold::reduce(const Code& begin, const Code& end, const Producer& pro
 }
 
 /// Unrolling lets a thread have all its loads under way at once.
-void BlockFold::for_items(bool is_unrolled, const std::function<void(const Code&)>& contents) {
+bool BlockFold::can_unroll() const {
   constexpr int most_statements = 64;
   const ir::Body& body = nest_.last().body;
+  return !has_loops(body) && ir::size_of(body) <= most_statements;
+}
+
+void BlockFold::for_items(bool is_unrolled, const std::function<void(const Code&)>& contents) {
   const Code most = most_items(nest_, "RD_BLOCK_SIZE");
-  emitter_.for_items(most, is_unrolled && !has_loops(body) && ir::size_of(body) <= most_statements,
-                     [&](const Code& item) {
-                       out_.branch(items_ == most ? "1" : fmt::format("{} < {}", item, items_),
-                                   [&] { contents(item); });
-                     });
+  emitter_.for_items(most, is_unrolled && can_unroll(), [&](const Code& item) {
+    out_.branch(items_ == most ? "1" : fmt::format("{} < {}", item, items_),
+                [&] { contents(item); });
+  });
+}
+
+/// What follows a scan often wants the elements that were scanned, as a filter does.
+void BlockFold::choose_kept_reads(Tile& tile) {
+  constexpr std::size_t most_kept = 2;
+  for (const Statement* each : scanned_values(nest_).statements) {
+    if (emitter_.is_cuda && can_unroll() && tile.kept.size() < most_kept && each->is<ir::Index>() &&
+        !each->result()->is_array()) {
+      out_.line("{} {}[{}];", scalar_type(each->result()->element()),
+                tile.kept.emplace_back(each, out_.name("kept")).second,
+                most_items(nest_, "RD_BLOCK_SIZE"));
+    }
+  }
 }
 
 void BlockFold::stage_tile(const Tile& tile, const Producer& produce) {
@@ -197,6 +221,9 @@ void BlockFold::stage_tile(const Tile& tile, const Producer& produce) {
           emitter_.number("i", fmt::format("{} + ({} * threads + RD_LANE)", tile.first, item));
       out_.branch(fmt::format("{} < {}", index, tile.end), [&] {
         produce(index, [&](const Values& given) { emitter_.assign(loaded(item), given); });
+        for (const auto& [read, array] : tile.kept) {
+          out_.line("{}[{}] = {};", array, item, emitter_.text(read->result()));
+        }
       });
     });
   });
@@ -206,7 +233,8 @@ void BlockFold::stage_tile(const Tile& tile, const Producer& produce) {
   out_.line("rd_barrier();");
 }
 
-BlockFold::Tile BlockFold::fold_tile(const Code& first, const Code& end, const Producer& produce) {
+BlockFold::Tile BlockFold::fold_tile(const Code& first, const Code& end, const Producer& produce,
+                                     bool keeps_reads) {
   Tile tile{first, end, variables(identity_), variables(identity_)};
   if (items_ == "1") {
     in_segment([&](const Values&) {
@@ -216,6 +244,9 @@ BlockFold::Tile BlockFold::fold_tile(const Code& first, const Code& end, const P
       });
     });
   } else {
+    if (keeps_reads) {
+      choose_kept_reads(tile);
+    }
     stage_tile(tile, produce);
     in_segment([&](const Values&) {
       for_items(false, [&](const Code& item) {
@@ -230,7 +261,7 @@ BlockFold::Tile BlockFold::fold_tile(const Code& first, const Code& end, const P
 void BlockFold::finish_iteration(const Code& index, const Code& end, const Values& totals) {
   out_.branch(fmt::format("{} < {}", index, end), [&] {
     const Values copies = variables(totals);
-    const Temporarily known(emitter_.known, Emitter::Known());
+    const Temporarily known(emitter_.known, Emitter::Known(emitter_.known));
     auto next = copies.begin();
     for (const Statement* prefix : nest_.prefixes) {
       emitter_.known[prefix] = {next, next + std::ssize(prefix->results)};
@@ -261,6 +292,10 @@ void BlockFold::finish_tile(const Tile& tile, const Values& carried) {
   out_.line("rd_barrier();");
   in_segment([&](const Values&) {
     for_items(true, [&](const Code& item) {
+      const Temporarily known(emitter_.known, Emitter::Known());
+      for (const auto& [read, array] : tile.kept) {
+        emitter_.known[read] = {{read->result()->element(), fmt::format("{}[{}]", array, item)}};
+      }
       const Code at = fmt::format("({} * threads + RD_LANE)", item);
       finish_iteration(emitter_.number("i", plus(tile.first, at)), tile.end, staged(at));
     });
@@ -270,7 +305,7 @@ void BlockFold::finish_tile(const Tile& tile, const Values& carried) {
 
 void BlockFold::scan(const Code& begin, const Code& end, const Values& carried) {
   emitter_.for_share(begin, end, tile_size(), [&](const Code& first) {
-    const Tile tile = fold_tile(first, end, iterations());
+    const Tile tile = fold_tile(first, end, iterations(), true);
     finish_tile(tile, carried);
     combine_if("1", carried, carried, tile.total);
   });

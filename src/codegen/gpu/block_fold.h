@@ -41,8 +41,10 @@ class BlockFold {
     Values own;     ///< The fold of this thread's run.
     Values before;  ///< Of the earlier threads' runs.
     Values total;
+    std::vector<std::pair<const Statement*, Code>> kept;  ///< Reads, in an array of registers.
   };
-  Tile fold_tile(const Code& first, const Code& end, const Producer& produce);
+  /// `keeps_reads` is for a tile of the nest's own iterations that will be finished.
+  Tile fold_tile(const Code& first, const Code& end, const Producer& produce, bool keeps_reads);
   /// Runs the tile's iterations, with prefixes that go on from `carried`.
   void finish_tile(const Tile& tile, const Values& carried);
   /// Runs a range of iterations, with prefixes that go on from the variables `carried`.
@@ -57,6 +59,8 @@ class BlockFold {
   void for_items(bool is_unrolled, const std::function<void(const Code& item)>& contents);
   void stage_tile(const Tile& tile, const Producer& produce);
   void finish_iteration(const Code& index, const Code& end, const Values& totals);
+  void choose_kept_reads(Tile& tile);
+  bool can_unroll() const;
   bool commutes() const;
 
   const Nest& nest_;

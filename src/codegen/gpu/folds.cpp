@@ -139,7 +139,7 @@ class LookBackScan {
                  [&] {
                    const BlockFold::Tile tile =
                        fold.fold_tile(emitter_.number("first", times(number, fold.tile_size())),
-                                      width, fold.iterations());
+                                      width, fold.iterations(), true);
                    out_.branch("RD_LANE < RD_WARP", [&] { look_back(fold, number, tile.total); });
                    out_.line("rd_barrier();");
                    fold.finish_tile(tile, fields("carried"));
