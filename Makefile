@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
                  libedit-dev nlohmann-json3-dev
-TEST_PACKAGES = python3 git libgtest-dev pocl-opencl-icd ocl-icd-opencl-dev
+TEST_PACKAGES = python3 git libgtest-dev pocl-opencl-icd ocl-icd-opencl-dev dpkg-dev file
 LINT_PACKAGES = clang-format-19 clang-tidy-19 python3-venv
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
@@ -35,7 +35,13 @@ demo: all
 	$(BUILD)/raido multicore examples/spheres.fut -o $(BUILD)/spheres
 	@echo 78i64 28i64 | $(BUILD)/spheres -b | tail -c +16
 
-test: all
+$(BUILD)/clients/installed: tests/clients/requirements.txt
+	$(call install,python3-venv python3-dev)
+	python3 -m venv $(BUILD)/clients
+	$(BUILD)/clients/bin/pip install -q -r $<
+	touch $@
+
+test: all $(BUILD)/clients/installed
 	$(call install,$(TEST_PACKAGES))
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 

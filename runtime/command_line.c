@@ -3,7 +3,7 @@
 
 #include <getopt.h>
 
-#include "objects.c"
+#include "storing.c"
 #include "value_reader.h"
 
 typedef struct {
@@ -13,7 +13,8 @@ typedef struct {
   // Not for servers:
   const char *entry, *runtime_path;
   long runs;  // 0 where there is one run and no warm-up.
-  bool binary, silent;
+  rd_data_format format;
+  bool silent;
 } rd_session;
 
 RD_PRIVATE __attribute__((noreturn, format(printf, 1, 2))) void rd_exit(const char* format, ...) {
@@ -81,13 +82,13 @@ RD_PRIVATE void rd_load_tuning(rd_session* session, const char* path) {
   fclose(file);
 }
 
-enum { RD_CACHE_FILE = 256, RD_PARAM, RD_PRINT_PARAMS, RD_TUNING, RD_NUM_THREADS };
+enum { RD_CACHE_FILE = 256, RD_PARAM, RD_PRINT_PARAMS, RD_TUNING, RD_NUM_THREADS, RD_NPY_OUTPUT };
 #ifndef RD_GPU
 #define RD_DEVICE_OPTIONS
 enum { RD_DEVICE_OPTION_COUNT = 0 };
 #define rd_apply_device_option(config, code) false
 #endif
-enum { RD_SERVER_OPTIONS = RD_DEVICE_OPTION_COUNT + 9, RD_OPTIONS = RD_SERVER_OPTIONS + 5 };
+enum { RD_SERVER_OPTIONS = RD_DEVICE_OPTION_COUNT + 9, RD_OPTIONS = RD_SERVER_OPTIONS + 6 };
 
 static const struct {
   int code;
@@ -97,7 +98,7 @@ static const struct {
     {'h', "help", NULL, "Print this help."},
     {'D', "debugging", NULL, "Log and profile."},
     {'L', "log", NULL, "Log to standard error."},
-    {'P', "profile", NULL, "Record the time of each call."},
+    {'P', "profile", NULL, "Record the times of calls and kernels."},
     {RD_CACHE_FILE, "cache-file", "FILE", "Keep compiled GPU kernels in this file."},
     {RD_PARAM, "param", "NAME=NUMBER", "Set a tuning parameter."},
     {RD_PRINT_PARAMS, "print-params", NULL, "List the tuning parameters."},
@@ -105,6 +106,7 @@ static const struct {
     {RD_NUM_THREADS, "num-threads", "NUMBER", "Threads for multicore code; 0 for one a core."},
     {'e', "entry-point", "NAME", "The entry point to run, by default main."},
     {'b', "binary-output", NULL, "Print the result in the binary data format."},
+    {RD_NPY_OUTPUT, "npy-output", NULL, "Print the result in NumPy's .npy format."},
     {'n', "no-print-result", NULL, "Do not print the result."},
     {'r', "runs", "NUMBER", "Run this many times, after one warm-up run."},
     {'t', "write-runtime-to", "FILE", "Write each run's microseconds to the file."}};
@@ -128,7 +130,8 @@ RD_PRIVATE void rd_apply_option(rd_session* session, int code, int option_count)
     case 'L': futhark_context_config_set_logging(config, 1); break;
     case 'P': futhark_context_config_set_profiling(config, 1); break;
     case 'e': session->entry = optarg; break;
-    case 'b': session->binary = true; break;
+    case 'b': session->format = RD_BINARY; break;
+    case RD_NPY_OUTPUT: session->format = RD_NPY; break;
     case 'n': session->silent = true; break;
     case 'r': session->runs = (long)rd_number_option("--runs", optarg, 1); break;
     case 't': session->runtime_path = optarg; break;
@@ -154,7 +157,8 @@ RD_PRIVATE void rd_apply_option(rd_session* session, int code, int option_count)
 
 // Parses the first `option_count` options, then runs `work`, on a deep stack if there is recursion.
 RD_PRIVATE int rd_run_session(int argc, char** argv, int option_count, void* (*work)(void*)) {
-  rd_session session = {argv[0], futhark_context_config_new(), NULL, "main", NULL, 0, false, false};
+  rd_session session = {argv[0], futhark_context_config_new(), NULL, "main", NULL, 0, RD_TEXT,
+                        false};
   struct option options[RD_OPTIONS + 1] = {{0}};
   char letters[2 * RD_OPTIONS + 1] = "";
   if (!session.config) {
@@ -226,5 +230,5 @@ RD_PRIVATE rd_object* rd_read_object(struct futhark_context* ctx, rd_reader* rea
     object = rd_with_leaf(ctx, object, leaf, value.shape, value.data);
     free(value.data);
   }
-  return object;
+  return rd_if_consistent(ctx, object);
 }

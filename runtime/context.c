@@ -2,6 +2,7 @@
 #pragma once
 
 #include "copy.c"
+#include "profile.c"
 
 int futhark_get_tuning_param_count(void) {
   int count = 0;
@@ -16,7 +17,13 @@ const char* futhark_get_tuning_param_name(int i) {
 }
 
 const char* futhark_get_tuning_param_class(int i) {
-  return futhark_get_tuning_param_name(i) ? "user" : NULL;
+  const char* name = futhark_get_tuning_param_name(i);
+  if (!name) {
+    return NULL;
+  }
+  const bool is_threshold =
+      strncmp(name, "suff_", 5) == 0 || strcmp(name, "default_threshold") == 0;
+  return is_threshold ? "threshold" : "user";
 }
 
 // -1 if there is none.
@@ -119,6 +126,7 @@ RD_PRIVATE void rd_compute_constants(rd_worker* worker, void* argument RD_UNUSED
   }
   rd_open_device(worker);
   rd_the_program.initialise(worker);
+  rd_wait_for_device(worker);
   for (rd_block* block = worker->known; block; block = block->next_known) {
     block->exported = block->references > 0;
   }
@@ -157,6 +165,10 @@ void futhark_context_free(struct futhark_context* ctx) {
       rd_delete_block(ctx->workers[index].known);
     }
   }
+  for (rd_object* next; ctx->objects; ctx->objects = next) {
+    next = ctx->objects->next;
+    free(ctx->objects);
+  }
   rd_close_device(ctx);
   pthread_mutex_destroy(&ctx->lock);
   free(ctx->events);
@@ -164,9 +176,12 @@ void futhark_context_free(struct futhark_context* ctx) {
   free(ctx);
 }
 
-// Every operation has finished when it returns.
-int futhark_context_sync(struct futhark_context* ctx RD_UNUSED) {
-  return FUTHARK_SUCCESS;
+RD_PRIVATE void rd_run_sync(rd_worker* worker RD_UNUSED, void* argument RD_UNUSED) {
+  rd_wait_for_device(worker);
+}
+
+int futhark_context_sync(struct futhark_context* ctx) {
+  return ctx->device ? rd_enter(ctx, rd_run_sync, NULL) : FUTHARK_SUCCESS;
 }
 
 char* futhark_context_get_error(struct futhark_context* ctx) {
@@ -181,55 +196,6 @@ void futhark_context_set_logging_file(struct futhark_context* ctx, FILE* f) {
   pthread_mutex_lock(&ctx->lock);
   ctx->log = f;
   pthread_mutex_unlock(&ctx->lock);
-}
-
-void futhark_context_pause_profiling(struct futhark_context* ctx) {
-  __atomic_store_n(&ctx->profiling_paused, true, __ATOMIC_RELAXED);
-}
-
-void futhark_context_unpause_profiling(struct futhark_context* ctx) {
-  __atomic_store_n(&ctx->profiling_paused, false, __ATOMIC_RELAXED);
-}
-
-// Logs and profiles a call that took this long. The context is locked.
-RD_PRIVATE void rd_record_event(struct futhark_context* ctx, const char* name,
-                                int64_t microseconds) {
-  if (ctx->config->logging) {
-    fprintf(ctx->log, "Entry point %s took %" PRId64 " microseconds.\n", name, microseconds);
-  }
-  if (ctx->config->profiling && !__atomic_load_n(&ctx->profiling_paused, __ATOMIC_RELAXED)) {
-    rd_event* events = realloc(ctx->events, (ctx->event_count + 1) * sizeof *events);
-    if (events) {
-      ctx->events = events;
-      events[ctx->event_count++] = (rd_event){name, microseconds};
-    }
-  }
-}
-
-// Events are reported once. Their names are identifiers, which need no escaping.
-char* futhark_context_report(struct futhark_context* ctx) {
-  char* report = NULL;
-  size_t size, peak = 0;
-  FILE* text = open_memstream(&report, &size);
-  if (!text) {
-    return NULL;
-  }
-  pthread_mutex_lock(&ctx->lock);
-  for (int index = 0; index < ctx->worker_count; index++) {
-    peak += ctx->workers[index].peak_bytes;
-  }
-  fprintf(text, "{\"memory\":{\"default space\":%zu},\"events\":[", peak);
-  for (size_t index = 0; index < ctx->event_count; index++) {
-    fprintf(text,
-            "%s{\"name\":\"%s\",\"description\":\"entry point\",\"provenance\":\"\","
-            "\"details\":{},\"duration\":%" PRId64 "}",
-            index > 0 ? "," : "", ctx->events[index].name, ctx->events[index].microseconds);
-  }
-  ctx->event_count = 0;
-  pthread_mutex_unlock(&ctx->lock);
-  fputs("]}", text);
-  fclose(text);
-  return report;
 }
 
 int futhark_context_clear_caches(struct futhark_context* ctx) {

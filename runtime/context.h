@@ -18,7 +18,7 @@ typedef struct {
   char* options;  // For the kernel compiler, a line each.
   char *program, *binary_from, *binary_to;
   int block_size, blocks;
-  bool lists_devices;
+  bool lists_devices, asks_for_device;
   void* queue;  // An OpenCL queue of the caller's, which decides the device and the context.
 } rd_device_config;
 
@@ -30,8 +30,9 @@ struct futhark_context_config {
 };
 
 typedef struct {
-  const char* name;
-  int64_t microseconds;
+  const char *name, *location;
+  int64_t start;  // In microseconds.
+  int64_t nanoseconds;
 } rd_event;
 
 struct futhark_context {
@@ -39,9 +40,13 @@ struct futhark_context {
   pthread_mutex_t lock;  // Held by each call of the API.
   char* error;
   FILE* log;
+  rd_object* objects;  // Those that the caller has not freed go with the context.
   bool profiling_paused;
+  bool leaves_device_running;  // In this call. A later wait reports the failure of a kernel.
   rd_event* events;
-  size_t event_count;
+  size_t event_count, event_capacity, first_event_of_call;
+  int open_lines;
+  int64_t line_start;
   struct rd_pool* pool;      // Null until the first parallel region.
   struct rd_device* device;  // Null without a GPU.
   int worker_count;
@@ -53,22 +58,31 @@ struct futhark_context {
 #ifdef RD_GPU
 RD_PRIVATE void rd_open_device(rd_worker* worker);
 RD_PRIVATE void rd_close_device(struct futhark_context* ctx);
+RD_PRIVATE void rd_wait_for_device(rd_worker* worker);
 RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block);
 RD_PRIVATE void rd_detach_buffer(rd_block* block);
 RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device);
-RD_PRIVATE int rd_adopt_buffer(rd_block* block, uint64_t buffer, uint64_t bytes);
+// Gives a block a buffer of the caller's, until the last object that has the block is freed.
+RD_PRIVATE void rd_borrow_buffer(rd_block* block, uint64_t buffer);
+RD_PRIVATE void rd_return_buffer(rd_block* block);
 #else
 #define rd_open_device(worker) (void)0
 #define rd_close_device(ctx) (void)0
+#define rd_wait_for_device(worker) (void)0
 #define rd_attach_buffer(worker, block) (void)0
 #define rd_detach_buffer(block) (void)0
+#define rd_return_buffer(block) (void)0
 RD_INLINE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device) {
   return (void)block, (void)staged, (void)bytes, (void)to_device, 0;
 }
 #endif
 
-static inline int64_t rd_microseconds(void) {
+static inline int64_t rd_nanoseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static inline int64_t rd_microseconds(void) {
+  return rd_nanoseconds() / 1000;
 }

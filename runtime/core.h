@@ -90,6 +90,19 @@ RD_INLINE void rd_check_stack(rd_worker* worker, const char* message) {
   }
 }
 
+// ---- Profiles
+
+// With RD_TIME_LINES defined, a profile has the time of each outermost array operation or loop.
+RD_API void rd_enter_line(rd_worker* worker);
+RD_API void rd_leave_line(rd_worker* worker, const char* name, const char* location);
+#ifdef RD_TIME_LINES
+#define RD_ENTER_LINE() rd_enter_line(worker)
+#define RD_LEAVE_LINE(name, location) rd_leave_line(worker, name, location)
+#else
+#define RD_ENTER_LINE() (void)0
+#define RD_LEAVE_LINE(name, location) (void)0
+#endif
+
 // ---- Memory
 
 // The header of an allocation, whose data follows. Only one thread at a time counts references:
@@ -105,6 +118,7 @@ struct rd_block {
   bool exported;    // Held by the API or as a constant, so it survives an error.
 #ifdef RD_GPU
   uint64_t buffer;  // On the device, or 0.
+  bool is_lent;     // The buffer is the caller's.
 #endif
 };
 
@@ -315,8 +329,9 @@ typedef struct {
   const char* const* variants;  // Ends with null.
 } rd_type;
 
-typedef struct {
+typedef struct rd_object {
   const rd_type* type;
+  struct rd_object *next, **link;  // Among its context's objects, unless it is a scalar.
   rd_leaf leaves[];
 } rd_object;
 

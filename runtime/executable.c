@@ -62,16 +62,17 @@ RD_PRIVATE void rd_read_arguments(struct futhark_context* ctx, const rd_entry* e
   }
 }
 
-RD_PRIVATE void rd_print_result(struct futhark_context* ctx, const rd_object* result, bool binary) {
+RD_PRIVATE void rd_print_result(struct futhark_context* ctx, const rd_object* result,
+                                rd_data_format format) {
   if (result->type->kind == RD_PRIMITIVE) {
-    rd_write_object(stdout, result, binary);
+    rd_write_object(stdout, result, format);
   }
   for (int member = 0; member < result->type->member_count; member++) {
     rd_object* field = rd_project(ctx, result, member);
     if (!field) {
       rd_exit_with_error(ctx);
     }
-    rd_print_result(ctx, field, binary);
+    rd_print_result(ctx, field, format);
     rd_free_object(ctx, field);
   }
 }
@@ -99,7 +100,7 @@ RD_PRIVATE rd_object* rd_timed_call(struct futhark_context* ctx, const rd_entry*
     passed[index] = keep ? rd_duplicate(ctx, arguments[index]) : arguments[index];
   }
   const int64_t start = rd_microseconds();
-  if (rd_call_entry(ctx, entry, passed, &result) != 0) {
+  if (rd_call_entry(ctx, entry, passed, true, &result) != 0) {
     rd_exit_with_error(ctx);
   }
   if (times) {
@@ -139,7 +140,7 @@ RD_PRIVATE void* rd_execute(void* argument) {
   }
   if (!session->silent) {
     rd_require_external_form(result->type);
-    rd_print_result(ctx, result, session->binary);
+    rd_print_result(ctx, result, session->format);
     if (ctx->error) {
       rd_exit_with_error(ctx);
     }

@@ -221,7 +221,7 @@ RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block) {
 }
 
 RD_PRIVATE void rd_detach_buffer(rd_block* block) {
-  if (block->buffer) {
+  if (block->buffer && !block->is_lent) {
     rd_driver_free(block->owner->context->device, block->buffer);
   }
 }
@@ -281,18 +281,15 @@ RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, boo
   return block ? rd_enter(block->owner->context, rd_run_transfer, &transfer) : 0;
 }
 
-typedef struct {
-  uint64_t to, from, bytes;
-} rd_adoption;
-
-RD_PRIVATE void rd_run_adoption(rd_worker* worker, void* argument) {
-  const rd_adoption* adoption = argument;
-  rd_driver_copy(worker, adoption->to, 0, adoption->from, 0, adoption->bytes);
+RD_PRIVATE void rd_borrow_buffer(rd_block* block, uint64_t buffer) {
+  rd_detach_buffer(block);
+  block->buffer = buffer;
+  block->is_lent = true;
 }
 
-RD_PRIVATE int rd_adopt_buffer(rd_block* block, uint64_t buffer, uint64_t bytes) {
-  rd_adoption adoption = {block->buffer, buffer, bytes};
-  return bytes > 0 ? rd_enter(block->owner->context, rd_run_adoption, &adoption) : 0;
+RD_PRIVATE void rd_return_buffer(rd_block* block) {
+  block->buffer = block->is_lent ? 0 : block->buffer;
+  block->is_lent = false;
 }
 
 // ---- Failures
@@ -343,6 +340,16 @@ RD_PRIVATE void rd_check_kernels(rd_worker* worker) {
 RD_API void rd_finish(rd_worker* worker) {
   rd_check_kernels(worker);
   rd_driver_wait(worker);
+}
+
+RD_PRIVATE void rd_wait_for_device(rd_worker* worker) {
+  rd_finish(worker);
+}
+
+RD_API void rd_finish_call(rd_worker* worker) {
+  if (!worker->context->leaves_device_running) {
+    rd_finish(worker);
+  }
 }
 
 RD_API void rd_gpu_fail(rd_worker* worker, int check, const int64_t* values) {

@@ -55,6 +55,8 @@ RD_INLINE void rd_hand_over(rd_leaf* leaf, rd_memory block, int64_t offset) {
 
 // Waits for the device, and leaves the entry point if a kernel has failed.
 RD_API void rd_finish(rd_worker* worker);
+// Ends an entry point. Finishes, unless the caller is to use `futhark_context_sync`.
+RD_API void rd_finish_call(rd_worker* worker);
 // Finishes, and gives the host's copy of these bytes.
 RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_t bytes);
 RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data,

@@ -117,13 +117,14 @@ RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, rd_grid grid, int32_t is
           (rd_argument){&(*(const rd_memory*)all[index].address)->buffer, sizeof heap->buffer};
     }
   }
-  const bool is_timed = ctx->config->profiling || ctx->config->logging;
+  const bool is_timed = rd_is_timing(ctx);
   const int64_t start = is_timed ? (rd_finish(worker), rd_microseconds()) : 0;
   rd_driver_launch(worker, device->kernels[kernel].function, grid, all, count + RD_OWN_ARGUMENTS);
   device->may_have_failed |= rd_the_device_program.kernels[kernel].can_fail;
   if (is_timed) {
     rd_driver_wait(worker);
-    rd_record_event(ctx, rd_the_device_program.kernels[kernel].name, rd_microseconds() - start);
+    const rd_kernel* timed = &rd_the_device_program.kernels[kernel];
+    rd_record_event(ctx, timed->name, timed->location, start);
   }
   rd_drop(heap);
 }

@@ -58,8 +58,27 @@ struct rd_driver {
   bool is_processor;
 };
 
+struct _cl_command_queue;
+
 void futhark_context_config_set_platform(struct futhark_context_config* cfg, const char* s) {
   rd_set_text(&cfg->device.platform, s);
+}
+
+void futhark_context_config_select_device_interactively(struct futhark_context_config* cfg) {
+  cfg->device.asks_for_device = true;
+}
+
+void futhark_context_config_set_command_queue(struct futhark_context_config* cfg,
+                                              struct _cl_command_queue* queue) {
+  cfg->device.queue = queue;
+}
+
+struct _cl_command_queue* futhark_context_get_command_queue(struct futhark_context* ctx) {
+  return ctx->device->driver->queue;
+}
+
+struct _cl_program* futhark_context_get_program(struct futhark_context* ctx) {
+  return ctx->device->driver->program;
 }
 
 void futhark_context_config_add_build_option(struct futhark_context_config* cfg, const char* opt) {
@@ -98,7 +117,7 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* cl) {
   const rd_device_config* config = &worker->context->config->device;
   void *platforms[RD_CL_MOST_LISTED], *devices[RD_CL_MOST_LISTED];
   uint32_t platform_count = 0;
-  int platforms_asked = 0, devices_asked = 0;
+  int platforms_asked = 0, devices_asked = 0, devices_listed = 0;
   bool has_accelerator = false;
   if (cl->GetPlatformIDs(RD_CL_MOST_LISTED, platforms, &platform_count) != 0) {
     platform_count = 0;
@@ -118,7 +137,10 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* cl) {
       uint64_t type = 0;
       RD_CL(GetDeviceInfo, devices[index], RD_CL_DEVICE_NAME, sizeof name, name, NULL);
       RD_CL(GetDeviceInfo, devices[index], RD_CL_DEVICE_TYPE, sizeof type, &type, NULL);
-      if (config->lists_devices) {
+      if (config->asks_for_device) {
+        printf("%d. ", devices_listed++);
+      }
+      if (config->lists_devices || config->asks_for_device) {
         printf("%s: %s\n", platform_name, name);
       }
       if (rd_is_chosen(config->name, name, &devices_asked) &&
@@ -134,6 +156,20 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* cl) {
                         : "There is no OpenCL device. Install your GPU's OpenCL driver, or PoCL to "
                           "run on the processor.\n");
   }
+}
+
+RD_PRIVATE void rd_ask_for_device(rd_worker* worker, struct rd_driver* cl) {
+  rd_device_config* config = &worker->context->config->device;
+  char answer[32] = "#";
+  rd_choose_device(worker, cl);
+  printf("Which device? ");
+  fflush(stdout);
+  if (!fgets(answer + 1, sizeof answer - 1, stdin) || answer[1] < '0' || answer[1] > '9') {
+    rd_fail(worker, "The answer is not the number of a device.\n");
+  }
+  rd_set_text(&config->name, answer);
+  config->asks_for_device = false;
+  cl->device = NULL;
 }
 
 RD_PRIVATE void rd_adopt_queue(rd_worker* worker, struct rd_driver* cl, void* queue) {
@@ -155,6 +191,9 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   if (worker->context->config->device.queue) {
     rd_adopt_queue(worker, cl, worker->context->config->device.queue);
   } else {
+    if (worker->context->config->device.asks_for_device) {
+      rd_ask_for_device(worker, cl);
+    }
     rd_choose_device(worker, cl);
   }
 

@@ -26,7 +26,7 @@ enum {
   RD_LOAD_BINARY
 };
 
-enum { RD_DEVICE_OPTION_COUNT = 15 };
+enum { RD_DEVICE_OPTION_COUNT = 16 };
 
 // clang-format off
 #define RD_DEVICE_OPTIONS \
@@ -40,6 +40,7 @@ enum { RD_DEVICE_OPTION_COUNT = 15 };
   {RD_BLOCKS_OPTION, "default-num-groups", "NUMBER", "The same."}, \
   {RD_THRESHOLD_OPTION, "default-threshold", "NUMBER", "Threads from which inner work is sequential."}, \
   {RD_TILE_OPTION, "default-tile-size", "NUMBER", "Accepted for compatibility."}, \
+  {RD_TILE_OPTION, "unified-memory", "NUMBER", "The same."}, \
   {RD_BUILD_OPTION, RD_COMPILER_OPTION, "OPTION", "Pass this to the kernel compiler."}, \
   {RD_DUMP_SOURCE, "dump-" RD_SOURCE_NAME, "FILE", "Write the kernels' source, and stop."}, \
   {RD_LOAD_SOURCE, "load-" RD_SOURCE_NAME, "FILE", "Take the kernels' source from this file."}, \

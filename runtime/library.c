@@ -3,7 +3,7 @@
 // by their place in the program's tables.
 #pragma once
 
-#include "objects.c"
+#include "storing.c"
 
 RD_PRIVATE rd_object* rd_wrap(struct futhark_context* ctx, int type, const void* value) {
   return rd_is_scalar(rd_type_at(type)) ? rd_new_primitive(ctx, rd_type_at(type), value, NULL)
@@ -37,34 +37,76 @@ RD_PRIVATE int rd_api_free(struct futhark_context* ctx, void* object) {
   return FUTHARK_SUCCESS;
 }
 
-RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, void* data,
-                                const int64_t* shape) {
-  rd_object* array = rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape);
+// Raw data is an address on the host, or a device's buffer. Either stays the caller's.
 #ifdef RD_GPU
-  // The raw data is a device buffer, whose contents are copied.
-  array = rd_with_memory(ctx, array);
-  if (array &&
-      rd_adopt_buffer(array->leaves[0].block, (uintptr_t)data, rd_leaf_bytes(array, 0, 0)) != 0) {
-    rd_free_object(ctx, array);
+typedef struct {
+  rd_object* array;
+  uint64_t buffer;
+} rd_loan;
+
+RD_PRIVATE void rd_take_loan(rd_worker* worker, void* argument) {
+  const rd_loan* loan = argument;
+  rd_leaf* leaf = &loan->array->leaves[0];
+  leaf->block = rd_allocate(worker, rd_leaf_bytes(loan->array, 0, 0));
+  leaf->block->exported = true;
+  leaf->data = rd_data(leaf->block);
+  rd_borrow_buffer(leaf->block, loan->buffer);
+}
+
+RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t data,
+                                const int64_t* shape) {
+  rd_loan loan = {rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape), data};
+  if (loan.array && data && rd_enter(ctx, rd_take_loan, &loan) != 0) {
+    rd_free_object(ctx, loan.array);
     return NULL;
   }
-#else
-  if (array && data) {
-    array->leaves[0].data = data;
+  return rd_with_memory(ctx, loan.array);
+}
+
+// An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
+RD_PRIVATE void rd_move_to_start(rd_worker* worker, void* argument) {
+  rd_object* array = argument;
+  rd_leaf* leaf = &array->leaves[0];
+  const int64_t bytes = (int64_t)rd_leaf_bytes(array, 0, 0);
+  if (rd_leaf_offset(leaf) != 0) {
+    rd_memory own = rd_device_allocate(worker, bytes, 1);
+    rd_device_copy(worker, own, 0, leaf->block, rd_leaf_offset(leaf), bytes);
+    rd_finish(worker);
+    own->exported = true;
+    rd_give_up_block(leaf->block);
+    leaf->block = own;
+    leaf->data = rd_data(own);
+  }
+}
+
+RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
+  const rd_leaf* leaf = &((rd_object*)object)->leaves[0];
+#ifndef RD_CUDA
+  if (rd_enter(ctx, rd_move_to_start, object) != 0) {
+    return 0;
   }
 #endif
+  return leaf->block->buffer + (uint64_t)rd_leaf_offset(leaf);
+}
+#else
+RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t data,
+                                const int64_t* shape) {
+  rd_object* array = rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape);
+  if (array && data) {
+    array->leaves[0].data = (void*)data;
+  }
   return array;
 }
 
-RD_PRIVATE void* rd_api_values_raw(const void* object) {
-  const rd_leaf* leaf = &((const rd_object*)object)->leaves[0];
-#if defined(RD_CUDA)
-  return (void*)(uintptr_t)(leaf->block->buffer + (uint64_t)rd_leaf_offset(leaf));
-#elif defined(RD_GPU)
-  return (void*)(uintptr_t)leaf->block->buffer;
-#else
-  return leaf->data;
+RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
+  return (uintptr_t)((rd_object*)object)->leaves[0].data;
+}
 #endif
+
+RD_PRIVATE int rd_api_refuse_abstract(struct futhark_context* ctx, int type) {
+  return rd_refuse(ctx,
+                   rd_format("The type %s is abstract, so only entry points can make its values.\n",
+                             rd_type_at(type)->name));
 }
 
 RD_PRIVATE int rd_api_values(const void* object, void* data) {
@@ -123,7 +165,7 @@ RD_PRIVATE int rd_api_call(struct futhark_context* ctx, int entry_index, bool sp
       status = rd_refuse(ctx, rd_format("Argument %d of %s is null.\n", index + 1, entry->name));
     }
   }
-  status = status != 0 ? status : rd_call_entry(ctx, entry, arguments, &result);
+  status = status != 0 ? status : rd_call_entry(ctx, entry, arguments, false, &result);
   rd_free_wrappers(arguments, values, entry->parameter_count);
   if (status != 0 || !spread) {
     return status != 0 ? status : rd_unwrap(result, outs[0]);
@@ -197,5 +239,5 @@ RD_PRIVATE void* rd_api_restore(struct futhark_context* ctx, int type_index, con
                           shape + (size_t)type->leaves[leaf].rank * sizeof(int64_t));
     next += object ? rd_stored_bytes(object, leaf) : 0;
   }
-  return object;
+  return rd_if_consistent(ctx, object);
 }

@@ -23,6 +23,9 @@ RD_PRIVATE uint64_t rd_leaf_bytes(const rd_object* object, int leaf, int depth) 
   return bytes;
 }
 
+// Stands for the elements of an array that has no memory yet.
+#define RD_NO_DATA ((void*)rd_the_program.types)
+
 // An object whose scalars are zero and whose arrays are empty.
 RD_PRIVATE rd_object* rd_blank_object(struct futhark_context* ctx, const rd_type* type) {
   size_t size = sizeof(rd_object) + (size_t)type->leaf_count * sizeof(rd_leaf);
@@ -38,21 +41,38 @@ RD_PRIVATE rd_object* rd_blank_object(struct futhark_context* ctx, const rd_type
   int64_t* shapes = (int64_t*)&object->leaves[type->leaf_count];
   for (int leaf = 0; leaf < type->leaf_count; leaf++) {
     object->leaves[leaf].data =
-        type->leaves[leaf].rank > 0 ? (void*)rd_the_program.types : &object->leaves[leaf].scalar;
+        type->leaves[leaf].rank > 0 ? RD_NO_DATA : &object->leaves[leaf].scalar;
     object->leaves[leaf].shape = shapes;
     shapes += type->leaves[leaf].rank;
   }
+  if (!rd_is_scalar(type)) {
+    pthread_mutex_lock(&ctx->lock);
+    object->link = &ctx->objects;
+    if ((object->next = ctx->objects)) {
+      object->next->link = &object->next;
+    }
+    ctx->objects = object;
+    pthread_mutex_unlock(&ctx->lock);
+  }
   return object;
+}
+
+// Ends an object's hold on a block, which may be null. The context is locked.
+RD_PRIVATE void rd_give_up_block(rd_block* block) {
+  if (block && block->references == 1) {
+    block->exported = false;
+    rd_return_buffer(block);
+  }
+  rd_release(block);
 }
 
 RD_PRIVATE void rd_free_object(struct futhark_context* ctx, rd_object* object) {
   pthread_mutex_lock(&ctx->lock);
   for (int leaf = 0; object && leaf < object->type->leaf_count; leaf++) {
-    rd_block* block = object->leaves[leaf].block;
-    if (block) {
-      block->exported = block->references > 1;
-      rd_release(block);
-    }
+    rd_give_up_block(object->leaves[leaf].block);
+  }
+  if (object && object->link && (*object->link = object->next)) {
+    object->next->link = object->link;
   }
   pthread_mutex_unlock(&ctx->lock);
   free(object);
@@ -74,7 +94,7 @@ RD_PRIVATE int rd_fetch_leaf(const rd_object* object, int leaf) {
 RD_PRIVATE void rd_allocate_leaves(rd_worker* worker, void* argument) {
   rd_object* object = argument;
   for (int leaf = 0; leaf < object->type->leaf_count; leaf++) {
-    if (object->type->leaves[leaf].rank > 0 && !object->leaves[leaf].block) {
+    if (object->leaves[leaf].data == RD_NO_DATA) {
       rd_give_block(worker, &object->leaves[leaf], rd_leaf_bytes(object, leaf, 0));
     }
   }
@@ -155,7 +175,19 @@ RD_PRIVATE rd_object* rd_project(struct futhark_context* ctx, const rd_object* w
 }
 
 RD_PRIVATE int rd_variant(const rd_object* sum) {
-  return (int)sum->leaves[0].scalar.as_u32;
+  return sum->leaves[0].scalar.as_u8;
+}
+
+// Whether a leaf belongs to a variant that is not the one in use. `type` starts at leaf `first`.
+RD_PRIVATE bool rd_is_inactive(const rd_object* object, const rd_type* type, int first, int leaf) {
+  for (int index = type->member_count - 1; type->kind != RD_ARRAY && index >= 0; index--) {
+    const rd_member* member = &type->members[index];
+    if (first + member->first_leaf <= leaf) {
+      return (type->kind == RD_SUM && object->leaves[first].scalar.as_u8 != member->variant) ||
+             rd_is_inactive(object, rd_type_at(member->type), first + member->first_leaf, leaf);
+    }
+  }
+  return false;
 }
 
 // A record, an array of records, or a variant of a sum, that shares the memory of its `parts`.
@@ -177,7 +209,8 @@ RD_PRIVATE rd_object* rd_compose(struct futhark_context* ctx, const rd_type* typ
     }
   }
   if (whole && type->kind == RD_SUM) {
-    whole->leaves[0].scalar.as_u32 = (uint32_t)variant;
+    whole->leaves[0].scalar.as_u8 = (uint8_t)variant;
+    return rd_with_memory(ctx, whole);
   }
   return whole;
 }
@@ -224,19 +257,28 @@ RD_PRIVATE rd_object* rd_get_element(struct futhark_context* ctx, const rd_objec
   return element;
 }
 
+RD_PRIVATE bool rd_leaf_fits(const rd_object* array, const rd_object* element, int leaf) {
+  return memcmp(element->leaves[leaf].shape, array->leaves[leaf].shape + array->type->rank,
+                (size_t)element->type->leaves[leaf].rank * sizeof(int64_t)) == 0;
+}
+
 RD_PRIVATE int rd_set_element(struct futhark_context* ctx, rd_object* array, int64_t position,
                               const rd_object* element) {
   for (int leaf = 0; leaf < element->type->leaf_count; leaf++) {
-    if (memcmp(element->leaves[leaf].shape, array->leaves[leaf].shape + array->type->rank,
-               (size_t)element->type->leaves[leaf].rank * sizeof(int64_t)) != 0) {
+    if (!rd_leaf_fits(array, element, leaf) && !rd_is_inactive(element, element->type, 0, leaf)) {
       return rd_refuse(ctx, rd_format("The element's shape differs from that of the others.\n"));
     }
   }
   for (int leaf = 0; position >= 0 && leaf < element->type->leaf_count; leaf++) {
     char* address = rd_element_address(array, leaf, position);
-    rd_fetch_leaf(element, leaf);
-    memmove(address, element->leaves[leaf].data, rd_leaf_bytes(element, leaf, 0));
-    rd_stage(array->leaves[leaf].block, address, rd_leaf_bytes(element, leaf, 0), true);
+    const uint64_t bytes = rd_leaf_bytes(array, leaf, array->type->rank);
+    if (rd_leaf_fits(array, element, leaf)) {
+      rd_fetch_leaf(element, leaf);
+      memmove(address, element->leaves[leaf].data, bytes);
+    } else {
+      memset(address, 0, bytes);
+    }
+    rd_stage(array->leaves[leaf].block, address, bytes, true);
   }
   return position < 0 ? RD_REFUSED : FUTHARK_SUCCESS;
 }
@@ -247,7 +289,11 @@ RD_PRIVATE rd_object* rd_array_of(struct futhark_context* ctx, const rd_type* ty
   rd_object* array = rd_with_shape(ctx, rd_blank_object(ctx, type), shape);
   const int64_t count = rd_element_count(shape, type->rank);
   for (int leaf = 0; array && count > 0 && leaf < type->leaf_count; leaf++) {
-    memcpy(array->leaves[leaf].shape + type->rank, elements[0]->leaves[leaf].shape,
+    int64_t model = count - 1;
+    while (model > 0 && rd_is_inactive(elements[model], elements[model]->type, 0, leaf)) {
+      model--;
+    }
+    memcpy(array->leaves[leaf].shape + type->rank, elements[model]->leaves[leaf].shape,
            (size_t)(type->leaves[leaf].rank - type->rank) * sizeof(int64_t));
   }
   array = rd_with_memory(ctx, array);
@@ -260,57 +306,13 @@ RD_PRIVATE rd_object* rd_array_of(struct futhark_context* ctx, const rd_type* ty
   return array;
 }
 
-// ---- Storing
-
-// Writes each leaf as a value. The binary format has no units, so they stand as booleans.
-RD_PRIVATE void rd_write_object(FILE* file, const rd_object* object, bool binary) {
-  for (int leaf = 0; leaf < object->type->leaf_count; leaf++) {
-    const rd_leaf_type type = object->type->leaves[leaf];
-    rd_value value = {type.element, type.rank, {0}, object->leaves[leaf].data};
-    rd_fetch_leaf(object, leaf);
-    memcpy(value.shape, object->leaves[leaf].shape, (size_t)type.rank * sizeof(int64_t));
-    if (!binary) {
-      rd_write_text(file, &value);
-      fputc('\n', file);
-    } else if (type.element != RD_UNIT) {
-      rd_write_binary(file, &value);
-    } else {
-      fprintf(file, "b\2%cbool", type.rank);
-      fwrite(value.shape, sizeof(int64_t), (size_t)type.rank, file);
-      for (int64_t count = rd_element_count(value.shape, type.rank); count > 0; count--) {
-        fputc(0, file);
-      }
-    }
-  }
-}
-
-RD_PRIVATE rd_element rd_stored_element(rd_element element) {
-  return element == RD_UNIT ? RD_BOOL : element;
-}
-
-// Sets a leaf that has no memory yet. Frees the object on failure.
-RD_PRIVATE rd_object* rd_with_leaf(struct futhark_context* ctx, rd_object* object, int leaf,
-                                   const void* shape, const void* data) {
-  const rd_leaf_type* type = &object->type->leaves[leaf];
-  const rd_type alone = {"", RD_PRIMITIVE, type->rank, 0, 1, type, 0, NULL, NULL};
-  int64_t aligned[RD_MAX_RANK];
-  memcpy(aligned, shape, (size_t)type->rank * sizeof(int64_t));
-  rd_object* part = rd_new_primitive(ctx, &alone, data, aligned);
-  if (!part) {
-    rd_free_object(ctx, object);
-    return NULL;
-  }
-  rd_share_leaves(ctx, object, leaf, part, 0, 1);
-  rd_free_object(ctx, part);
-  return object;
-}
-
 // ---- Calls
 
 typedef struct {
   const rd_entry* entry;
   rd_object* const* arguments;
   rd_object* result;
+  bool waits;
 } rd_call;
 
 // The block of the argument that holds `data`, if one does.
@@ -332,8 +334,8 @@ RD_PRIVATE rd_block* rd_lender(const rd_call* call, const char* data) {
 RD_PRIVATE void rd_run_call(rd_worker* worker, void* argument) {
   const rd_call* call = argument;
   rd_object* result = call->result;
-  const struct futhark_context_config* config = worker->context->config;
-  const int64_t start = config->logging || config->profiling ? rd_microseconds() : 0;
+  const int64_t start = rd_start_call(worker->context);
+  worker->context->leaves_device_running = !call->waits && start == 0;
   call->entry->function(worker, result->leaves, call->arguments);
   for (int index = 0; index < result->type->leaf_count; index++) {
     rd_leaf* leaf = &result->leaves[index];
@@ -352,20 +354,24 @@ RD_PRIVATE void rd_run_call(rd_worker* worker, void* argument) {
     }
   }
   if (start != 0) {
-    rd_record_event(worker->context, call->entry->name, rd_microseconds() - start);
+    rd_record_event(worker->context, call->entry->name, "", start);
   }
 }
 
-// Gives the status, and sets `*result` only on success.
+// Gives the status, and sets `*result` only on success. Unless it `waits`, kernels may still run.
 RD_PRIVATE int rd_call_entry(struct futhark_context* ctx, const rd_entry* entry,
-                             rd_object* const* arguments, rd_object** result) {
+                             rd_object* const* arguments, bool waits, rd_object** result) {
   const rd_type* type = rd_type_at(entry->parameters[entry->parameter_count].type);
-  rd_call call = {entry, arguments, rd_blank_object(ctx, type)};
+  rd_call call = {entry, arguments, rd_blank_object(ctx, type), waits};
   const int status = call.result ? rd_enter(ctx, rd_run_call, &call) : FUTHARK_OUT_OF_MEMORY;
   if (status == 0) {
     *result = call.result;
   } else {
-    free(call.result);
+    // The error has taken back whatever the result held.
+    for (int leaf = 0; call.result && leaf < type->leaf_count; leaf++) {
+      call.result->leaves[leaf].block = NULL;
+    }
+    rd_free_object(ctx, call.result);
   }
   return status;
 }

@@ -28,7 +28,7 @@ RD_PRIVATE void rd_serve_call(rd_server* server) {
   }
   rd_object* result = NULL;
   const int64_t start = rd_microseconds();
-  rd_expect_success(server, rd_call_entry(server->context, entry, arguments, &result) == 0);
+  rd_expect_success(server, rd_call_entry(server->context, entry, arguments, true, &result) == 0);
   printf("runtime: %" PRId64 "\n", rd_microseconds() - start);
   if (outputs == 1) {
     rd_define(server, 1, result);
@@ -84,7 +84,7 @@ RD_PRIVATE void rd_serve_store(rd_server* server) {
   }
   rd_open_file(server, "wb");
   for (int word = 1; word < server->count; word++) {
-    rd_write_object(server->file, rd_object_at(server, word), true);
+    rd_write_object(server->file, rd_object_at(server, word), RD_BINARY);
   }
   if (fflush(server->file) != 0 || ferror(server->file)) {
     rd_decline(server, "Cannot write %s: %s\n", server->words[0], strerror(errno));

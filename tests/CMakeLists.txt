@@ -33,4 +33,8 @@ foreach(script ${scripts})
   raido_test(${name} python3 -m unittest ${script})
 endforeach()
 
+# `make test` installs the clients from PyPI.
+raido_test(clients ${PROJECT_BINARY_DIR}/clients/bin/python -m unittest clients/test_clients.py)
+
+add_subdirectory(fuzz)
 add_subdirectory(gpu_simulator)

@@ -16,12 +16,18 @@ namespace {
 
 constexpr std::string_view prelude_folder = "/prelude/";
 
-/// Diagnostics point into source files and outlive the program that they are about.
+/// Diagnostics point into source files and outlive the program that they are about. A file that is
+/// read again unchanged, as the prelude is, takes no more memory.
 const SourceFile* keep_source(const std::string& path, std::string text) {
   static std::mutex mutex;
   static auto& sources = *new Arena();
+  static auto& latest = *new std::unordered_map<std::string, const SourceFile*>();
   const std::lock_guard lock(mutex);
-  return sources.make<SourceFile>(path, std::move(text));
+  const SourceFile*& kept = latest[path];
+  if (kept == nullptr || kept->text() != text) {
+    kept = sources.make<SourceFile>(path, std::move(text));
+  }
+  return kept;
 }
 
 /// Without `.`, doubled slashes, or `..` after a name, so that each file is loaded once.

@@ -44,14 +44,43 @@ Span Consumption::span_of(std::uint32_t location) const {
   return locations_[location].name != nullptr ? locations_[location].name->span : Span{};
 }
 
+/// The variable that the expression at `span` starts with, if it holds the location.
+const Symbol* Consumption::holder_at(Span span, std::uint32_t location) const {
+  const std::string_view text = span.text().substr(0, span.text().find_first_of(".[ "));
+  const Symbol* latest = nullptr;
+  for (const auto& [symbol, footprint] : variables_) {
+    if (symbol->name == text && (latest == nullptr || symbol->id > latest->id) &&
+        std::ranges::binary_search(footprint.all(), location)) {
+      latest = symbol;
+    }
+  }
+  return latest;
+}
+
+/// Shows where the expressions at `uses` came to hold the same location.
+void Consumption::explain_sharing(std::uint32_t location, std::initializer_list<Span> uses,
+                                  std::vector<Diagnostic::Note>& notes) const {
+  const std::size_t before = notes.size();
+  for (const Span span : uses) {
+    const Symbol* holder = holder_at(span, location);
+    if (holder != nullptr && holder != locations_[location].name) {
+      notes.push_back(
+          {holder->span, fmt::format("`{}` is bound here, and may share the memory of {}",
+                                     holder->name.text(), describe(location))});
+    }
+  }
+  if (notes.size() == before) {
+    notes.push_back({span_of(location), "the two may share the memory of " + describe(location)});
+  }
+}
+
 void Consumption::use(const Aliases& aliases, Span span) {
   for (const std::uint32_t location : aliases) {
     if (const Span consumed_at = locations_[location].consumed_at; consumed_at.file != nullptr) {
       std::vector<Diagnostic::Note> notes = {
           {consumed_at, quoted(consumed_at) + " is consumed here"}};
       if (consumed_at.text() != span.text()) {
-        notes.push_back(
-            {span_of(location), "the two may share the memory of " + describe(location)});
+        explain_sharing(location, {consumed_at, span}, notes);
       }
       notes.push_back({{}, "to keep it, consume a `copy`"});
       fail("use-after-consume", span, quoted(span) + " is used after it was consumed", notes);

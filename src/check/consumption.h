@@ -49,6 +49,9 @@ class Consumption {
 
   // Locations (consumption.cpp)
   std::uint32_t new_location(const Symbol* name, Owner owner = Owner::Us);
+  const Symbol* holder_at(Span span, std::uint32_t location) const;
+  void explain_sharing(std::uint32_t location, std::initializer_list<Span> uses,
+                       std::vector<Diagnostic::Note>& notes) const;
   void use(const Aliases& aliases, Span span);
   void consume(const Aliases& aliases, Span span);
   std::string describe(std::uint32_t location) const;

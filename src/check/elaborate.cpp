@@ -12,7 +12,32 @@ constexpr Constraint array_element = {.limit = Liftedness::Unlifted, .limit_reas
 
 }  // namespace
 
+void Elaborator::record_error(const CompileError& error) {
+  const Diagnostic& found = error.diagnostics().front();
+  const auto repeats = [&](const Diagnostic& earlier) {
+    return found.name.starts_with("unknown-") && earlier.message == found.message;
+  };
+  ++faults_;
+  if (std::ranges::none_of(errors_, repeats)) {
+    errors_.push_back(found);
+  }
+}
+
 Expression* Elaborator::expression(const syntax::Expression& written) {
+  constexpr int most_faults = 20;
+  try {
+    if (faults_ < most_faults) {
+      return unguarded(written);
+    }
+  } catch (const CompileError& error) {
+    record_error(error);
+  } catch (const FollowOnError&) {
+    uses_faulty_term_ = true;
+  }
+  return context_.node<Hole>(written.span, types_.fresh(written.span));
+}
+
+Expression* Elaborator::unguarded(const syntax::Expression& written) {
   using Kind = syntax::ExpressionKind;
   const Span span = written.span;
   switch (written.kind) {
@@ -195,7 +220,11 @@ Type* Elaborator::field_type(Type* source, Name field, Span span) {
   if (!types_.unify(source, wanted)) {
     fail("unknown-field", span,
          fmt::format("{} has no field `{}`", Printer(false).describe(source), field.text()),
-         suggest(field, candidates));
+         resolve(source)->is<ArrayType>()
+             ? std::vector<Diagnostic::Note>{{{},
+                                              "the size of an array is `length xs`, and the "
+                                              "fields of its elements are `map (.field) xs`"}}
+             : suggest(field, candidates));
   }
   return wanted->fields.front().type;
 }

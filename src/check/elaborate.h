@@ -12,7 +12,8 @@ class Elaborator {
  public:
   Elaborator(Context& context, Scope& scope) : context_(context), scope_(scope), types_(context) {}
 
-  /// Fills in `function`, whose symbol is set already, and settles its types.
+  /// Fills in `function`, whose symbol is set already, and settles its types. An expression with
+  /// an error may have any type, so that the CompileError has the errors of the rest too.
   void definition(const syntax::Function& written, Function& function, bool may_recur);
 
   /// Brings the parameters into the current block of the scope.
@@ -59,10 +60,13 @@ class Elaborator {
   Expression* match(const syntax::Match& written);
   Expression* loop(const syntax::Loop& written);
   Expression* implicit_initial(const Pattern& pattern);
+  void require_no_errors() const;
   std::vector<Symbol*> settle(Type* generalised);
 
   // Expressions (elaborate.cpp)
   Expression* expression(const syntax::Expression& written);
+  Expression* unguarded(const syntax::Expression& written);
+  void record_error(const CompileError& error);
   Expression* expression(const syntax::Expression* written, Type* type, std::string_view subject);
   Literal* literal(const syntax::Constant& value, Span span);
   Expression* string(const syntax::String& written);
@@ -103,6 +107,9 @@ class Elaborator {
   std::vector<std::pair<Literal*, syntax::Constant>> literals_;
   std::vector<const Symbol*> locals_;
   std::vector<Hole*> holes_;
+  std::vector<Diagnostic> errors_;
+  int faults_ = 0;  ///< Counts repeated errors too.
+  bool uses_faulty_term_ = false;
 };
 
 /// Fails at the second of two items with the same name. `what` is "field", for example.

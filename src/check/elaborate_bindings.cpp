@@ -147,7 +147,14 @@ void Elaborator::function(const syntax::Function& written, Function& function, b
 }
 
 void Elaborator::definition(const syntax::Function& written, Function& result, bool may_recur) {
-  function(written, result, may_recur && !written.parameters.empty());
+  try {
+    function(written, result, may_recur && !written.parameters.empty());
+  } catch (const CompileError& error) {
+    record_error(error);
+  } catch (const FollowOnError&) {
+    uses_faulty_term_ = true;
+  }
+  require_no_errors();
   result.is_recursive = result.symbol->is_used;
   for (const Pattern* parameter : result.parameters) {
     for_each_name(*parameter, [](const NamePattern& name) {
@@ -156,6 +163,15 @@ void Elaborator::definition(const syntax::Function& written, Function& result, b
   }
   for (Symbol* inferred : settle(result.scheme.type)) {
     result.scheme.parameters.push_back(inferred);
+  }
+}
+
+void Elaborator::require_no_errors() const {
+  if (!errors_.empty()) {
+    throw CompileError(errors_);
+  }
+  if (uses_faulty_term_) {
+    throw FollowOnError();
   }
 }
 
@@ -196,8 +212,12 @@ Expression* Elaborator::let(const syntax::Let& written) {
                 {node->sizes.emplace_back(context_.symbol(SymbolKind::SizeParameter, name, span))});
   }
   node->pattern = pattern(*written.pattern);
-  types_.expect(node->pattern->type, node->value->type, written.value->span,
-                "the value of this `let`");
+  try {
+    types_.expect(node->pattern->type, node->value->type, written.value->span,
+                  "the value of this `let`");
+  } catch (const CompileError& error) {
+    record_error(error);
+  }
   bind(*node->pattern, written.sizes);
   node->body = expression(*written.body);
   node->type = node->body->type;

@@ -1,45 +1,10 @@
 // The first pass, for applications, operators and sections.
 
+#include "check/advice.h"
 #include "check/elaborate.h"
 #include "check/print.h"
 
 namespace raido::check {
-namespace {
-
-constexpr std::string_view negation_advice =
-    "`f -x` subtracts; to pass a negative argument, write `f (-x)`";
-
-bool is_built_in(const Expression& function, std::string_view name = {}) {
-  const auto* variable = function.try_as<Variable>();
-  return variable != nullptr && variable->symbol->kind == SymbolKind::Intrinsic &&
-         (name.empty() || variable->symbol->name == name);
-}
-
-/// What the usual slips behind a wrong argument look like.
-std::vector<Diagnostic::Note> advice_on(const Apply& call, Type* expected, Type* actual) {
-  const auto* wanted = resolve(expected)->try_as<ScalarType>();
-  const auto* given = resolve(actual)->try_as<ScalarType>();
-  const bool is_operator = call.is_infix && is_built_in(*call.function);
-  if (wanted != nullptr && given != nullptr) {
-    return {{{},
-             fmt::format("nothing is converted implicitly; `{}.{}` converts this value",
-                         name_of(wanted->scalar), name_of(given->scalar))}};
-  }
-  if (resolve(actual)->is<FunctionType>() && !resolve(expected)->is<FunctionType>()) {
-    const bool may_be_negation = is_built_in(*call.function, "-") && call.arguments.empty();
-    return {{{},
-             may_be_negation ? std::string(negation_advice)
-                             : "this is a function, so it may be missing an argument"}};
-  }
-  if (is_operator && resolve(actual)->is<ArrayType>()) {
-    return {{{},
-             fmt::format("operators work on single values; for arrays, write `map2 ({}) xs ys`",
-                         call.function->as<Variable>().symbol->name.text())}};
-  }
-  return {};
-}
-
-}  // namespace
 
 Expression* Elaborator::call(const syntax::Apply& written) {
   Expression* function = expression(*written.function);
@@ -66,7 +31,7 @@ Expression* Elaborator::apply(Expression* function, const std::vector<Expression
     if (!types_.unify(arrow->parameter, argument->type)) {
       types_.report(arrow->parameter, argument->type, argument->span,
                     describe_argument(*node, node->arguments.size()),
-                    advice_on(*node, arrow->parameter, argument->type));
+                    advice_on_argument(*node, *arrow, arguments));
     }
     node->arguments.push_back({argument});
     node->type = arrow->result;
@@ -90,6 +55,9 @@ void Elaborator::fail_to_apply(const Apply& call, Type* arrow, const Expression&
   std::vector<Diagnostic::Note> notes;
   if (argument.is<Array>() && resolve(call.type)->is<ArrayType>()) {
     notes.push_back({argument.span, "to index, remove the space before `[`"});
+  }
+  if (const std::string_view word = argument.span.text(); word == "and" || word == "or") {
+    notes.push_back({argument.span, "between two values, write `&&` or `||`"});
   }
   if (const Span span = call.function->span;
       span.begin > 0 && span.file->text()[span.begin - 1] == '-') {

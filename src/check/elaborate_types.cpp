@@ -64,6 +64,7 @@ std::vector<Symbol*> Elaborator::bind_type_parameters(
 
 Annotation* Elaborator::standalone_type(const syntax::Type& written) {
   Annotation* result = annotation(written);
+  require_no_errors();
   settle(nullptr);
   return result;
 }

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "check/advice.h"
+
 namespace raido::check {
 namespace {
 
@@ -43,6 +45,30 @@ T member(const Table<T>& table, const syntax::Identifier& module, const syntax::
   fail("unknown-member", name.span,
        fmt::format("the module `{}` has no {} `{}`", module.name.text(), what, name.name.text()),
        suggest(name.name, candidates));
+}
+
+/// The next top-level declaration of the name, in the text after its use.
+Span later_declaration(const syntax::Identifier& name) {
+  const std::string_view text = name.span.file->text();
+  for (const std::string_view keyword : {"def", "entry", "type", "module"}) {
+    const std::string start = fmt::format("\n{} {} ", keyword, name.name.text());
+    if (const std::size_t found = text.find(start, name.span.end); found != std::string::npos) {
+      const auto end = static_cast<std::uint32_t>(found + start.size() - 1);
+      return {name.span.file, end - static_cast<std::uint32_t>(name.name.text().size()), end};
+    }
+  }
+  return {};
+}
+
+std::vector<Diagnostic::Note> suggest_in_scope(const syntax::Identifier& name,
+                                               const std::vector<Name>& candidates) {
+  if (const Span later = later_declaration(name); later.file != nullptr) {
+    return {{later, "it is declared here, but a declaration must come before its uses"}};
+  }
+  if (const std::string_view native = native_name(name.name); !native.empty()) {
+    return {{{}, fmt::format("did you mean `{}`?", native)}};
+  }
+  return suggest(name.name, candidates);
 }
 
 }  // namespace
@@ -120,7 +146,7 @@ void Scope::fail_unknown_term(const syntax::Identifier& name) const {
       }
     }
   }
-  std::vector<Diagnostic::Note> notes = suggest(name.name, candidates);
+  std::vector<Diagnostic::Note> notes = suggest_in_scope(name, candidates);
   if (!qualified.empty()) {
     notes = {{{}, fmt::format("it needs a module: {}", fmt::join(qualified, ", "))}};
   }
@@ -182,7 +208,7 @@ T Scope::find_static(const syntax::Path& path, Table<T> Environment::* table,
     add_names(layer->*table, candidates);
   }
   fail(error, name.span, fmt::format("no {} called `{}` is in scope", what, name.name.text()),
-       suggest(name.name, candidates));
+       suggest_in_scope(name, candidates));
 }
 
 const TypeDefinition& Scope::type(const syntax::Path& path) const {

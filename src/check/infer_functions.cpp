@@ -32,7 +32,8 @@ void require_accessible(Type* type, const std::vector<Symbol*>& hidden, Span spa
 [[noreturn]] void fail_unknown_in_parameter(const Symbol& size, Span span) {
   fail("unknown-size-in-parameter", span,
        "a parameter here needs a size that no caller can know, so nothing could be passed for it",
-       {{size.span, "the size is known only once this has been evaluated"}});
+       {{size.span, "the size is known only once this has been evaluated"},
+        {{}, "if the two sizes should be equal, `:>` or `sized` checks that at run time"}});
 }
 
 }  // namespace

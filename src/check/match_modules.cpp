@@ -168,8 +168,9 @@ class Matcher {
       Printer printer;
       const std::string asked = printer.describe(wanted.type);
       const std::string found = printer.describe(given.scheme->type);
-      std::vector<Diagnostic::Note> notes = {{given.symbol->span, "it is defined here"},
-                                             {spec.span, "and specified here"}};
+      std::vector<Diagnostic::Note> notes = printer.side_by_side(wanted.type, given.scheme->type);
+      notes.push_back({given.symbol->span, "it is defined here"});
+      notes.push_back({spec.span, "and specified here"});
       if (!sizes.reason().empty()) {
         notes.push_back({{}, sizes.reason()});
       }

@@ -121,7 +121,7 @@ Term ModuleChecker::value(const syntax::ValueDeclaration& written, Builder& buil
   try {
     check_recursive_or_shadowing(context_, scope_, written.function, *function);
   } catch (const CompileError& error) {
-    errors_.push_back(error.diagnostics().front());
+    errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
     return {.symbol = function->symbol, .is_faulty = true};
   } catch (const FollowOnError&) {
     return {.symbol = function->symbol, .is_faulty = true};

@@ -1,8 +1,77 @@
 #include "check/print.h"
 
 #include "check/size_expressions.h"
+#include "support/temporarily.h"
 
 namespace raido::check {
+namespace {
+
+constexpr char mark_start = '\x01';
+constexpr char mark_end = '\x02';
+
+std::string marked(const std::string& text) {
+  return mark_start + text + mark_end;
+}
+
+/// Removes the marks from the text, and gives a line with carets where they were.
+std::string take_carets(std::string& text) {
+  std::string carets;
+  bool is_marked = false;
+  for (const char each : text) {
+    if (each == mark_start || each == mark_end) {
+      is_marked = each == mark_start;
+    } else if ((each & 0xC0) != 0x80) {
+      carets += is_marked ? '^' : ' ';
+    }
+  }
+  std::erase_if(text, [](char each) { return each == mark_start || each == mark_end; });
+  return carets;
+}
+
+Type* known_form(Type* type) {
+  const auto* variable = resolve(type)->try_as<TypeVariable>();
+  return variable != nullptr && variable->solution != nullptr ? known_form(variable->solution)
+                                                              : resolve(type);
+}
+
+bool rules_out(const TypeVariable& variable, const Type& type) {
+  const ScalarSet scalars = variable.constraint.scalars;
+  if (const auto* other = type.try_as<TypeVariable>()) {
+    return scalars != 0 && other->constraint.scalars != 0 &&
+           (scalars & other->constraint.scalars) == 0;
+  }
+  return (scalars != 0 &&
+          !(type.is<ScalarType>() && contains(scalars, type.as<ScalarType>().scalar))) ||
+         (!variable.fields.empty() && !type.is<RecordType>()) ||
+         (!variable.variants.empty() && !type.is<SumType>());
+}
+
+/// Whether the types differ before their parts are looked at.
+bool differ_on_top(const Type& left, const Type& right) {
+  if (left.is<TypeVariable>() || right.is<TypeVariable>()) {
+    return left.is<TypeVariable>() ? rules_out(left.as<TypeVariable>(), right)
+                                   : rules_out(right.as<TypeVariable>(), left);
+  }
+  if (left.kind != right.kind) {
+    return true;
+  }
+  switch (left.kind) {
+    case TypeKind::Scalar: return left.as<ScalarType>().scalar != right.as<ScalarType>().scalar;
+    case TypeKind::Named: return left.as<NamedType>().symbol != right.as<NamedType>().symbol;
+    case TypeKind::Record:
+      return !std::ranges::equal(left.as<RecordType>().fields, right.as<RecordType>().fields, {},
+                                 &Field::name, &Field::name);
+    case TypeKind::Sum:
+      return !std::ranges::equal(left.as<SumType>().variants, right.as<SumType>().variants,
+                                 [](const Variant& one, const Variant& other) {
+                                   return one.name == other.name &&
+                                          one.payload.size() == other.payload.size();
+                                 });
+    default: return false;
+  }
+}
+
+}  // namespace
 
 std::string describe(ScalarSet scalars) {
   switch (scalars) {
@@ -54,12 +123,40 @@ std::string Printer::type(Type* shown) {
   if (--room_ < 0) {
     return "...";
   }
-  shown = resolve(shown);
+  shown = known_form(shown);
+  Type* other = nullptr;
+  if (!counterparts_.empty()) {
+    other = known_form(counterparts_.back());
+    counterparts_.pop_back();
+  }
+  const bool differs = other != nullptr && differ_on_top(*shown, *other);
+  const Temporarily whole(counterpart_,
+                          !differs && other && other->kind == shown->kind ? other : nullptr);
+  std::vector<Type*> parts;
+  if (counterpart_ != nullptr) {
+    for_each_part(counterpart_, [&](Type* part) { parts.push_back(part); });
+  }
+  const Temporarily inside(counterparts_, std::vector(parts.rbegin(), parts.rend()));
+  return differs ? marked(unmarked(shown)) : unmarked(shown);
+}
+
+std::string Printer::rows(const ArrayType& array) {
+  const std::string text = size(array.size);
+  const auto is_mentioned = [&](const std::string& part) {
+    return text.find(part) != std::string::npos;
+  };
+  const bool differs = counterpart_ != nullptr &&
+                       text != size(counterpart_->as<ArrayType>().size) &&
+                       std::ranges::any_of(marked_sizes_, is_mentioned);
+  return "[" + (text == "_" ? "" : differs ? marked(text) : text) + "]";
+}
+
+std::string Printer::unmarked(Type* shown) {
   switch (shown->kind) {
     case TypeKind::Scalar: return std::string(name_of(shown->as<ScalarType>().scalar));
     case TypeKind::Array: {
-      const std::string rows = "[" + size(shown->as<ArrayType>().size) + "]";
-      return rows + atom(shown->as<ArrayType>().element);
+      const std::string outer = rows(shown->as<ArrayType>());
+      return outer + atom(shown->as<ArrayType>().element);
     }
     case TypeKind::Record: {
       const auto& record = shown->as<RecordType>();
@@ -89,9 +186,6 @@ std::string Printer::type(Type* shown) {
 }
 
 std::string Printer::variable(const TypeVariable& unknown) {
-  if (unknown.solution != nullptr) {
-    return type(unknown.solution);
-  }
   if (unknown.skeleton != nullptr) {
     return Printer(false).type(unknown.skeleton);
   }
@@ -144,7 +238,7 @@ std::string Printer::function(const FunctionType& arrow) {
     text = fmt::format("({}: {})", symbol(*arrow.name), text);
   }
   text += " -> ";
-  if (shows_sizes_ && !arrow.existentials.empty()) {
+  if (shows_sizes_ && numbers_sizes_ && !arrow.existentials.empty()) {
     text += "?";
     for (const Symbol* existential : arrow.existentials) {
       text += "[" + symbol(*existential) + "]";
@@ -157,6 +251,9 @@ std::string Printer::function(const FunctionType& arrow) {
 std::string Printer::symbol(const Symbol& shown) {
   std::vector<const Symbol*>& seen = shown.name.empty() ? nameless_ : named_;
   if (!contains(seen, &shown)) {
+    if (shown.name.empty() && !numbers_sizes_) {
+      return "_";
+    }
     seen.push_back(&shown);
   }
   if (!shown.name.empty()) {
@@ -198,6 +295,37 @@ std::string Printer::application(const Apply& apply) {
                            apply.function->span.text().find('`') == std::string_view::npos;
   words.insert(words.begin() + (is_operator ? 1 : 0), operand(apply.function));
   return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::vector<Diagnostic::Note> Printer::side_by_side(Type* expected, Type* actual,
+                                                    std::vector<std::string> sizes) {
+  marked_sizes_ = std::move(sizes);
+  counterparts_ = {actual};
+  std::string above = type(expected);
+  counterparts_ = {expected};
+  std::string below = type(actual);
+  counterparts_.clear();
+  const std::string above_carets = take_carets(above);
+  const std::string below_carets = take_carets(below);
+  std::string carets = below_carets.find('^') != std::string::npos ? below_carets : above_carets;
+  const auto is_all_marked = [](const std::string& line) {
+    return line.find(' ') == std::string::npos;
+  };
+  if (carets.find('^') == std::string::npos ||
+      (is_all_marked(above_carets) && is_all_marked(below_carets))) {
+    return {};
+  }
+  carets.erase(carets.rfind('^') + 1);
+  // Pads the line whose first difference comes sooner, so that the two differences line up.
+  const std::size_t first_above = std::min(above_carets.find('^'), above.size());
+  const std::size_t first_below = std::min(below_carets.find('^'), below.size());
+  if (first_above < above.size() && first_below < below.size()) {
+    const std::size_t first = std::max(first_above, first_below);
+    above.insert(0, first - first_above, ' ');
+    below.insert(0, first - first_below, ' ');
+    carets.insert(0, first - first_below, ' ');
+  }
+  return {{{}, fmt::format("expected  {}\n  actual  {}\n          {}", above, below, carets)}};
 }
 
 std::vector<Diagnostic::Note> Printer::notes() const {

@@ -19,7 +19,16 @@ class Printer {
   std::string symbol(const Symbol& symbol);
   std::vector<Diagnostic::Note> notes() const;
 
+  /// From here on, a nameless size that has not been written yet is left blank.
+  void number_no_more_sizes() { numbers_sizes_ = false; }
+  /// A note with one type above the other and carets under what differs; none if that is all of
+  /// both. Of sizes, it marks only those that mention one of `sizes`.
+  std::vector<Diagnostic::Note> side_by_side(Type* expected, Type* actual,
+                                             std::vector<std::string> sizes = {});
+
  private:
+  std::string unmarked(Type* type);
+  std::string rows(const ArrayType& array);
   std::string atom(Type* type);
   std::string operand(Size size);
   std::string fields(const std::vector<Field>& fields);
@@ -29,6 +38,12 @@ class Printer {
   std::string application(const Apply& apply);
 
   bool shows_sizes_;
+  bool numbers_sizes_ = true;
+  /// While types are set side by side: the other's parts that match those to be written, last
+  /// first.
+  std::vector<Type*> counterparts_;
+  Type* counterpart_ = nullptr;  ///< Of the type being written.
+  std::vector<std::string> marked_sizes_;
   int room_ = 2000;  ///< In nodes, since shared types can be exponentially long when written out.
   std::vector<const Symbol*> nameless_;
   std::vector<const Symbol*> named_;

@@ -194,19 +194,24 @@ bool SizeUnifier::refuse(std::string_view name, std::string reason) {
 void SizeUnifier::report(Type* expected, Type* actual, Span span, std::string_view subject,
                          std::vector<Diagnostic::Note> advice) {
   Printer printer;
+  std::vector<std::string> sizes;
+  Diagnostic::Note cause{{}, reason_};
+  if (difference_.first != nullptr) {
+    sizes = {printer.size(difference_.first), printer.size(difference_.second)};
+    cause.message = fmt::format(
+        "the sizes `{}` and `{}` are not known to be equal; if they are, `:>` or `sized` checks "
+        "that at run time",
+        sizes[0], sizes[1]);
+  } else if (escapee_ != nullptr) {
+    sizes = {printer.symbol(*escapee_)};
+    cause = {escapee_->span, fmt::format("`{}` {}", sizes[0], reason_)};
+  }
+  printer.number_no_more_sizes();
   const std::string wanted = printer.describe(expected);
   const std::string found = printer.describe(actual);
-  std::vector<Diagnostic::Note> notes;
-  if (difference_.first != nullptr) {
-    const std::string first = printer.size(difference_.first);
-    notes.push_back({{},
-                     fmt::format("the sizes `{}` and `{}` are not known to be equal; if they are, "
-                                 "`:>` or `sized` checks that at run time",
-                                 first, printer.size(difference_.second))});
-  } else if (escapee_ != nullptr) {
-    notes.push_back({escapee_->span, fmt::format("`{}` {}", printer.symbol(*escapee_), reason_)});
-  } else if (!reason_.empty()) {
-    notes.push_back({{}, reason_});
+  std::vector<Diagnostic::Note> notes = printer.side_by_side(expected, actual, sizes);
+  if (!cause.message.empty()) {
+    notes.push_back(cause);
   }
   for (const auto& more : {printer.notes(), advice}) {
     notes.insert(notes.end(), more.begin(), more.end());

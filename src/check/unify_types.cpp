@@ -1,5 +1,6 @@
 #include "check/unify_types.h"
 
+#include "check/advice.h"
 #include "check/print.h"
 #include "check/size_expressions.h"
 
@@ -72,14 +73,11 @@ TypeVariable* TypeUnifier::fresh(Span span, Constraint constraint) {
 bool TypeUnifier::refuse(std::string_view name, std::string reason) {
   failure_ = name;
   reason_ = std::move(reason);
-  difference_ = {};
   return false;
 }
 
-bool TypeUnifier::differ(Type* expected, Type* actual) {
-  refuse("type-mismatch", "");
-  difference_ = {expected, actual};
-  return false;
+bool TypeUnifier::differ() {
+  return refuse("type-mismatch", "");
 }
 
 void TypeUnifier::report(Type* expected, Type* actual, Span span, std::string_view subject,
@@ -91,17 +89,21 @@ void TypeUnifier::report(Type* expected, Type* actual, Span span, std::string_vi
           ? fmt::format("{} cannot be {}: {}", subject, printer.describe(actual), reason_)
           : fmt::format("{} should be {}, but it is {}", subject, printer.describe(expected),
                         printer.describe(actual));
-  std::vector<Diagnostic::Note> notes = printer.notes();
-  if (failure_ == "type-mismatch" && !reason_.empty()) {
-    notes.push_back({{}, reason_});
-  } else if (difference_.first != nullptr && difference_.first != resolve(expected) &&
-             difference_.first != resolve(actual)) {
-    notes.push_back(
-        {{},
-         fmt::format("they differ in a part: {} against {}", printer.describe(difference_.first),
-                     printer.describe(difference_.second))});
+  std::vector<Diagnostic::Note> notes;
+  if (failure_ == "type-mismatch") {
+    notes = printer.side_by_side(expected, actual);
+    if (!reason_.empty()) {
+      notes.push_back({{}, reason_});
+    }
+    if (std::ranges::all_of(advice, [](auto& note) { return note.span.file != nullptr; })) {
+      for (std::string& slip : advice_on_types(expected, actual)) {
+        advice.push_back({{}, std::move(slip)});
+      }
+    }
   }
-  notes.insert(notes.end(), advice.begin(), advice.end());
+  for (const auto& more : {printer.notes(), advice}) {
+    notes.insert(notes.end(), more.begin(), more.end());
+  }
   fail(failure_, span, std::move(message), std::move(notes));
 }
 
@@ -130,7 +132,7 @@ bool TypeUnifier::unify(Type* expected, Type* actual) {
     return solve(*variable, actual);
   }
   if (expected->kind != actual->kind) {
-    return differ(expected, actual);
+    return differ();
   }
   switch (expected->kind) {
     case TypeKind::Array:
@@ -145,21 +147,21 @@ bool TypeUnifier::unify(Type* expected, Type* actual) {
       const auto& left = expected->as<NamedType>();
       const auto& right = actual->as<NamedType>();
       if (left.symbol != right.symbol) {
-        return differ(expected, actual);
+        return differ();
       }
       return std::equal(left.arguments.begin(), left.arguments.end(), right.arguments.begin(),
                         [&](const TypeArgument& one, const TypeArgument& other) {
                           return one.type == nullptr || unify(one.type, other.type);
                         });
     }
-    default: return differ(expected, actual);
+    default: return differ();
   }
 }
 
 bool TypeUnifier::unify_records(RecordType& expected, RecordType& actual) {
   if (const std::string names = unshared(expected.fields, actual.fields, ""); !names.empty()) {
     return expected.is_tuple() && actual.is_tuple()
-               ? differ(&expected, &actual)
+               ? differ()
                : refuse("type-mismatch", "only one of them has the fields " + names);
   }
   return std::equal(
@@ -198,7 +200,7 @@ bool TypeUnifier::solve(TypeVariable& variable, Type* type) {
   const ScalarSet scalars = variable.constraint.scalars;
   const auto* scalar = type->try_as<ScalarType>();
   if (scalars != 0 && (scalar == nullptr || !contains(scalars, scalar->scalar))) {
-    return differ(&variable, type);
+    return differ();
   }
   if (!has_parts_of(variable, type) || !satisfies(type, variable.constraint)) {
     return false;
@@ -210,7 +212,7 @@ bool TypeUnifier::solve(TypeVariable& variable, Type* type) {
 bool TypeUnifier::has_parts_of(TypeVariable& variable, Type* type) {
   for (const Field& field : variable.fields) {
     if (!type->is<RecordType>()) {
-      return differ(&variable, type);
+      return differ();
     }
     const Field* actual = find_named(type->as<RecordType>().fields, field.name);
     if (actual == nullptr) {
@@ -222,7 +224,7 @@ bool TypeUnifier::has_parts_of(TypeVariable& variable, Type* type) {
   }
   for (const Variant& variant : variable.variants) {
     if (!type->is<SumType>()) {
-      return differ(&variable, type);
+      return differ();
     }
     const Variant* actual = find_named(type->as<SumType>().variants, variant.name);
     if (actual == nullptr) {
@@ -243,7 +245,7 @@ bool TypeUnifier::merge(TypeVariable& variable, TypeVariable& survivor) {
                     int{!variable.fields.empty() || !survivor.fields.empty()} +
                     int{!variable.variants.empty() || !survivor.variants.empty()};
   if (kinds > 1 || (left != 0 && right != 0 && (left & right) == 0)) {
-    return differ(&survivor, &variable);
+    return differ();
   }
   if (is_structured(variable) && !may_mention(survivor, &variable)) {
     return false;

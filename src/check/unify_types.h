@@ -26,7 +26,7 @@ class TypeUnifier {
 
  private:
   bool refuse(std::string_view name, std::string reason);
-  bool differ(Type* expected, Type* actual);
+  bool differ();
   bool unify_records(RecordType& expected, RecordType& actual);
   bool unify_sums(SumType& expected, SumType& actual);
   bool unify_payloads(const Variant& expected, const Variant& actual);
@@ -42,7 +42,6 @@ class TypeUnifier {
   int parts_seen_ = 0;  ///< Of the type that a variable is being solved with.
   std::string_view failure_;
   std::string reason_;  ///< May be empty, where the two types say it all.
-  std::pair<Type*, Type*> difference_;
 };
 
 }  // namespace raido::check

@@ -15,12 +15,13 @@ std::string explain_absence(std::string_view name) {
       {"pyopencl", python},
       {"wasm", ""},
       {"wasm-multicore", ""},
-      {"autotune", ""},
+
       {"doc", ""},
       {"fmt", ""},
       {"literate", "; `script` evaluates the same expressions"},
       {"lsp", ""},
       {"query", ""},
+      {"thanks", ""},
       {"tokens", ""}};
   const auto found = advice.find(name);
   return found == advice.end()

@@ -49,17 +49,18 @@ tools::Words read_arguments(int argc, char** argv, Settings& settings) {
            flag('v', "verbose", "Show warnings, and the number of runs.", settings.is_verbose)}));
 }
 
-std::vector<tools::TestCase> cases_of(const tools::Harness& harness) {
-  std::vector<tools::TestCase> cases = harness.selected_cases();
-  std::erase_if(cases, [](const tools::TestCase& test) { return test.error.has_value(); });
-  return cases;
+std::string progress_bar(double share) {
+  constexpr std::size_t width = 10;
+  return share < 1 ? fmt::format("[{:<{}}]",
+                                 std::string(static_cast<std::size_t>(share * width), '#'), width)
+                   : "converging";
 }
 
 /// Returns whether every case ran and was right.
 bool run_cases(const std::string& program, tools::Harness& harness, const Settings& settings,
                tools::Measurements& results) {
   const bool is_terminal = isatty(STDOUT_FILENO) != 0;
-  const std::vector<tools::TestCase> cases = cases_of(harness);
+  const std::vector<tools::TestCase> cases = tools::timed_cases(harness);
   std::size_t width = 0;
   for (const tools::TestCase& test : cases) {
     width = std::max(width, test.name.size() + 1);
@@ -76,10 +77,10 @@ bool run_cases(const std::string& program, tools::Harness& harness, const Settin
                          is_terminal ? "\r\x1b[K" : "", test.name + ":", width, measured.mean(),
                          measured.mean() - measured.margin(), measured.mean() + measured.margin());
     };
-    const tools::Measurement& measured = results[heading][test.name] =
-        tools::benchmark(harness, test, settings, [&](const tools::Measurement& so_far) {
+    const tools::Measurement& measured = results[heading][test.name] = tools::benchmark(
+        harness, test, settings, [&](const tools::Measurement& so_far, double share) {
           if (is_terminal) {
-            fmt::print("{} run {}...", line(so_far), so_far.microseconds.size());
+            fmt::print("{} {}", line(so_far), progress_bar(share));
             std::fflush(stdout);
           }
         });
@@ -104,6 +105,9 @@ int bench(int argc, char** argv) {
       throw UserError("--profile needs --json, to have somewhere to write the profile");
     }
     settings.program_options.emplace_back("--profile");
+    if (settings.compiler == tools::own_executable()) {
+      settings.compiler_options.emplace_back("--time-lines");
+    }
   }
   std::vector<std::pair<std::string, std::unique_ptr<tools::Harness>>> chosen;
   for (const std::string& program : programs) {
@@ -114,7 +118,7 @@ int bench(int argc, char** argv) {
     auto harness = std::make_unique<tools::Harness>(
         settings, program, tools::read_test_spec(program, settings.spec_file),
         tools::executable_beside(program));
-    if (!cases_of(*harness).empty()) {
+    if (!tools::timed_cases(*harness).empty()) {
       chosen.emplace_back(program, std::move(harness));
     }
   }

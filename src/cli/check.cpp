@@ -1,30 +1,40 @@
 #include "check/check.h"
 
-#include <fmt/format.h>
-
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/report.h"
 
 namespace raido::cli {
 namespace {
 
+/// Whether lowering could find an operator to warn of.
+bool may_fold(const check::Program& program) {
+  return std::ranges::any_of(program.files, [](const check::File& file) {
+    const std::string_view text = file.source->text();
+    return !file.is_prelude && (text.find("reduce") != std::string_view::npos ||
+                                text.find("scan") != std::string_view::npos);
+  });
+}
+
 int run(int argc, char** argv) {
   bool is_quiet = false;
   bool is_strict = false;
-  const std::string path =
-      only_program(parse_options(argc, argv, "[options] PROGRAM",
-                                 {flag('w', nullptr, "Print no warnings.", is_quiet),
-                                  flag('W', nullptr, "The same as -w.", is_quiet),
-                                  flag(0, "Werror", "Treat warnings as errors.", is_strict)}));
+  const std::string path = only_program(parse_options(
+      argc, argv, "[options] PROGRAM",
+      {flag('w', nullptr, "Print no warnings.", is_quiet),
+       flag('W', nullptr, "The same as -w.", is_quiet),
+       flag(0, "Werror", "Treat warnings as errors.", is_strict), error_format_option()}));
   const check::Program program = check::check_program(path);
-  if (is_strict && !program.warnings.empty()) {
-    throw CompileError(program.warnings);
+  if (is_quiet && !is_strict) {
+    return 0;
   }
-  if (!is_quiet) {
-    for (const Diagnostic& warning : program.warnings) {
-      fmt::print(stderr, "{}", render(warning, "warning"));
-    }
+  const std::vector<Diagnostic> warnings =
+      may_fold(program)
+          ? driver::compile(program, {.warnings = false, .last_pass = "lower"}).warnings
+          : program.warnings;
+  if (is_strict && !warnings.empty()) {
+    throw CompileError(warnings);
   }
+  report(warnings, "warning");
   return 0;
 }
 

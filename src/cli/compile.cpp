@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "check/check.h"
 #include "cli/command.h"
-#include "cli/options.h"
-#include "driver/pipeline.h"
+#include "cli/report.h"
 #include "driver/products.h"
 #include "support/error.h"
+#include "support/file.h"
 
 namespace raido::cli {
 namespace {
@@ -45,6 +46,23 @@ std::string default_output(const std::string& path) {
   return path.substr(0, path.size() - 4);
 }
 
+std::string make_word(std::string_view path) {
+  std::string word;
+  for (const char each : path) {
+    word += each == ' ' || each == '#' ? "\\" : each == '$' ? "$" : "";
+    word += each;
+  }
+  return word;
+}
+
+std::string make_rule(const std::string& target, const std::string& path) {
+  std::string rule = make_word(target) + ":";
+  for (const check::File& file : check::check_program(path).files) {
+    rule += file.is_prelude ? "" : " " + make_word(file.source->path());
+  }
+  return rule + "\n";
+}
+
 int compile(int argc, char** argv, driver::Target target,
             codegen::Device device = codegen::Device::None) {
   driver::PipelineOptions pipeline{target};
@@ -54,6 +72,8 @@ int compile(int argc, char** argv, driver::Target target,
   std::string output;
   bool is_quiet = false;
   bool explains = false;
+  bool times_lines = false;
+  std::string depfile;
   const auto product = [&](const char* name, std::string_view help, Product chosen) {
     return Option{0, name, nullptr, help,
                   [&options, chosen](const std::string&) { options.product = chosen; }};
@@ -69,6 +89,9 @@ int compile(int argc, char** argv, driver::Target target,
        text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", api),
        text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
        flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
+       flag(0, "time-lines", "Give profiles of CPU code the time of each line.", times_lines),
+       text(0, "depfile", "FILE", "Write a Make rule that names the imported files.", depfile),
+       error_format_option(),
        flag(0, "explain", "Say what is threaded, vectorised or tiled, or why not.", explains),
        flag('v', "verbose", "Time the passes and show the C compiler's command.", pipeline.verbose),
        flag('w', nullptr, "Print no warnings.", is_quiet),
@@ -79,15 +102,21 @@ int compile(int argc, char** argv, driver::Target target,
   if (!codegen::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
   }
-  const driver::Compilation compilation = driver::compile(path, pipeline);
+  const driver::Compilation compilation = compile_and_report(path, pipeline);
   output = output.empty() ? default_output(path) : output;
   if (driver::is_same_file(output, path)) {
     throw UserError(fmt::format("the output would replace the program {}", path));
   }
-  const codegen::Generated generated =
+  codegen::Generated generated =
       codegen::generate(compilation.program, *compilation.context, options);
   if (explains) {
     explain(generated.remarks);
+  }
+  if (times_lines) {
+    generated.source.insert(codegen::generated_mark.size(), "#define RD_TIME_LINES\n");
+  }
+  if (!depfile.empty()) {
+    write_file(depfile, make_rule(output + ".c", path));
   }
   driver::write_product(generated, options.product, output, pipeline.verbose);
   return 0;

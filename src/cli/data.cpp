@@ -26,11 +26,12 @@ void write_output(const std::string& bytes) {
 }
 
 int dataset(int argc, char** argv) {
-  enum class Format : std::uint8_t { Text, Binary, Type };
+  enum class Format : std::uint8_t { Text, Binary, Npy, Type };
   Format format = Format::Text;
   const auto write = [&](const Value& value) {
-    write_output(format == Format::Binary
-                     ? value.binary()
+    write_output(format == Format::Binary ? value.binary()
+                 : format == Format::Npy
+                     ? value.npy()
                      : (format == Format::Text ? value.text() : value.type()) + "\n");
   };
   const auto choose = [&](Format chosen) {
@@ -49,6 +50,7 @@ int dataset(int argc, char** argv) {
          generator.reseed(tools::whole_number(seed, "the seed", INT64_MIN));
        }},
       {'b', "binary", nullptr, "Write what follows in the binary format.", choose(Format::Binary)},
+      {0, "npy", nullptr, "Write what follows in NumPy's .npy format.", choose(Format::Npy)},
       {0, "text", nullptr, "Write what follows as text (the default).", choose(Format::Text)},
       {'t', "type", nullptr, "Write only the types of what follows.", choose(Format::Type)}};
   std::deque<std::string> names;

@@ -11,7 +11,10 @@ Option list(const char* name, const char* argument, std::string_view help, tools
 std::vector<Option> with_harness_options(tools::HarnessOptions& options, std::vector<Option> own) {
   own.insert(
       own.end(),
-      {text(0, "backend", "NAME", "Compile with this back end (default: c).", options.backend),
+      {text(0, "backend", "NAME",
+            options.backend == "c" ? "Compile with this back end (default: c)."
+                                   : "Compile with this back end (default: opencl).",
+            options.backend),
        text(0, "futhark", "PROGRAM", "Use this compiler instead of this executable.",
             options.compiler),
        text(0, "entry-point", "NAME", "Run only this entry point.", options.entry),

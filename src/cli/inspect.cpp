@@ -5,7 +5,7 @@
 
 #include "check/check.h"
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/report.h"
 #include "support/file.h"
 #include "syntax/lexer.h"
 #include "syntax/parse.h"
@@ -64,7 +64,7 @@ void list_definitions(const std::vector<const syntax::Declaration*>& declaration
 }
 
 int check_syntax(int argc, char** argv) {
-  parse_file(program_argument(argc, argv));
+  parse_file(only_program(parse_options(argc, argv, "[options] PROGRAM", {error_format_option()})));
   return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/absent.h"
 #include "cli/command.h"
+#include "cli/report.h"
 #include "support/error.h"
 #include "support/stack.h"
 
@@ -47,19 +48,19 @@ int run(int argc, char** argv) {
   try {
     return dispatch(argc, argv);
   } catch (const CompileError& error) {
-    fmt::print(stderr, "{}", error.what());
+    report(error.diagnostics(), "error");
     return 2;
   } catch (const UserError& error) {
-    fmt::print(stderr, "raido: {}\n", error.what());
+    report("command-failed", error.what());
     return 2;
   } catch (const RunError& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;
   } catch (const std::bad_alloc&) {
-    fmt::print(stderr, "raido: out of memory\n");
+    report("out-of-memory", "out of memory");
     return 1;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "raido: internal compiler error: {}\n", error.what());
+    report("internal-error", fmt::format("internal compiler error: {}", error.what()));
     return 3;
   }
 }

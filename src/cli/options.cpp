@@ -29,7 +29,7 @@ std::string help_text(std::string_view command, std::string_view usage,
                       const std::vector<Option>& options) {
   std::string text = fmt::format("Usage: raido {} {}\n\nOptions:\n", command, usage);
   for (const Option& option : options) {
-    text += fmt::format("  {:<30} {}\n", spelling(option), option.help);
+    text += fmt::format("  {:<29}  {}\n", spelling(option), option.help);
   }
   return text;
 }

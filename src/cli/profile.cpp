@@ -7,7 +7,7 @@
 #include "cli/options.h"
 #include "support/error.h"
 #include "support/file.h"
-#include "tools/measurements.h"
+#include "tools/profiles.h"
 
 namespace raido::cli {
 namespace {
@@ -21,35 +21,6 @@ std::string file_name(std::string name) {
   return name.substr(name.size() - std::min(name.size(), longest));
 }
 
-std::string summary(const tools::Profile& profile) {
-  std::string text;
-  for (const auto& [space, bytes] : profile.peak_bytes) {
-    text += fmt::format("Peak memory in {}: {} bytes\n", space, bytes);
-  }
-  std::map<std::string, std::pair<double, int>> totals;
-  for (const auto& [name, provenance, microseconds] : profile.events) {
-    auto& [time, count] = totals[provenance.empty() ? name : name + " at " + provenance];
-    time += microseconds;
-    ++count;
-  }
-  std::vector<std::pair<std::string, std::pair<double, int>>> sorted(totals.begin(), totals.end());
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](auto& left, auto& right) { return left.second > right.second; });
-  text += fmt::format("\n{:>14} {:>8}  {}\n", "microseconds", "count", "cost centre");
-  for (const auto& [name, total] : sorted) {
-    text += fmt::format("{:>14.1f} {:>8}  {}\n", total.first, total.second, name);
-  }
-  return text;
-}
-
-std::string timeline(const tools::Profile& profile) {
-  std::string text;
-  for (const auto& [name, provenance, microseconds] : profile.events) {
-    text += fmt::format("{:>14.1f} {} {}\n", microseconds, name, provenance);
-  }
-  return text;
-}
-
 void write_profiles(const std::string& path) {
   const std::filesystem::path folder = std::filesystem::path(path).replace_extension(".prof");
   std::map<std::string, std::string> files;
@@ -61,8 +32,9 @@ void write_profiles(const std::string& path) {
           stem += "_";
         }
         const tools::Profile profile = tools::read_profile(measured.report);
-        files[stem + ".summary"] = summary(profile);
-        files[stem + ".timeline"] = timeline(profile);
+        files[stem + ".summary"] = tools::summary(profile);
+        files[stem + ".timeline"] = tools::timeline(profile);
+        files[stem + "-index.html"] = tools::annotated_source(profile, program + " " + dataset);
         files[stem + ".log"] = measured.log;
       }
     }

@@ -1,6 +1,5 @@
 #include "cli/command.h"
-#include "cli/options.h"
-#include "driver/pipeline.h"
+#include "cli/report.h"
 #include "interpret/streams.h"
 
 namespace raido::cli {
@@ -14,7 +13,7 @@ int run(int argc, char** argv) {
       {text('e', "entry-point", "NAME", "Run this entry point instead of `main`.", entry),
        flag('w', "no-warnings", "Print no warnings.", quiet)}));
   const driver::Compilation compilation =
-      driver::compile(path, {.target = driver::Target::Interpreter, .warnings = !quiet});
+      compile_and_report(path, {.target = driver::Target::Interpreter, .warnings = !quiet});
   interpret::run_on_streams(compilation.program, entry, stdin, stdout);
   return 0;
 }

@@ -79,10 +79,11 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
                                                          : "core.h";
   if (options.product == Product::Library) {
     const std::string_view backend = backend_name(options);
-    const LibraryFunctions library = library_functions(program, types, options.spreads_tuples);
-    const std::string declarations =
-        fmt::format("#define FUTHARK_BACKEND_{}\n\n{}{}\n", backend,
-                    runtime.paste(on_gpu ? "gpu_api.h" : "api.h"), library.declarations);
+    const LibraryFunctions library =
+        library_functions(program, types, backend, options.spreads_tuples);
+    const std::string declarations = fmt::format(
+        "#define FUTHARK_BACKEND_{}\n\n{}{}\n", backend,
+        runtime.paste(on_gpu ? fmt::format("{}_api.h", backend) : "api.h"), library.declarations);
     made.header = fmt::format(
         "{}#pragma once\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef "
         "__cplusplus\n}}\n#endif\n",

@@ -8,6 +8,7 @@
 
 #include "autodiff/autodiff.h"
 #include "check/check.h"
+#include "interpret/laws.h"
 #include "ir/traverse.h"
 #include "ir/verify.h"
 #include "lower/lower.h"
@@ -147,6 +148,9 @@ Compilation compile(std::unique_ptr<ir::Context> context,
   };
 
   bool goes_on = run("lower", [&] { return front_end(*result.context); });
+  for (Diagnostic& warning : interpret::find_lawless_operators(result.program)) {
+    result.warnings.push_back(std::move(warning));
+  }
   for (const Pass& pass : passes_for(options.target)) {
     goes_on = goes_on && run(pass.name, [&] { return pass.run(result.program, workspace); });
   }

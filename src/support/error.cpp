@@ -4,8 +4,18 @@
 
 #include <algorithm>
 
+#include "support/render.h"
+
 namespace raido {
 namespace {
+
+/// Escape codes, or nothing for plain text.
+struct Palette {
+  std::string_view severity;
+  std::string_view note;
+  std::string_view bold;
+  std::string_view plain;
+};
 
 std::vector<std::string_view> characters(std::string_view line) {
   std::vector<std::string_view> result;
@@ -21,7 +31,7 @@ std::vector<std::string_view> characters(std::string_view line) {
 }
 
 /// The first line of the span with carets beneath. A very long line is cut to a window.
-std::string excerpt(Span span) {
+std::string excerpt(Span span, std::string_view colour, const Palette& palette) {
   if (span.file == nullptr) {
     return "";
   }
@@ -44,12 +54,40 @@ std::string excerpt(Span span) {
       marks += line[column] == "\t" ? '\t' : ' ';
     }
   }
-  marks.append(std::max(1, stop - begin), '^');
+  marks.append(colour).append(std::max(1, stop - begin), '^').append(palette.plain);
   return fmt::format("{:>5} | {}\n      | {}\n", start.line, shown, marks);
 }
 
-std::string place(Span span) {
-  return span.file != nullptr ? span.describe() + ": " : "";
+/// A note may go on over several lines, of which one may be carets.
+std::string note_text(std::string_view message, const Palette& palette) {
+  const std::size_t last = message.rfind('\n') + 1;
+  const bool has_marks = last > 0 && message.find_first_not_of(" ^", last) == std::string::npos;
+  std::string text;
+  for (std::size_t at = 0; at < message.size(); ++at) {
+    text += has_marks && at == last ? palette.severity : "";
+    text += message[at] == '\n' ? "\n      " : message.substr(at, 1);
+  }
+  return text.append(has_marks ? palette.plain : "");
+}
+
+std::string heading(Span span, std::string_view label, std::string_view colour,
+                    const Palette& palette) {
+  return fmt::format("{}{}{}{}:{}", palette.bold,
+                     span.file != nullptr ? span.describe() + ": " : "", colour, label,
+                     palette.plain);
+}
+
+std::string render(const Diagnostic& diagnostic, std::string_view severity,
+                   const Palette& palette) {
+  std::string text = fmt::format("{} {}{}{} [{}]\n{}",
+                                 heading(diagnostic.span, severity, palette.severity, palette),
+                                 palette.bold, diagnostic.message, palette.plain, diagnostic.name,
+                                 excerpt(diagnostic.span, palette.severity, palette));
+  for (const auto& [span, message] : diagnostic.notes) {
+    text += fmt::format("{} {}\n{}", heading(span, "note", palette.note, palette),
+                        note_text(message, palette), excerpt(span, palette.note, palette));
+  }
+  return text;
 }
 
 std::string render_all(const std::vector<Diagnostic>& diagnostics) {
@@ -63,12 +101,15 @@ std::string render_all(const std::vector<Diagnostic>& diagnostics) {
 }  // namespace
 
 std::string render(const Diagnostic& diagnostic, std::string_view severity) {
-  std::string text = fmt::format("{}{}: {} [{}]\n{}", place(diagnostic.span), severity,
-                                 diagnostic.message, diagnostic.name, excerpt(diagnostic.span));
-  for (const Diagnostic::Note& note : diagnostic.notes) {
-    text += fmt::format("{}note: {}\n{}", place(note.span), note.message, excerpt(note.span));
-  }
-  return text;
+  return render(diagnostic, severity, {});
+}
+
+std::string render_in_colour(const Diagnostic& diagnostic, std::string_view severity) {
+  return render(diagnostic, severity,
+                {.severity = severity == "error" ? "\x1b[1;31m" : "\x1b[1;33m",
+                 .note = "\x1b[1;36m",
+                 .bold = "\x1b[1m",
+                 .plain = "\x1b[0m"});
 }
 
 CompileError::CompileError(Diagnostic diagnostic)

@@ -205,6 +205,10 @@ class Lexer {
     }
     const auto byte = static_cast<unsigned char>(rest[0]);
     skip_character();
+    if (byte == ';') {
+      return fail("unexpected-character",
+                  "there are no semicolons; a `let` goes on with `in` or another `let`");
+    }
     const bool is_text = byte >= ' ' && byte < 0xF5 && (byte < 0x7F || position_ - start_ > 1);
     return fail("unexpected-character",
                 is_text ? fmt::format("the character `{}` has no meaning here", span().text())

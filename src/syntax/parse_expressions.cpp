@@ -477,9 +477,10 @@ const Expression* Parser::lambda() {
   const Span start = advance().span;
   auto* node = make<Lambda>();
   Function& function = node->function;
-  do {
-    function.parameters.push_back(pattern_atom());
-  } while (at_pattern_atom());
+  if (!at_pattern_atom()) {
+    fail("a parameter");
+  }
+  function.parameters = pattern_atoms();
   function.result = accept(Colon) ? type_term() : nullptr;
   expect(Arrow);
   function.body = expression();

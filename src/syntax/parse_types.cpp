@@ -174,8 +174,10 @@ bool Parser::at_pattern_atom() const {
 }
 
 std::vector<const Pattern*> Parser::pattern_atoms() {
+  Depth depth(*this, 0);
   std::vector<const Pattern*> patterns;
   while (at_pattern_atom()) {
+    depth.add(links_per_level);
     patterns.push_back(pattern_atom());
   }
   return patterns;

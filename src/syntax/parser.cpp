@@ -95,7 +95,30 @@ void Parser::close(const Token& opening, TokenKind closing) {
   }
 }
 
+/// On habits from other languages that would stop the parser at the next token.
+std::string_view Parser::advice_here() const {
+  const auto was = [&](std::size_t back, TokenKind kind) {
+    return next_ >= back && input_.tokens[next_ - back].kind == kind;
+  };
+  if (at_operator("//") || at_operator("/*")) {
+    return "a comment starts with `--`";
+  }
+  if (at_operator("=>")) {
+    return "the arrow is written `->`";
+  }
+  if ((at(Dot) && at_attached(Number, 1)) || (was(1, Dot) && was(2, Number))) {
+    return "a float needs digits on both sides of its point, as in `0.5` and `1.0`";
+  }
+  if (at(Equals) && (was(2, If) || was(2, While))) {
+    return "to compare, write `==`";
+  }
+  return "";
+}
+
 void Parser::fail(std::string_view expected, std::vector<Diagnostic::Note> notes) const {
+  if (const std::string_view advice = advice_here(); !advice.empty()) {
+    notes.push_back({{}, std::string(advice)});
+  }
   const std::string found =
       at(End) ? "the end of the file" : fmt::format("`{}`", peek().span.text());
   throw CompileError(Diagnostic{"syntax-error", peek().span,
@@ -131,8 +154,10 @@ Identifier Parser::field_name() {
 }
 
 Path Parser::path(std::string_view what) {
+  Depth depth(*this, 0);
   Path names = {identifier(what)};
   while (at_attached(Dot) && at(Name, 1)) {
+    depth.add();
     advance();
     names.push_back(identifier(what));
   }

@@ -41,6 +41,7 @@ class Parser {
   const Token& expect(TokenKind kind);
   void close(const Token& opening, TokenKind closing);
   [[noreturn]] void fail(std::string_view expected, std::vector<Diagnostic::Note> notes = {}) const;
+  std::string_view advice_here() const;
   Span since(Span start) const { return start.to(input_.tokens[next_ - 1].span); }
   void skip_to_declaration();
 

@@ -25,7 +25,7 @@ bool has_converged(const Measurement& measured) {
 }
 
 Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
-                    const std::function<void(const Measurement&)>& show_progress) {
+                    const Progress& show_progress) {
   Server& server = harness.server();
   server.deadline.reset();
   server.free_since(0);
@@ -35,9 +35,7 @@ Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptio
     server.free_since(loaded);
     return server.call(test.entry, server.arguments_for(test.entry, input));
   };
-  if (options.timeout_seconds >= 0) {
-    server.deadline = Clock::now() + std::chrono::seconds(options.timeout_seconds);
-  }
+  server.limit_time(options.timeout_seconds);
   server.ask({"pause_profiling"});
   const Server::Variable first = run();
   harness.check_output(test, [&] { return server.values_of(first); });
@@ -53,7 +51,9 @@ Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptio
     is_done = has_enough && !options.converges;
     if (elapsed >= next_review) {
       next_review = elapsed + 0.1;
-      show_progress(measured);
+      const double share =
+          static_cast<double>(measured.microseconds.size()) / static_cast<double>(options.runs);
+      show_progress(measured, std::min({share, options.converges ? elapsed / 0.5 : 1, 1.0}));
       is_done |=
           has_enough && elapsed >= 0.5 &&
           (has_converged(measured) || elapsed >= static_cast<double>(options.convergence_seconds));
@@ -71,8 +71,14 @@ Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptio
 
 }  // namespace
 
+std::vector<TestCase> timed_cases(const Harness& harness) {
+  std::vector<TestCase> cases = harness.selected_cases();
+  std::erase_if(cases, [](const TestCase& test) { return test.error.has_value(); });
+  return cases;
+}
+
 Measurement benchmark(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
-                      const std::function<void(const Measurement&)>& show_progress) {
+                      const Progress& show_progress) {
   try {
     return measure(harness, test, options, show_progress);
   } catch (const UserError& error) {

@@ -13,9 +13,15 @@ struct BenchmarkOptions : HarnessOptions {
   bool profiles = false;
 };
 
+/// The selected cases that expect no error.
+std::vector<TestCase> timed_cases(const Harness& harness);
+
+/// Is told of the runs so far, and of the share of the least time and runs that they make up.
+using Progress = std::function<void(const Measurement&, double share)>;
+
 /// Times one case, and checks its result. After a warm-up run come `runs` runs. If the options say
 /// to converge, they go on for half a second, and then until the mean is known to within 2%.
 Measurement benchmark(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
-                      const std::function<void(const Measurement&)>& show_progress);
+                      const Progress& show_progress);
 
 }  // namespace raido::tools

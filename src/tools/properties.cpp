@@ -24,6 +24,27 @@ std::string argument_of(std::string attribute, const std::string& name) {
   return "";
 }
 
+constexpr std::string_view misfit_mark = "has an invalid size: ";
+
+/// Learns from a message that ends like `shape [4][2]i32 cannot match shape [4][7]i32`.
+void correct(Lengths& lengths, const std::string& message) {
+  const std::size_t start = message.find(misfit_mark);
+  const std::string line = message.substr(start, message.find('\n', start) - start);
+  std::vector<std::int64_t> sizes;
+  for (std::size_t at = line.find('['); at != std::string::npos; at = line.find('[', at + 1)) {
+    sizes.push_back(std::strtoll(&line[at + 1], nullptr, 10));
+  }
+  const std::size_t rank = sizes.size() / 2;
+  for (std::size_t dimension = 0; dimension < rank; ++dimension) {
+    const std::int64_t wrong = sizes[dimension];
+    const std::int64_t right = std::max<std::int64_t>(sizes[rank + dimension], 0);
+    for (auto& [drawn, used] : lengths.replacements) {
+      used = used == wrong ? right : used;
+    }
+    lengths.replacements.try_emplace(wrong, right);
+  }
+}
+
 class Property {
  public:
   Property(Server& server, const std::string& entry, std::uint64_t seed)
@@ -48,24 +69,65 @@ class Property {
   }
 
   void check() {
-    for (int count = 1; count <= candidates; ++count) {
+    int tried = 0;
+    for (int count = 0; count < candidates; ++count) {
       server_.free_since(0);
-      const Server::Variable candidate =
-          generator_.empty()
-              ? upload(server_, random_sample(server_, type_, size_, random_))
-              : call(generator_,
-                     {server_.load(Value::of_integer(Scalar::I64, size_)), random_number()});
-      if (!holds(candidate)) {
-        const Server::Variable smallest =
-            shrinker_.empty() ? shrunk(candidate) : shrunk_by_user(candidate);
-        throw UserError(fmt::format(
-            "Property {} (size={}, seed={}) failed after {} tests:\nCounterexample: {}", entry_,
-            size_, static_cast<std::int64_t>(seed_), count, server_.text_of(smallest)));
+      const auto [candidate, verdict] = next_candidate();
+      tried += verdict != Verdict::Misfit ? 1 : 0;
+      if (verdict == Verdict::False || verdict == Verdict::Error) {
+        fail(candidate, verdict, tried);
       }
+    }
+    if (tried == 0) {
+      throw UserError("no candidate had the sizes that the property needs:\n" + error_);
     }
   }
 
  private:
+  /// A misfit has sizes that the property's type does not allow.
+  enum class Verdict : std::uint8_t { True, False, Error, Misfit };
+
+  std::pair<Server::Variable, Verdict> next_candidate() {
+    if (!generator_.empty()) {
+      const Server::Variable made =
+          call(generator_, {server_.load(Value::of_integer(Scalar::I64, size_)), random_number()});
+      const Verdict verdict = judge(made);
+      return {made, verdict == Verdict::Misfit ? Verdict::Error : verdict};
+    }
+    // The server's types have no sizes, so those that must agree are learnt from its refusals.
+    constexpr int most_corrections = 8;
+    Lengths lengths{random_.next()};
+    for (int corrections = 0;; ++corrections) {
+      const Server::Variable made =
+          upload(server_, random_sample(server_, type_, size_, random_, lengths));
+      const Verdict verdict = judge(made);
+      if (verdict != Verdict::Misfit || corrections == most_corrections) {
+        return {made, verdict};
+      }
+      correct(lengths, error_);
+    }
+  }
+
+  [[noreturn]] void fail(Server::Variable smallest, Verdict verdict, int count) {
+    std::string notes;
+    bool is_shrunk = false;
+    try {
+      if (!shrinker_.empty()) {
+        shrink_as_told(smallest, verdict);
+        is_shrunk = true;
+      }
+    } catch (const CommandFailure& failure) {
+      notes = fmt::format("\nThe shrinker gave way to the usual one: {}", trimmed(failure.what()));
+    }
+    smallest = is_shrunk ? smallest : shrunk(smallest, verdict);
+    if (judge(smallest) == Verdict::Error || verdict == Verdict::Error) {
+      notes += fmt::format("\n{}", trimmed(error_));
+    }
+    throw UserError(fmt::format(
+        "Property {} (size={}, seed={}) failed after {} tests:\nCounterexample: {}{}", entry_,
+        size_, static_cast<std::int64_t>(seed_), count, server_.text_of(smallest), notes));
+  }
+
   Words signature_of(const std::string& name, std::string_view role) {
     const Words entries = server_.ask({"entry_points"});
     if (std::find(entries.begin(), entries.end(), name) == entries.end()) {
@@ -100,11 +162,18 @@ class Property {
     }
   }
 
-  bool holds(const Server::Variable& candidate) {
-    return server_.values_of(call(entry_, {candidate})).front().integer() != 0;
+  Verdict judge(const Server::Variable& candidate) {
+    try {
+      const Server::Variable result =
+          server_.call(entry_, server_.arguments_for(entry_, {candidate}));
+      return server_.values_of(result).front().integer() != 0 ? Verdict::True : Verdict::False;
+    } catch (const CommandFailure& failure) {
+      error_ = failure.what();
+      return error_.find(misfit_mark) != std::string::npos ? Verdict::Misfit : Verdict::Error;
+    }
   }
 
-  Server::Variable shrunk(const Server::Variable& counterexample) {
+  Server::Variable shrunk(const Server::Variable& counterexample, Verdict verdict) {
     Sample sample;
     try {
       sample = download(server_, counterexample);
@@ -114,29 +183,28 @@ class Property {
     shrink(sample, [&](const Sample& smaller) {
       server_.free_since(0);
       try {
-        return !holds(upload(server_, smaller));
+        return judge(upload(server_, smaller)) == verdict;
       } catch (const CommandFailure&) {
-        // It is irregular, or outside of what the property can be asked.
+        // It is irregular.
         return false;
       }
     });
     return upload(server_, sample);
   }
 
-  Server::Variable shrunk_by_user(Server::Variable smallest) {
+  void shrink_as_told(Server::Variable& smallest, Verdict verdict) {
     constexpr int patience = 100;
     constexpr int most_steps = 20'000;
     for (int idle = 0, steps = 0; idle < patience && steps < most_steps; ++idle, ++steps) {
       const std::size_t before = server_.variable_count();
       const Server::Variable next = call(shrinker_, {smallest, random_number()});
-      if (server_.store(next) != server_.store(smallest) && !holds(next)) {
+      if (server_.store(next) != server_.store(smallest) && judge(next) == verdict) {
         smallest = next;
         idle = 0;
       } else {
         server_.free_since(before);
       }
     }
-    return smallest;
   }
 
   Server& server_;
@@ -147,6 +215,7 @@ class Property {
   std::int64_t size_ = 50;
   std::string generator_;
   std::string shrinker_;
+  std::string error_;  ///< Of the latest call of the property that failed.
 };
 
 }  // namespace

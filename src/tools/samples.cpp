@@ -44,30 +44,6 @@ Value random_scalar(Scalar element, std::int64_t size, Generator& random) {
                                                        : random.next() % (most + 1));
 }
 
-/// `lengths` is passed by value, so that all elements of an array get the same ones.
-Sample random_sample(Server& server, const std::string& type, std::int64_t size, Generator& random,
-                     Generator lengths) {
-  Sample sample{kind_of(server, type), type};
-  if (sample.kind == Kind::Scalar) {
-    sample.scalar = random_scalar(*scalar_named(type), size, random);
-  } else if (sample.kind == Kind::Record) {
-    for (const Server::Field& field : server.fields(type)) {
-      sample.parts.push_back(
-          random_sample(server, field.type, size, random, Generator(lengths.next())));
-    }
-  } else {
-    sample.shape.resize(std::stoul(server.ask({"rank", type}).at(0)));
-    for (std::int64_t& rows : sample.shape) {
-      rows = static_cast<std::int64_t>(lengths.next() % (size + 1));
-    }
-    const std::string element = server.ask({"elemtype", type}).at(0);
-    while (sample.parts.size() < element_count(sample)) {
-      sample.parts.push_back(random_sample(server, element, size, random, lengths));
-    }
-  }
-  return sample;
-}
-
 /// Values nearer to zero, the boldest first.
 std::vector<Value> simpler_scalars(const Value& scalar) {
   std::vector<Value> simpler;
@@ -145,9 +121,34 @@ bool shrink_part(Sample& part, const std::function<bool()>& still_fails) {
 
 }  // namespace
 
-Sample random_sample(Server& server, const std::string& type, std::int64_t size,
-                     Generator& random) {
-  return random_sample(server, type, size, random, Generator(random.next()));
+Sample random_sample(Server& server, const std::string& type, std::int64_t size, Generator& random,
+                     const Lengths& lengths) {
+  Sample sample{kind_of(server, type), type};
+  Generator choices(lengths.seed);
+  if (sample.kind == Kind::Scalar) {
+    sample.scalar = random_scalar(*scalar_named(type), size, random);
+  } else if (sample.kind == Kind::Record) {
+    for (const Server::Field& field : server.fields(type)) {
+      sample.parts.push_back(
+          random_sample(server, field.type, size, random, {choices.next(), lengths.replacements}));
+    }
+  } else {
+    sample.shape.resize(std::stoul(server.ask({"rank", type}).at(0)));
+    for (std::int64_t& rows : sample.shape) {
+      rows = static_cast<std::int64_t>(choices.next() % (size + 1));
+      rows = lengths.replacements.contains(rows) ? lengths.replacements.at(rows) : rows;
+    }
+    // All elements get the same lengths.
+    const Lengths inner{choices.next(), lengths.replacements};
+    const std::string element = server.ask({"elemtype", type}).at(0);
+    while (sample.parts.size() < element_count(sample)) {
+      const std::optional<Scalar> scalar = scalar_named(element);
+      sample.parts.push_back(
+          scalar ? Sample{Kind::Scalar, element, random_scalar(*scalar, size, random)}
+                 : random_sample(server, element, size, random, inner));
+    }
+  }
+  return sample;
 }
 
 Sample download(Server& server, const Server::Variable& variable) {

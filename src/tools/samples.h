@@ -2,6 +2,8 @@
 
 // Candidates for properties, held on our side of a server so that they can be made smaller.
 
+#include <map>
+
 #include "tools/random.h"
 #include "tools/server.h"
 
@@ -16,9 +18,16 @@ struct Sample {
   std::vector<Sample> parts;  ///< The fields, or the elements in row-major order.
 };
 
+/// Decides the lengths of a random sample's arrays.
+struct Lengths {
+  std::uint64_t seed;
+  std::map<std::int64_t, std::int64_t> replacements;  ///< Of the lengths that the seed gives.
+};
+
 /// Lengths and most numbers are at most `size`. Throws a CommandFailure for sums and abstract
 /// types.
-Sample random_sample(Server& server, const std::string& type, std::int64_t size, Generator& random);
+Sample random_sample(Server& server, const std::string& type, std::int64_t size, Generator& random,
+                     const Lengths& lengths);
 
 /// Throws a CommandFailure for sums and abstract types.
 Sample download(Server& server, const Server::Variable& variable);

@@ -30,6 +30,11 @@ void Server::fail_ended() {
                               shows_log_ ? "" : read_file(scratch_.path("errors"))));
 }
 
+void Server::limit_time(std::int64_t seconds) {
+  deadline = seconds < 0 ? Child::Deadline()
+                         : std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
+}
+
 void Server::finish() {
   if (is_alive_ && child_.finish() != 0) {
     fail_ended();

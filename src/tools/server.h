@@ -56,6 +56,8 @@ class Server {
   void free_since(std::size_t count);
   std::size_t variable_count() const { return variables_.size(); }
 
+  /// Sets the `deadline` this far ahead; or none, if that is negative.
+  void limit_time(std::int64_t seconds);
   bool is_alive() const { return is_alive_; }
   /// Ends the server, and fails unless it exits cleanly.
   void finish();

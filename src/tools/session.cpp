@@ -53,7 +53,10 @@ std::string show_rows(Leaves leaves, int rank,
 std::string show_scalar(Leaves leaves) {
   const std::string text = interpret::text_of(leaves[0]);
   const std::string_view suffix = name_of(leaves[0].scalar.type);
-  return text.substr(0, text.size() - (text.ends_with(suffix) ? suffix.size() : 0));
+  const std::string bare =
+      text.substr(0, text.size() - (text.ends_with(suffix) ? suffix.size() : 0));
+  const bool looks_whole = bare.find_first_not_of("-0123456789") == std::string::npos;
+  return is_float(leaves[0].scalar.type) && looks_whole ? bare + ".0" : bare;
 }
 
 std::string show_sum(const ir::ExternalType& type, Leaves leaves) {
@@ -152,6 +155,19 @@ void Session::learn_names(const check::Program& program) {
       }
     }
   }
+  std::ranges::sort(names_);
+  names_.erase(std::unique(names_.begin(), names_.end()), names_.end());
+}
+
+std::vector<std::string> Session::members_of(const std::string& module) const {
+  const check::Program program = check("module the_module'' = { open ", module, "}");
+  const check::Module& opened = *program.files.back().structure->declarations.back().module;
+  std::vector<std::string> names;
+  for (const check::Structure::Export& exported : opened.as<check::Structure>().exports) {
+    names.push_back(module + "." + exported.name.str());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 void Session::declare(const std::string& text) {

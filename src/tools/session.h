@@ -25,6 +25,8 @@ class Session {
 
   /// The values and modules in scope, for completion.
   const std::vector<std::string>& names() const { return names_; }
+  /// The values and modules in a module, each with its name before it.
+  std::vector<std::string> members_of(const std::string& module) const;
 
  private:
   check::Program check(const std::string& before, const std::string& text,

@@ -64,11 +64,11 @@ class ProgramTest {
   }
 
  private:
-  void attempt(const std::string& title, const std::function<void()>& work) {
+  void attempt(const std::string& title, const std::function<void()>& work, char separator = ' ') {
     try {
       work();
     } catch (const UserError& error) {
-      failures_.push_back(fmt::format("{}: {}", trimmed(title), trimmed(error.what())));
+      failures_.push_back(fmt::format("{}:{}{}", trimmed(title), separator, trimmed(error.what())));
     }
   }
 
@@ -138,7 +138,7 @@ class ProgramTest {
   void check_properties() {
     for (const std::string& entry : spec_.properties) {
       if (options_.entry.empty() || options_.entry == entry) {
-        attempt(entry, [&] { check_property(harness_.server(), entry, options_.seed); });
+        attempt(entry, [&] { check_property(harness_.server(), entry, options_.seed); }, '\n');
       }
     }
   }

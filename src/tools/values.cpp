@@ -80,6 +80,10 @@ std::string Value::binary() const {
   return written(*this, rd_write_binary);
 }
 
+std::string Value::npy() const {
+  return written(*this, rd_write_npy);
+}
+
 Value Value::of_integer(Scalar element, std::uint64_t bits) {
   return {element, {}, std::string(reinterpret_cast<const char*>(&bits), size_in_bytes(element))};
 }

@@ -23,6 +23,7 @@ struct Value {
   std::string type() const;
   std::string text() const;
   std::string binary() const;
+  std::string npy() const;
 
   /// Wrapped or rounded to the type.
   static Value of_integer(Scalar element, std::uint64_t bits);

@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 
 RAIDO = os.environ.get("RAIDO", str(Path(__file__).resolve().parents[2] / "build" / "raido"))
+BUILD = Path(RAIDO).parent
 
 
 class CommandTest(unittest.TestCase):
@@ -15,6 +16,9 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
         self.environment = dict(os.environ)
+
+    def use_gpu_simulator(self) -> None:
+        self.environment["LD_LIBRARY_PATH"] = str(BUILD / "tests" / "gpu_simulator")
 
     def write(self, name: str, content: str | bytes) -> Path:
         path = self.folder / name

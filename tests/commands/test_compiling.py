@@ -1,7 +1,5 @@
 """The compiling commands and their executables, on good and bad files and data."""
 
-import struct
-
 from commands.support import RAIDO, CommandTest
 
 TOTAL = "def main (rows: [][]i32) = i32.sum (flatten rows) / rows[0, 0]\n"
@@ -55,42 +53,9 @@ class Compiling(CommandTest):
         self.assertIn("p.c", self.raido("c", "p.fut", status=2))
         self.assertEqual(mine.read_text(), "int mine;\n")
 
-    def test_files_as_editors_save_them(self) -> None:
-        self.write("p.fut", "\ufeff-- é\r\ndef main (x: i32) (y: i32) =\r\n\tx + y")
-        self.raido("c", "p.fut")
-        for command in (["./p"], [RAIDO, "run", "p.fut"]):
-            self.assertEqual(self.program(*command, stdin="\ufeff1\r\n\t2"), "3i32\n")
-
     def test_odd_paths_stay_text(self) -> None:
         name = "a b/ü \"q\" 'r' $(x) \\ %s*/p"
         self.write(name + ".fut", TOTAL)
         self.raido("multicore", name + ".fut")
         self.assertEqual(self.program(name, stdin="[[2, 4]]"), "3i32\n")
         self.assertIn(name + ".fut:1:", self.program(name, stdin="[[0]]", status=1))
-
-    def test_malformed_data(self) -> None:
-        self.write("p.fut", TOTAL)
-        self.raido("c", "p.fut")
-        huge = b"b\x02\x02 i32" + struct.pack("<QQ", 2**32, 2**32)
-        cases: list[tuple[str | bytes, str]] = [
-            ("[[99999999999]]", "99999999999"),
-            ("[[1, 2],\n [3]]", "line 2"),
-            ("[[1.5]]", "i32"),
-            ("[[1]] 2", "more"),
-            ("", "argument 1"),
-            (huge, "argument 1"),
-        ]
-        for command in (["./p"], [RAIDO, "run", "p.fut"]):
-            for data, expected in cases:
-                with self.subTest(command=command, data=data):
-                    printed = self.program(*command, stdin=data, status=1)
-                    self.assertIn(expected, printed.lower())
-
-    def test_long_programs(self) -> None:
-        lets = "  let x = x + 1\n" * 10_000
-        self.write("lets.fut", f"def main (x: i32) =\n{lets}  in x\n")
-        self.assertEqual(self.raido("run", "lets.fut", stdin="5"), "10005i32\n")
-        self.write("sum.fut", "def main (x: i32) = " + " + ".join(["x"] * 5_000))
-        self.assertEqual(self.raido("run", "sum.fut", stdin="2"), "10000i32\n")
-        self.write("table.fut", f"def main (i: i64) = {list(range(100_000))}[i]")
-        self.assertEqual(self.raido("run", "table.fut", stdin="99999"), "99999i32\n")

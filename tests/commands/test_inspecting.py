@@ -86,3 +86,9 @@ class Evaluating(CommandTest):
         self.assertIn("ivision by zero", printed)
         self.assertIn("[4]> 21\n[5]> iota : (n: i64) -> *[n]i64\n", printed)
         self.assertTrue(printed.endswith("[7]> 100\n[8]> \n"), printed)
+
+    def test_browsing(self) -> None:
+        self.write("in/p.fut", "module m = {def b = 1i32 def a = true}")
+        printed = self.raido("repl", stdin=":cd in\n:load nothing\n:load p.fut\n:browse m\n")
+        self.assertIn("cannot read nothing", printed)
+        self.assertIn("[3]> m.a m.b\n", printed)

@@ -10,9 +10,9 @@ CLIENTS = Path(__file__).parent / "clients"
 
 
 class ProductTest(CommandTest):
-    def compile(self, source: str, *options: str) -> None:
+    def compile(self, source: str, *options: str, backend: str = "multicore") -> None:
         self.write("p.fut", source)
-        self.raido("multicore", *options, "p.fut")
+        self.raido(backend, *options, "p.fut")
 
     def failure(self, *command: str, stdin: bytes) -> str:
         return self.program(*command, stdin=stdin, status=1)
@@ -112,8 +112,59 @@ class Servers(ProductTest):
         )
         self.assertEqual(answers[-1], "2")
 
+    def test_a_built_sum_fits_the_sizes_of_other_variants(self) -> None:
+        self.write("data", "[1f32, 2] [4f32, 5, 6] [7, 8, 9] [1i64, 1]")
+        for backend in ("c", "opencl"):
+            self.compile((CLIENTS / "opaque.fut").read_text(), "--server", backend=backend)
+            answers = self.answers(
+                "restore data two []f32 three []f32 ints []i32 longs []i64",
+                "construct series reading series two",
+                "construct missing reading missing",
+                "construct fixed reading fixed ints",
+                "construct weights reading weights longs",
+                "call total a series two",
+                "call total b missing three",
+                "call total c fixed two",
+                "new_array all []reading 4 missing series fixed weights",
+                "call present d all",
+                "store out a b c d",
+                "call total e series three",
+            )
+            self.assertNotIn("FAILURE", "".join(answers[:-1]))
+            self.assertIn("invalid size", answers[-1])
+            self.assertEqual(
+                self.raido("dataset", stdin=(self.folder / "out").read_bytes()),
+                "6.0f32\n15.0f32\n27.0f32\n[false, true, true, true]\n",
+            )
+
+    def test_inconsistent_data_is_not_restored(self) -> None:
+        self.compile((CLIENTS / "opaque.fut").read_text(), "--server")
+        self.write("ragged", "[1i64, 2] [1f32]")
+        self.write("tag", "9u8 [1, 2, 3] [1f32] [1i64]")
+        for answer in self.answers('restore ragged x "[](i64, f32)"', "restore tag y reading"):
+            self.assertIn("not a stored value", answer)
+
 
 class Libraries(ProductTest):
+    def test_opencl_queues_and_buffers_are_shared(self) -> None:
+        self.compile((CLIENTS / "shapes.fut").read_text(), "--library", backend="opencl")
+        flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-I."]
+        self.program("cc", *flags, "p.c", str(CLIENTS / "queue.c"), "-lm", "-lOpenCL")
+        self.assertEqual(self.program("./a.out"), "done\n")
+
+    def test_a_constant_that_fails_in_a_kernel_fails_the_context(self) -> None:
+        source = (
+            "def table = let xs = iota 9 in map (\\i -> xs[i + 1]) (opaque xs)\nentry main = table"
+        )
+        self.compile(source, "--server", backend="opencl")
+        self.assertIn("out of bounds", self.failure("./p", stdin=b""))
+
+    def test_an_abstract_type_shows_no_fields(self) -> None:
+        self.compile((CLIENTS / "opaque.fut").read_text(), "--library")
+        record = json.loads((self.folder / "p.json").read_text())["types"]["counter.t"]["record"]
+        self.assertEqual(record["fields"], [])
+        self.assertIn(record["new"], (self.folder / "p.h").read_text())
+
     def test_a_client_under_sanitizers(self) -> None:
         self.compile((CLIENTS / "shapes.fut").read_text(), "--library", "--prefix=shapes")
         flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsanitize=undefined"]

@@ -92,7 +92,46 @@ entry unmarked (b: bool) = b
         self.assertIn("needs the attribute #[prop]", printed)
 
 
+class Properties(WithCases):
+    def test_sizes_that_must_agree_are_learnt(self) -> None:
+        self.cases(
+            "property: paired",
+            program="#[prop] entry paired [n] (a: [n]u8, b: [n]u8, _: [2]bool) ="
+            " and (map2 (<=) a b)",
+        )
+        printed = self.raido("test", "--seed=1", "p.fut", status=1)
+        self.assertRegex(printed, r"Counterexample: \(\[.*1u8.*\], \[.*\], \[false, false\]\)\n")
+
+    def test_errors_are_shrunk_and_a_failing_shrinker_is_replaced(self) -> None:
+        self.cases(
+            "property: crashes small",
+            program="""
+#[prop] entry crashes (x: u8) = assert (x < 3) true
+#[prop(shrink(broken))] entry small (x: u8) = x < 4
+entry broken (x: u8) (_: u64) = assert false x
+""",
+        )
+        printed = self.raido("test", "--seed=1", "p.fut", status=1)
+        self.assertIn("Counterexample: 3u8\nAssertion", printed)
+        self.assertIn("Counterexample: 4u8\nThe shrinker gave way", printed)
+
+
 class Benchmarking(WithCases):
+    def test_time_by_source_line(self) -> None:
+        self.cases(
+            '"a" input { 1000i64 }',
+            program="def main (n: i64) =\n  let xs = opaque (map (* 3) (iota n))\n"
+            "  in reduce (\\x y -> if x < y then y else x) 0 xs\n",
+        )
+        options = ["-r", "1", "--no-convergence-phase", "--profile", "--json=r.json"]
+        for backend in ("multicore", "opencl"):
+            self.raido("bench", f"--backend={backend}", *options, "p.fut")
+            self.raido("profile", "r.json")
+            summary = (self.folder / "r.prof" / "p.fut-a.summary").read_text()
+            self.assertIn("%  p.fut:4  let xs = opaque", summary)
+            self.assertIn("%  p.fut:5  in reduce", summary)
+            self.assertIn("x &lt; y", (self.folder / "r.prof" / "p.fut-a-index.html").read_text())
+
     def test_measures_and_profiles(self) -> None:
         self.cases(
             "entry: clear",

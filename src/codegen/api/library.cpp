@@ -38,7 +38,11 @@ Parameters numbers(std::string_view stem, int count) {
 
 class Generator {
  public:
-  explicit Generator(const ApiTypes& types) : types_(types) {}
+  Generator(const ApiTypes& types, std::string_view backend)
+      : types_(types),
+        raw_type_(backend == "opencl" ? "cl_mem "
+                  : backend == "cuda" ? "CUdeviceptr "
+                                      : "unsigned char *") {}
 
   LibraryFunctions made;
 
@@ -64,6 +68,10 @@ class Generator {
       add_sum(type, index);
     } else if (type.kind == Kind::Record || !type.members.empty()) {
       add_fields(type, index);
+    } else if (type.kind == Kind::Abstract) {
+      made.declarations += commented("Always fails; the manifest's schema wants it.");
+      function("int ", api_function("new", type), fmt::format(", {}*out", self),
+               fmt::format("rd_api_refuse_abstract(ctx, {})", index));
     }
   }
 
@@ -108,12 +116,13 @@ class Generator {
              fmt::format(", const {}*data{}", element, shape.list()),
              fmt::format("(void*)rd_new_primitive(ctx, rd_type_at({}), data, {})", index,
                          shape.array("int64_t")));
-    function(self, api_function("new_raw", type), ", unsigned char *data" + shape.list(),
-             fmt::format("rd_api_new_raw(ctx, {}, data, {})", index, shape.array("int64_t")));
+    function(
+        self, api_function("new_raw", type), ", " + raw_type_ + "data" + shape.list(),
+        fmt::format("rd_api_new_raw(ctx, {}, (uintptr_t)data, {})", index, shape.array("int64_t")));
     function("int ", api_function("values", type), fmt::format(", {}arr, {}*data", self, element),
              "rd_api_values(arr, data)");
-    function("unsigned char *", api_function("values_raw", type), fmt::format(", {}arr", self),
-             "rd_api_values_raw(arr)");
+    function(raw_type_, api_function("values_raw", type), fmt::format(", {}arr", self),
+             fmt::format("({})rd_api_values_raw(ctx, arr)", raw_type_));
   }
 
   void add_array(const ApiType& type, int index) {
@@ -178,6 +187,7 @@ class Generator {
   }
 
   const ApiTypes& types_;
+  std::string raw_type_;
 };
 
 }  // namespace
@@ -192,8 +202,8 @@ bool is_written_tuple(const ApiType& type) {
 }
 
 LibraryFunctions library_functions(const ir::Program& program, const ApiTypes& types,
-                                   bool spreads_tuples) {
-  Generator generator(types);
+                                   std::string_view backend, bool spreads_tuples) {
+  Generator generator(types, backend);
   for (const ApiType& type : types.all()) {
     generator.made.declarations +=
         type.is_scalar() ? "" : fmt::format("struct futhark_{};\n", type.c_name);

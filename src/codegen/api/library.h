@@ -12,7 +12,7 @@ struct LibraryFunctions {
 
 /// With `spreads_tuples`, each field of a tuple that an entry point gives is its own out-parameter.
 LibraryFunctions library_functions(const ir::Program& program, const ApiTypes& types,
-                                   bool spreads_tuples);
+                                   std::string_view backend, bool spreads_tuples);
 
 /// `futhark_<operation>_<type>`, then `_<member>` if there is one.
 std::string api_function(std::string_view operation, const ApiType& type,

@@ -43,7 +43,7 @@ Json variants(const ApiType& type, const ApiTypes& types) {
   return all;
 }
 
-Json describe(const ApiType& type, const ApiTypes& types) {
+Json describe(const ApiType& type, const ApiTypes& types, bool spreads_tuples) {
   const Json shape = {{"rank", type.rank}, {"elemtype", types[type.element_type].name}};
   Json json = {{"ctype", type.c_type()}};
   if (type.kind == Kind::Primitive) {
@@ -55,7 +55,8 @@ Json describe(const ApiType& type, const ApiTypes& types) {
   }
   json["kind"] = "opaque";
   json["ops"] = operations(type, {"free", "store", "restore"});
-  if (type.kind == Kind::Record) {
+  // Since 0.26 the schema has no place for an abstract type but as a record that shows no fields.
+  if (type.kind == Kind::Record || (type.kind == Kind::Abstract && !spreads_tuples)) {
     json["record"] = {{"new", api_function("new", type)}, {"fields", fields(type, types)}};
   } else if (type.kind == Kind::Sum) {
     json["sum"] = {{"variant", api_function("variant", type)}, {"variants", variants(type, types)}};
@@ -118,7 +119,7 @@ std::string manifest(const ir::Program& program, const ApiTypes& types,
   }
   for (const ApiType& type : types.all()) {
     if (!type.is_scalar()) {
-      json["types"][type.name] = describe(type, types);
+      json["types"][type.name] = describe(type, types, spreads_tuples);
     }
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

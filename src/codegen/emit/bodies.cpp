@@ -4,6 +4,7 @@
 #include "codegen/emit/emitter.h"
 #include "ir/print.h"
 #include "support/error.h"
+#include "support/temporarily.h"
 
 namespace raido::codegen {
 
@@ -25,6 +26,15 @@ bool builds_anywhere(const Statement& statement, Operand result) {
   }
   return statement.is<ArrayLiteral>() || statement.is<Scratch>() || statement.is<Concat>() ||
          (statement.is<Copy>() && !statement.as<Copy>()->manifest);
+}
+
+/// Whether a profile should have the statement's time. A loop yields to what it holds.
+bool is_cost_centre(const Statement& statement) {
+  const auto* loop = statement.as<Loop>();
+  const auto is_finer = [](const Statement& inner) { return inner.is<Soac>() || inner.is<Call>(); };
+  return statement.location.file != nullptr &&
+         (statement.is<Soac>() || statement.is<Copy>() || statement.is<Concat>() ||
+          (loop != nullptr && !contains(loop->body, is_finer)));
 }
 
 }  // namespace
@@ -67,7 +77,16 @@ void Emitter::bind(OperandSpan variables, const Values& values) {
 }
 
 void Emitter::emit(const Statement& statement) {
+  const bool is_timed = !in_timed_line_ && is_cost_centre(statement);
+  const Temporarily timed(in_timed_line_, in_timed_line_ || is_timed);
+  if (is_timed) {
+    out_.line("RD_ENTER_LINE();");
+  }
   visit(statement, [&](const auto& operation) { emit(statement, operation); });
+  if (is_timed) {
+    out_.line("RD_LEAVE_LINE({}, {});", quoted(statement.is<Loop>() ? "loop" : "array operation"),
+              quoted(statement.location.describe()));
+  }
 }
 
 void Emitter::own(const Code& block) {

@@ -299,6 +299,7 @@ class Emitter {
   Scope* scope_ = nullptr;
   Gang* gang_ = nullptr;
   int soac_depth_ = 0;
+  bool in_timed_line_ = false;
 };
 
 }  // namespace raido::codegen

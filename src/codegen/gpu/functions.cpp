@@ -171,7 +171,7 @@ Code Emitter::emit_entry_point(const ir::EntryPoint& entry) {
     Holdings handed_over;
     const Temporarily scope(owned_, &handed_over);
     emit({{}, ir::Kind::Call, function.results}, ir::Call{entry.function, function.parameters});
-    out.line("rd_finish(worker);");
+    out.line("rd_finish_call(worker);");
     int leaf = 0;
     for (const Value& result :
          values(OperandSpan(function.results).last(entry.result.type.leaves.size()))) {

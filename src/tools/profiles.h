@@ -1,0 +1,17 @@
+#pragma once
+
+// Profiles, as people read them. Source lines are shown where their files can still be read.
+
+#include "tools/measurements.h"
+
+namespace raido::tools {
+
+/// Peak memory, and the time of each cost centre and of each source line.
+std::string summary(const Profile& profile);
+
+std::string timeline(const Profile& profile);
+
+/// A web page of the source files, with the time of each line beside it.
+std::string annotated_source(const Profile& profile, const std::string& title);
+
+}  // namespace raido::tools

@@ -1,0 +1,161 @@
+"""Input at the edges: odd files, bad data, extreme sizes, and programs at the limits."""
+
+import json
+import struct
+
+from commands.support import RAIDO, CommandTest
+
+BACKENDS = ("c", "multicore", "opencl", "cuda")
+TOTAL = "def main (rows: [][]i32) = i32.sum (flatten rows) / rows[0, 0]\n"
+
+
+class EveryBackEnd(CommandTest):
+    def runners(self, source: str, backends: tuple[str, ...] = BACKENDS) -> list[list[str]]:
+        """Commands that run the program: the interpreter, and an executable of each back end."""
+        self.write("p.fut", source)
+        self.use_gpu_simulator()
+        for backend in backends:
+            self.raido(backend, "-w", "p.fut", "-o", backend)
+        return [[RAIDO, "run", "-w", "p.fut"], *([f"./{backend}"] for backend in backends)]
+
+    def test_files_as_editors_save_them(self) -> None:
+        source = "\ufeff-- é\r\ndef main (x: i32) (y: i32) =\r\n\tx + y"
+        for command in self.runners(source, ("c",)):
+            self.assertEqual(self.program(*command, stdin="\ufeff1\r\n\t2"), "3i32\n")
+
+    def test_malformed_data(self) -> None:
+        header = b"b\x02\x02 i32"
+        cases: list[tuple[str | bytes, str]] = [
+            ("[[99999999999]]", "99999999999 is outside the range of i32, which is -2147483648 to"),
+            ("[[1,2],[3]]", "line 1, column 8: irregular array: this row has length 1, but those"),
+            ("[[1.5]]", "expected a value of type i32"),
+            ("[[1]] 2", "more input"),
+            ("", "argument 1"),
+            (header + struct.pack("<QQ", 2**32, 2**32), "impossibly large"),
+            (header + struct.pack("<QQ", 2**64 - 1, 1), "impossibly large"),
+            (header + struct.pack("<QQ", 2**20, 2**20), "the input ends after 0"),
+            ("[[1]]".encode("utf-16"), "UTF-16"),
+            (b"\x1f\x8b\x08", "compressed"),
+            (b"\x93NUMPY\x01\x00\x40\x00{", "cut short"),
+        ]
+        for command in self.runners(TOTAL, ("c",)):
+            for data, expected in cases:
+                with self.subTest(command=command, data=data):
+                    self.assertIn(expected, self.program(*command, stdin=data, status=1))
+
+    def test_extreme_and_empty(self) -> None:
+        source = """
+entry huge (n: i64) = iota n
+entry divide (xs: []i32) (y: i32) = (map (/ y) xs, map (% y) xs, map (// y) xs, xs[0] / y)
+entry empty (a: [][]i32) =
+  (i32.product (flatten a), map i32.sum a, map (map (+ 1)) a, map i32.sum (transpose a))
+"""
+        least = "-2147483648i32"
+        for command in self.runners(source):
+            with self.subTest(command=command):
+                printed = self.program(*command, "-e", "huge", stdin=str(2**61 + 1), status=1)
+                self.assertIn("out of memory", printed.lower())
+                printed = self.program(*command, "-e", "divide", stdin=f"[{least}] -1")
+                self.assertEqual(printed, f"[{least}]\n[0i32]\n[{least}]\n{least}\n")
+                printed = self.program(*command, "-e", "empty", stdin="empty([0][2]i32)")
+                self.assertEqual(printed, "1i32\nempty([0]i32)\nempty([0][2]i32)\n[0i32, 0i32]\n")
+
+    def test_sizes_bound_inside_the_arms_of_a_match(self) -> None:
+        source = """
+type~ found = #none | #some ([]i64) ([]bool)
+
+def search (way: i32) (n: i64) : found =
+  match way
+  case 0 -> let xs = filter (> 1) (iota n) in (#some xs [true] : found)
+  case _ -> let xs = iota (2 * n) let k = n + 1 in (#some xs (replicate k true) : found)
+
+def main (way: i32) (n: i64) =
+  match search way n
+  case #none -> ([], 0)
+  case #some xs flags -> (xs, length flags)
+"""
+        for command in self.runners(source):
+            self.assertEqual(self.program(*command, stdin="0 4"), "[2i64, 3i64]\n1i64\n")
+            self.assertEqual(self.program(*command, stdin="1 1"), "[0i64, 1i64]\n2i64\n")
+        # This arm would need the size that only the other computes.
+        self.write(
+            "p.fut", source.replace("case _", "case 1 -> #none case _").replace(": found)", ")")
+        )
+        self.assertRegex(self.raido("check", "p.fut", status=2), r"\[(causality|ambiguous-size)\]")
+
+
+class Text(CommandTest):
+    def test_text_from_a_program_stays_text(self) -> None:
+        comment = 'ends */ here "now" ??/ %n é \\'
+        source = f"""-- | {comment}
+#[note(a)]
+entry naïve (int: i32) (größe: []u8) : i32 =
+  assert (int > 0 && größe[0] != '%' && length "*/\\"%s\\\\??/" > 0) int
+"""
+        name = 'a "b" */ %n'.replace("/", "|") + "/p"
+        self.write(name + ".fut", source)
+        self.raido("c", "-w", "--library", name + ".fut")
+        self.program("cc", "-std=c99", "-Wall", "-Werror", "-fsyntax-only", name + ".c")
+        manifest = json.loads((self.folder / (name + ".json")).read_text())
+        self.assertEqual(manifest["entry_points"]["naïve"]["doc"], comment + "\n")
+        self.raido("c", "-w", name + ".fut")
+        printed = self.program(name, "-e", "naïve", stdin="0 [1]", status=1)
+        self.assertIn('length "*/\\"%s\\\\??/" > 0', printed)
+
+    def test_a_profile_of_an_odd_path_is_json(self) -> None:
+        name = 'q"\\\t'
+        self.write(name + ".fut", "def main (n: i64) = iota n")
+        self.raido("c", "--time-lines", name + ".fut", "-o", "p")
+        events = json.loads(self.program("./p", "-nP", stdin="3"))["events"]
+        self.assertEqual(events[0]["provenance"], name + ".fut:1:21")
+
+    def test_a_failed_compilation_keeps_the_old_output(self) -> None:
+        self.write("p.fut", "def main (x: i32) = x")
+        self.raido("c", "p.fut")
+        self.write("p.fut", "def main (x: i32) = x + 1")
+        self.write("partial", '#!/bin/sh\nfor last; do :; done\necho half > "$last"\nexit 1\n')
+        (self.folder / "partial").chmod(0o755)
+        self.environment["CC"] = "./partial"
+        self.raido("c", "p.fut", status=2)
+        self.assertEqual(self.program("./p", stdin="1"), "1i32\n")
+        names = sorted(path.name for path in self.folder.iterdir())
+        self.assertEqual(names, ["p", "p.c", "p.fut", "partial"])
+
+
+class Limits(CommandTest):
+    def test_long_programs(self) -> None:
+        lets = "  let x = x + 1\n" * 10_000
+        self.write("lets.fut", f"def main (x: i32) =\n{lets}  in x\n")
+        self.assertEqual(self.raido("run", "lets.fut", stdin="5"), "10005i32\n")
+        self.write("sum.fut", "def main (x: i32) = " + " + ".join(["x"] * 5_000))
+        self.assertEqual(self.raido("run", "sum.fut", stdin="2"), "10000i32\n")
+        self.write("table.fut", f"def main (i: i64) = {list(range(100_000))}[i]")
+        self.assertEqual(self.raido("run", "table.fut", stdin="99999"), "99999i32\n")
+
+    def test_each_kind_of_nesting_has_a_limit(self) -> None:
+        for start, opening, middle, closing in [
+            ("def f = ", "(", "1", ")"),
+            ("def f = ", "[", "1", "]"),
+            ("def f = ", "{a = ", "1", "}"),
+            ("def f = ", "- ", "1", ""),
+            ("def f = ", "\\x -> ", "1", ""),
+            ("def f = ", "if true then 1 else ", "1", ""),
+            ("def f = ", "let x = 1 ", "in x", ""),
+            ("def f = ", "1 + ", "1", ""),
+            ("def f = ", "id <| ", "1", ""),
+            ("def f x = x", ".a", "", ""),
+            ("def f x = x", "[0]", "", ""),
+            ("def f = id", " id", "", ""),
+            ("def f ", "(", "x", ")"),
+            ("def f ", "(x) ", "= 1", ""),
+            ("type t = ", "[1]", "i32", ""),
+            ("type^ t = ", "i32 -> ", "i32", ""),
+            ("", "module m = {", "", "}"),
+            ("module type m = ", "{} -> ", "{}", ""),
+            ("", "local ", "def x = 1", ""),
+            ("#[", "a(", "b", ")"),
+        ]:
+            with self.subTest(opening=opening):
+                self.write("p.fut", start + opening * 200_000 + middle + closing * 200_000)
+                printed = self.raido("check", "p.fut", status=2)
+                self.assertRegex(printed, r"^p.fut:1:\d+: error: .* \[nesting-too-deep\]")
