@@ -24,6 +24,7 @@ typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef u
 #define RD_BLOCKS ((rd_i64)get_num_groups(0))
 #define RD_LAUNCHED ((int)get_local_size(0))
 #define RD_RESTRICT restrict
+#define RD_ROLLED
 #define RD_POOL_PARAMETER , __local ulong* pool
 // A processor gains nothing from unrolling, and PoCL is slow to compile it.
 #ifdef RD_ON_PROCESSOR
@@ -50,7 +51,8 @@ typedef unsigned long long uint64_t;
 #define RD_POPC(x) __popcll(x)
 #define RD_CLZ(x) __clzll((long long)(x))
 #define RD_MUL_HI(x, y) __umul64hi(x, y)
-#define RD_KERNEL extern "C" __global__ __launch_bounds__(RD_BLOCK_SIZE) void
+// Without the second bound, ptxas spills registers to fit more blocks.
+#define RD_KERNEL extern "C" __global__ __launch_bounds__(RD_BLOCK_SIZE, 1) void
 #define RD_GLOBAL
 #define RD_LOCAL
 #define RD_SHARED __shared__
@@ -60,6 +62,8 @@ typedef unsigned long long uint64_t;
 #define RD_BLOCKS ((rd_i64)gridDim.x)
 #define RD_LAUNCHED ((int)blockDim.x)
 #define RD_RESTRICT __restrict__
+// Unrolling a loop that strides would cost a 64-bit division to count its trips.
+#define RD_ROLLED _Pragma("unroll 1")
 #define RD_POOL_PARAMETER
 extern __shared__ uint64_t pool[];
 #define RD_UNROLL _Pragma("unroll")

@@ -35,7 +35,7 @@ RD_API int64_t rd_threads_for(rd_worker* worker, int64_t elements) {
 
 // A multiple of 32, so that chunks start on a pack and on a line of the cache.
 RD_API int64_t rd_chunk_size(rd_worker* worker, int64_t segments, int64_t width) {
-  const int64_t chunks = rd_max_i64(1, rd_resident_blocks(worker) / rd_max_i64(1, segments));
+  const int64_t chunks = rd_max_i64(1, 2 * rd_resident_blocks(worker) / rd_max_i64(1, segments));
   const int64_t least = rd_min_i64(width, 8 * rd_block_size(worker));
   return (rd_max_i64(least - 1, width / chunks) / 32 + 1) * 32;
 }

@@ -39,6 +39,14 @@ Operand Adjoints::take_owned(Operand variable) {
   return adjoint.owned ? adjoint.value : builder_.copy(adjoint.value);
 }
 
+Operands Adjoints::take_owned(const Operands& variables) {
+  Operands values;
+  for (const Operand variable : variables) {
+    values.push_back(take_owned(variable));
+  }
+  return values;
+}
+
 Operand Adjoints::take_value(Operand variable) {
   const Adjoint adjoint = take(variable);
   return adjoint.value != nullptr ? adjoint.value : builder_.zeros(variable->type);

@@ -21,6 +21,7 @@ class Adjoints {
   Adjoint take(Operand variable);
   /// Removes the adjoint, and gives it as a value that may be consumed.
   Operand take_owned(Operand variable);
+  Operands take_owned(const Operands& variables);
   /// Removes the adjoint, and gives it as a value that may be read.
   Operand take_value(Operand variable);
   void set(Operand variable, Operand owned) { adjoints_[variable] = {owned, true}; }

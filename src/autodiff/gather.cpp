@@ -124,9 +124,11 @@ class Gathering {
     return site_.soac(ir::position_of(index, indices_)).width;
   }
 
+  /// Whether the nest reaches each position of the array once.
   bool covers(Operand target) const {
-    return std::ranges::equal(kept_, target->type.shape, {},
-                              [&](Operand index) { return width_of(index); });
+    return std::ranges::equal(write_.indices, target->type.shape, [&](Operand index, Operand size) {
+      return level_of(index) != 0 ? width_of(index) == size : index->is(0) && size->is(1);
+    });
   }
 
   /// Plans to compute the operand again if that is cheap, and otherwise to collect it.
@@ -219,13 +221,13 @@ class Gathering {
     return indices;
   }
 
-  Operand add_by_map(Operand target, ir::OperandMap<Operand>& chosen, std::size_t dimension = 0) {
-    if (dimension == kept_.size()) {
+  Operand add_by_map(Operand target, ir::OperandMap<Operand>& chosen, int dimension = 0) {
+    if (dimension == target->rank()) {
       const Operand total = sum(chosen);
       return builder_.plus(builder_.index(target, position(chosen)), total);
     }
-    return builder_.map(width_of(kept_[dimension]), [&](Operand index) {
-      chosen[kept_[dimension]] = index;
+    return builder_.map(target->size(dimension), [&](Operand index) {
+      chosen[write_.indices[dimension]] = index;
       return Operands{add_by_map(target, chosen, dimension + 1)};
     })[0];
   }

@@ -3,14 +3,26 @@
 
 #include <algorithm>
 
+#include "autodiff/keep.h"
 #include "autodiff/sweep.h"
 #include "optimise/analysis.h"
 
 namespace raido::autodiff {
 namespace {
 
-/// The results that are better kept than computed again: scalars that are costly, and what is read
-/// from arrays that change, which then need not be kept whole.
+/// Whether the array has no size that some array of the state lacks, constants apart.
+bool is_within_state(Operand array, const ir::Loop& loop) {
+  const Operands& shape = array->type.shape;
+  return std::ranges::any_of(loop.parameters, [&](Operand parameter) {
+    return parameter->rank() >= array->rank() && std::ranges::all_of(shape, [&](Operand size) {
+             return size->is_constant() || std::ranges::count(shape, size) <=
+                                               std::ranges::count(parameter->type.shape, size);
+           });
+  });
+}
+
+/// The results that are better kept than computed again: what is costly and no larger than the
+/// state, and what is read from arrays that change, which then need not be kept whole.
 Operands values_to_keep(const ir::Loop& loop) {
   ir::OperandSet inner(loop.parameters.begin(), loop.parameters.end());
   inner.insert(loop.index);
@@ -25,8 +37,10 @@ Operands values_to_keep(const ir::Loop& loop) {
     for (const Operand result : statement->results) {
       const bool shrinks =
           result->rank() < rank_read && (!result->is_array() || statement->is<ir::If>());
-      if ((shrinks || (!result->is_array() && optimise::is_expensive(*statement))) &&
-          result->element() != Scalar::Unit && std::ranges::none_of(result->type.shape, is_inner)) {
+      const bool is_dear = result->is_array() ? is_costly(result) && is_within_state(result, loop)
+                                              : optimise::is_expensive(*statement);
+      if ((shrinks || is_dear) && result->element() != Scalar::Unit &&
+          std::ranges::none_of(result->type.shape, is_inner)) {
         kept.push_back(result);
       }
     }
@@ -250,9 +264,7 @@ class BackwardLoop {
                               : inner.adjoints.take_owned(restored[position]));
       }
     }
-    for (const Operand input : inputs_) {
-      results.push_back(inner.adjoints.take_owned(input));
-    }
+    ir::append(results, inner.adjoints.take_owned(inputs_));
     return results;
   }
 

@@ -98,7 +98,10 @@ class WriteExpander : public ir::Rewriter {
 class Recorder : public ir::Builder {
  public:
   Recorder(Reversal& reversal, Recording& recording)
-      : Builder(reversal.builder.context), target_(reversal.builder), recording_(recording) {
+      : Builder(reversal.builder.context),
+        target_(reversal.builder),
+        kept_(reversal.kept),
+        recording_(recording) {
     provenance = target_.provenance;
   }
 
@@ -132,7 +135,7 @@ class Recorder : public ir::Builder {
   Operand stand_in(Operand computed, Operand saved) {
     const Operand variable = context.variable_like(computed);
     recording_.statements.push_back(context.statement(ir::Alias{computed}, {variable}, {}));
-    return target_.bind(ir::Alias{saved}, {variable})[0];
+    return kept_[computed] = target_.bind(ir::Alias{saved}, {variable})[0];
   }
 
  private:
@@ -230,6 +233,7 @@ class Recorder : public ir::Builder {
   }
 
   ir::Builder& target_;
+  ir::OperandMap<Operand>& kept_;
   Recording& recording_;
   int depth_ = 0;
 };

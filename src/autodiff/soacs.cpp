@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "autodiff/keep.h"
 #include "autodiff/scalar.h"
 #include "autodiff/sweep.h"
 #include "ir/soacs.h"
@@ -114,8 +115,26 @@ class SoacReversal {
     return changes;
   }
 
+  /// The costly values of one iteration that the forward sweep collected.
+  ir::OperandMap<Operand> kept_values(Operand index) {
+    ir::OperandMap<Operand> kept;
+    for (const ir::BoundOutput& output : ir::outputs_of(statement_)) {
+      const Operand value = output.values[0];
+      if (output->kind == OutputKind::Collect && value->id > soac_.index->id && is_costly(value)) {
+        kept[value] =
+            builder_.alias(builder_.index(sweep_.reversal.cheapest(output.results[0]), {index}),
+                           output.results[0]->type.row());
+      }
+    }
+    return kept;
+  }
+
   /// Computes some of the body's values again.
   Operands recompute(OperandSpan values, Operand index) {
+    if (const ir::OperandMap<Operand> kept = kept_values(index);
+        values.size() == 1 && kept.contains(values[0])) {
+      return {kept.at(values[0])};
+    }
     return ir::apply(builder_,
                      {{soac_.index}, ir::backward_slice(soac_.body, ir::to_vector(values))},
                      Operands{index});
@@ -166,9 +185,9 @@ class SoacReversal {
     if (operations == std::vector{Op::Min} || operations == std::vector{Op::Max}) {
       const Operand winner =
           ir::reduce_over(builder_, soac_.width, Op::Min, soac_.width, [&](Operand index) {
-            return builder_.select(
-                builder_.equal(recompute(output.values, index)[0], output.results[0]), index,
-                soac_.width);
+            return builder_.select(builder_.equal(recompute(output.values, index)[0],
+                                                  sweep_.reversal.cheapest(output.results[0])),
+                                   index, soac_.width);
           });
       return [=, this](Operand index, OperandSpan) {
         return Operands{builder_.select(builder_.equal(index, winner), changes[0],
@@ -319,13 +338,11 @@ class SoacReversal {
         sweep_.reversal.accumulators[arguments.emplace_back(builder_.blank(change->type))] = change;
       }
       arguments.push_back(backward.index);
-      inner.run(lambda, arguments,
-                [&](const Operands& values) { return seed_all(seeds, backward.index, values); });
-      Operands results;
-      for (const Operand input : inputs) {
-        results.push_back(inner.adjoints.take_owned(input));
-      }
-      return results;
+      inner.run(
+          lambda, arguments,
+          [&](const Operands& values) { return seed_all(seeds, backward.index, values); },
+          kept_values(backward.index));
+      return inner.adjoints.take_owned(inputs);
     });
     const Operands results = builder_.soac(std::move(backward));
     for (std::size_t position = 0; position < inputs.size(); ++position) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "autodiff/keep.h"
 #include "autodiff/scalar.h"
 #include "ir/soacs.h"
 
@@ -113,8 +114,8 @@ void Sweep::reverse(const ir::Primitive& primitive, const Statement& statement) 
   const Operand change = adjoints.take_value(statement.result());
   for (std::size_t position = 0; position < primitive.operands.size(); ++position) {
     if (const Operand operand = primitive.operands[position]; is_active(operand)) {
-      add(operand, {scale_by_partial(builder, primitive, statement.result(), position, change,
-                                     operand->element())});
+      add(operand, {scale_by_partial(builder, primitive, reversal.cheapest(statement.result()),
+                                     position, change, operand->element())});
     }
   }
 }
@@ -209,11 +210,7 @@ void Sweep::reverse(const ir::If& branch, const Statement& statement) {
         inner.adjoints.add(inputs[position], {before[position], true});
       }
       inner.run({{}, body}, {}, [&](const Operands&) { return seeds; });
-      Operands after;
-      for (const Operand input : inputs) {
-        after.push_back(inner.adjoints.take_owned(input));
-      }
-      return after;
+      return inner.adjoints.take_owned(inputs);
     });
   };
   Operands results;
@@ -257,16 +254,15 @@ Operands emit_reverse(ir::Builder& builder, Functions& functions, const ir::Lamb
   Sweep sweep(reversal);
   const Operands inputs = sweep.activate(arguments);
   std::erase_if(reversal.active, [](Operand input) { return input->element() == Scalar::Unit; });
-  Operands all = sweep.run(function, inputs, [&](const Operands&) {
-    std::vector<Adjoint> given;
-    for (const Operand seed : seeds) {
-      given.push_back({seed});
-    }
-    return given;
-  });
-  for (const Operand input : inputs) {
-    all.push_back(sweep.adjoints.take_owned(input));
-  }
+  Operands all =
+      sweep.run(with_costly_values_kept(builder.context, function), inputs, [&](const Operands&) {
+        std::vector<Adjoint> given;
+        for (const Operand seed : seeds) {
+          given.push_back({seed});
+        }
+        return given;
+      });
+  ir::append(all, sweep.adjoints.take_owned(inputs));
   return all;
 }
 

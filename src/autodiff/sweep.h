@@ -23,6 +23,10 @@ struct Reversal {
   ir::OperandSet active;
   /// The accumulators of the SOACs being reversed. All versions of one have the same adjoint.
   ir::OperandMap<Operand> accumulators;
+  /// For a value that was computed again, the one that was kept.
+  ir::OperandMap<Operand> kept;
+
+  Operand cheapest(Operand value) const { return kept.contains(value) ? kept.at(value) : value; }
 };
 
 /// The statements that one scope ran forward.

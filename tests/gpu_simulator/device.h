@@ -6,7 +6,7 @@
 #define __device__
 #define __global__
 #define __shared__ static __attribute__((section("simulated_shared")))
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 #define memcpy __builtin_memcpy
 #define __popcll __builtin_popcountll
 #define __clzll __builtin_clzll

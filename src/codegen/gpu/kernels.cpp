@@ -19,7 +19,8 @@ void Emitter::releasing_heap(const std::function<void()>& contents) {
 void Emitter::for_share(const Code& first, const Code& end, const Code& step,
                         const std::function<void(const Code&)>& contents) {
   const Code index = out.name("i", "rd_i64");
-  out.block(fmt::format("for (rd_i64 {0} = {1}; {0} < {2}; {0} += {3})", index, first, end, step),
+  out.block(fmt::format("RD_ROLLED for (rd_i64 {0} = {1}; {0} < {2}; {0} += {3})", index, first,
+                        end, step),
             [&] { contents(index); });
 }
 
