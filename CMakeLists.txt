@@ -16,6 +16,8 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(RAIDO_STATIC "Link the executable fully statically, and libmd into the library" OFF)
+option(RAIDO_PYTHON "Build the Python package, which needs nanobind" OFF)
+option(RAIDO_TEST_EMBEDDING "Test the C++ API and the Python package; needs GoogleTest" OFF)
 
 include(cmake/Layers.cmake)
 include(GNUInstallDirs)
@@ -49,6 +51,11 @@ file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(raido ${commands})
 raido_use_layers(raido)
 target_compile_definitions(raido PRIVATE RAIDO_VERSION="${PROJECT_VERSION}")
+
+include(cmake/Library.cmake)
+if(RAIDO_PYTHON OR RAIDO_TEST_EMBEDDING)
+  add_subdirectory(python)
+endif()
 
 include(CTest)
 if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)

@@ -5,8 +5,8 @@ JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
                  libedit-dev nlohmann-json3-dev
-TEST_PACKAGES = python3 git libgtest-dev pocl-opencl-icd ocl-icd-opencl-dev dpkg-dev file
-LINT_PACKAGES = clang-format-19 clang-tidy-19 python3-venv
+TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev dpkg-dev file
+LINT_PACKAGES = clang-format-19 clang-tidy-19
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
 define install
@@ -22,7 +22,7 @@ define install
 	fi
 endef
 
-.PHONY: all set-up demo test lint format clean
+.PHONY: all set-up demo test test-wheel lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -41,26 +41,37 @@ $(BUILD)/clients/installed: tests/clients/requirements.txt
 	$(BUILD)/clients/bin/pip install -q -r $<
 	touch $@
 
-test: all $(BUILD)/clients/installed
+test: set-up $(BUILD)/clients/installed $(BUILD)/python/installed
 	$(call install,$(TEST_PACKAGES))
+	cmake -S . -B $(BUILD) -G Ninja -DRAIDO_TEST_EMBEDDING=ON \
+	  -DPython_EXECUTABLE=$(abspath $(BUILD))/python/bin/python
+	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 
-$(BUILD)/python/bin/ruff:
-	$(call install,$(LINT_PACKAGES))
+# Installs the last commit into fresh environments, from a wheel and from a git URL.
+test-wheel: set-up
+	$(call install,git python3-venv python3-dev)
+	tests/python/wheel.sh
+
+$(BUILD)/python/installed: tests/python/requirements.txt
+	$(call install,python3-venv python3-dev)
 	python3 -m venv $(BUILD)/python
-	$(BUILD)/python/bin/pip install -q ruff==0.6.9 mypy==1.11.2
+	$(BUILD)/python/bin/pip install -q -r $<
+	touch $@
 
-lint: set-up $(BUILD)/python/bin/ruff
+lint: set-up $(BUILD)/python/installed
 	$(call install,$(LINT_PACKAGES))
-	clang-format-19 --dry-run --Werror $$(git ls-files '*.cpp' '*.c' '*.h')
-	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py')
-	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py')
-	$(BUILD)/python/bin/mypy $$(git ls-files 'tests/*.py')
-	git ls-files 'src/*.cpp' | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy
+	clang-format-19 --dry-run --Werror $$(git ls-files '*.cpp' '*.c' '*.h' '*.hpp')
+	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py' '*.pyi')
+	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py' '*.pyi')
+	$(BUILD)/python/bin/mypy python/raido benchmarks/embedded $$(git ls-files 'tests/*.py' ':!tests/python')
+	git ls-files 'src/*.cpp' 'python/*.cpp' 'tests/cpp/*.cpp' 'benchmarks/*.cpp' \
+	  | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy
 
-format: $(BUILD)/python/bin/ruff
-	clang-format-19 -i $$(git ls-files '*.cpp' '*.c' '*.h')
-	$(BUILD)/python/bin/ruff format -q $$(git ls-files '*.py')
+format: $(BUILD)/python/installed
+	$(call install,$(LINT_PACKAGES))
+	clang-format-19 -i $$(git ls-files '*.cpp' '*.c' '*.h' '*.hpp')
+	$(BUILD)/python/bin/ruff format -q $$(git ls-files '*.py' '*.pyi')
 
 clean:
 	rm -rf $(BUILD)

@@ -38,3 +38,8 @@ raido_test(clients ${PROJECT_BINARY_DIR}/clients/bin/python -m unittest clients/
 
 add_subdirectory(fuzz)
 add_subdirectory(gpu_simulator)
+
+if(RAIDO_TEST_EMBEDDING)
+  add_subdirectory(cpp)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,165 @@
+#include "buffers.h"
+
+#include <nanobind/stl/vector.h>
+
+#include <array>
+
+namespace raido::python {
+namespace {
+
+using detail::Element;
+using detail::Hold;
+using detail::Leaf;
+using detail::Sizes;
+using Code = nb::dlpack::dtype_code;
+using Foreign = nb::ndarray<nb::ro>;
+
+/// In the order of `Element`, without `Unit`.
+constexpr std::array<std::pair<Code, std::uint8_t>, 12> dlpack_types = {{{Code::Int, 8},
+                                                                         {Code::Int, 16},
+                                                                         {Code::Int, 32},
+                                                                         {Code::Int, 64},
+                                                                         {Code::UInt, 8},
+                                                                         {Code::UInt, 16},
+                                                                         {Code::UInt, 32},
+                                                                         {Code::UInt, 64},
+                                                                         {Code::Float, 16},
+                                                                         {Code::Float, 32},
+                                                                         {Code::Float, 64},
+                                                                         {Code::Bool, 8}}};
+
+nb::dlpack::dtype dtype_of(Element element) {
+  const auto [code, bits] = dlpack_types.at(static_cast<std::size_t>(element));
+  return {static_cast<std::uint8_t>(code), bits, 1};
+}
+
+/// `Unit` if there is none.
+Element element_of(nb::dlpack::dtype dtype) {
+  auto element = Element::I8;
+  while (element != Element::Unit && dtype_of(element) != dtype) {
+    element = static_cast<Element>(static_cast<int>(element) + 1);
+  }
+  return element;
+}
+
+template <class Array>
+Sizes shape_of(const Array& array) {
+  return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
+}
+
+template <class Array>
+Leaf leaf_on_host(Array array, Hold hold) {
+  const auto kept = std::make_shared<Array>(std::move(array));
+  return detail::host_leaf(element_of(kept->dtype()), shape_of(*kept), kept->data(), hold, kept);
+}
+
+/// An array for `Framework` that keeps the leaf's memory alive.
+template <class Framework>
+nb::object share(Leaf leaf, void* data, int device_type, int device_index) {
+  const std::vector<std::size_t> shape(leaf.shape.begin(), leaf.shape.end());
+  const nb::dlpack::dtype dtype = dtype_of(leaf.element);
+  const nb::capsule owner(new Leaf(std::move(leaf)),
+                          [](void* kept) noexcept { delete static_cast<Leaf*>(kept); });
+  return nb::cast(nb::ndarray<Framework>(data, shape.size(), shape.data(), owner, nullptr, dtype,
+                                         device_type, device_index));
+}
+
+nb::object take_numpy(Buffer& buffer) {
+  Leaf leaf = std::move(buffer.held());
+  if (static const Device host(Backend::C); detail::is_on(host, leaf)) {
+    leaf = detail::unshared_on_host(std::move(leaf), nowhere);
+  } else {
+    const nb::gil_scoped_release released;
+    leaf = detail::unshared_on_host(std::move(leaf), nowhere);
+  }
+  void* data = detail::host_data(leaf, nowhere);
+  return share<nb::numpy>(std::move(leaf), data, nb::device::cpu::value, 0);
+}
+
+nb::object share_on_cuda(Buffer& buffer, const Device& device) {
+  Leaf leaf = buffer.held();
+  std::uint64_t address = 0;
+  {
+    const nb::gil_scoped_release released;
+    address = detail::cuda_address(device, leaf);
+  }
+  return share<nb::array_api>(std::move(leaf), reinterpret_cast<void*>(address),
+                              nb::device::cuda::value, device.info().index);
+}
+
+/// Another library's array on a CUDA device, with any strides.
+struct CudaTensor {
+  Foreign array;
+  bool is_writable = false;
+
+  explicit CudaTensor(nb::handle capsule) {
+    nb::ndarray<> writable;
+    is_writable = nb::try_cast(capsule, writable, false);
+    array = is_writable ? Foreign(writable) : nb::cast<Foreign>(capsule, false);
+  }
+
+  /// The dense array of this shape that starts `first` elements from the tensor's data.
+  Buffer view(std::int64_t first, Sizes shape, bool is_given) const {
+    const auto address = reinterpret_cast<std::uintptr_t>(array.data()) + first * array.itemsize();
+    return {detail::cuda_leaf(element_of(array.dtype()), std::move(shape),
+                              Device(Backend::Cuda, array.device_id(), nowhere), address,
+                              is_given && is_writable ? Hold::Given : Hold::Borrowed,
+                              std::make_shared<Foreign>(array))};
+  }
+};
+
+}  // namespace
+
+Leaf& Buffer::held() {
+  if (leaf.storage == nullptr) {
+    throw nb::value_error("this value was given up with raido.give, and cannot be used again");
+  }
+  return leaf;
+}
+
+Leaf borrow(nb::handle array) {
+  return leaf_on_host(nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(array, false),
+                      Hold::Borrowed);
+}
+
+void define_buffers(nb::module_& module) {
+  nb::class_<Buffer>(module, "Buffer")
+      .def_prop_ro("element",
+                   [](const Buffer& self) { return static_cast<int>(self.leaf.element); })
+      .def_prop_ro("shape", [](Buffer& self) { return self.held().shape; })
+      .def("share", [](Buffer& self) { return Buffer{self.held()}; })
+      .def("take_numpy", take_numpy)
+      .def("share_on_cuda", share_on_cuda)
+      .def("place_on",
+           [](Buffer& self, const Device& device) {
+             const Leaf leaf = self.held();
+             const nb::gil_scoped_release released;
+             detail::place_on(device, leaf, nowhere);
+           })
+      .def("reshape", [](Buffer& self, Sizes shape) {
+        detail::check_shape(shape, detail::element_count(self.held().shape), nowhere);
+        self.leaf.shape = std::move(shape);
+      });
+
+  module.def("adopt", [](nb::ndarray<nb::c_contig, nb::device::cpu> array) {
+    return Buffer{leaf_on_host(std::move(array), Hold::Given)};
+  });
+  module.def("blank", [](int element, Sizes shape) {
+    return Buffer{detail::new_leaf(static_cast<Element>(element), std::move(shape))};
+  });
+
+  nb::class_<CudaTensor>(module, "CudaTensor")
+      .def(nb::init<nb::handle>())
+      .def_prop_ro(
+          "element",
+          [](const CudaTensor& self) { return static_cast<int>(element_of(self.array.dtype())); })
+      .def_prop_ro("shape", [](const CudaTensor& self) { return shape_of(self.array); })
+      .def_prop_ro("strides",
+                   [](const CudaTensor& self) {
+                     return Sizes(self.array.stride_ptr(),
+                                  self.array.stride_ptr() + self.array.ndim());
+                   })
+      .def("view", &CudaTensor::view);
+}
+
+}  // namespace raido::python

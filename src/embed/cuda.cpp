@@ -1,0 +1,126 @@
+// CUDA's devices and their memory. The constants are those of cuda.h.
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "embed/gpu.h"
+#include "support/error.h"
+
+namespace raido::embed {
+namespace {
+
+enum Attribute : std::uint8_t {
+  MaxThreadsPerBlock = 1,
+  SharedMemoryPerBlock = 8,
+  Multiprocessors = 16,
+  CapabilityMajor = 75,
+  CapabilityMinor = 76,
+};
+
+constexpr int cuda_out_of_memory = 2;
+
+class Cuda : public Gpu {
+ public:
+  Cuda(void* library, int index) : library_(library) { call("cuDeviceGet", &device_, index); }
+
+  void describe(DeviceInfo& info) const {
+    char name[256] = "";
+    std::size_t memory = 0;
+    call("cuDeviceGetName", name, static_cast<int>(sizeof name), device_);
+    call("cuDeviceTotalMem_v2", &memory, device_);
+    info.name = name;
+    info.platform = "CUDA";
+    info.version = fmt::format("{}.{}", attribute(CapabilityMajor), attribute(CapabilityMinor));
+    info.is_gpu = true;
+    info.compute_units = attribute(Multiprocessors);
+    info.max_block_size = attribute(MaxThreadsPerBlock);
+    info.memory_bytes = static_cast<std::int64_t>(memory);
+    info.local_memory_bytes = attribute(SharedMemoryPerBlock);
+  }
+
+  std::uint64_t allocate(std::size_t bytes) override {
+    std::uint64_t buffer = 0;
+    make_current();
+    const int code = call_driver(library_, "cuMemAlloc_v2", &buffer, bytes);
+    check("cuMemAlloc", code == cuda_out_of_memory ? 0 : code);
+    return code == 0 ? buffer : 0;
+  }
+
+  void free(std::uint64_t buffer) noexcept override {
+    if (call_driver(library_, "cuCtxSetCurrent", context_) == 0) {
+      call_driver(library_, "cuMemFree_v2", buffer);
+    }
+  }
+
+  void write(std::uint64_t buffer, const void* data, std::size_t bytes) override {
+    make_current();
+    call("cuMemcpyHtoD_v2", buffer, data, bytes);
+  }
+
+  void read(std::uint64_t buffer, std::size_t offset, void* data, std::size_t bytes) override {
+    make_current();
+    call("cuMemcpyDtoH_v2", data, buffer + offset, bytes);
+  }
+
+  void finish() override {
+    make_current();
+    call("cuCtxSynchronize");
+  }
+
+ private:
+  void check(const char* name, int code) const {
+    if (code != 0) {
+      const char* reason = nullptr;
+      call_driver(library_, "cuGetErrorString", code, &reason);
+      throw UserError(fmt::format("The CUDA call {} failed with error {}: {}.", name, code,
+                                  reason != nullptr ? reason : "unknown"));
+    }
+  }
+
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) const {
+    check(name, call_driver(library_, name, arguments...));
+  }
+
+  int attribute(int which) const {
+    int value = 0;
+    call("cuDeviceGetAttribute", &value, which, device_);
+    return value;
+  }
+
+  /// The primary context, which other libraries use too. Listing a device does not create it.
+  void make_current() {
+    const std::lock_guard lock(mutex_);
+    if (context_ == nullptr) {
+      call("cuDevicePrimaryCtxRetain", &context_, device_);
+    }
+    call("cuCtxSetCurrent", context_);
+  }
+
+  void* library_;
+  int device_ = 0;
+  std::mutex mutex_;
+  void* context_ = nullptr;
+};
+
+}  // namespace
+
+std::vector<DeviceState> find_cuda_devices() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW);
+  int count = 0;
+  if (library == nullptr || call_driver(library, "cuInit", 0U) != 0 ||
+      call_driver(library, "cuDeviceGetCount", &count) != 0) {
+    return {};
+  }
+  std::vector<DeviceState> found(count);
+  for (int index = 0; index < count; ++index) {
+    auto gpu = std::make_unique<Cuda>(library, index);
+    gpu->describe(found[index]);
+    found[index].gpu = std::move(gpu);
+  }
+  return found;
+}
+
+}  // namespace raido::embed

@@ -1,0 +1,132 @@
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "embed/errors.h"
+#include "embed/gpu.h"
+#include "support/error.h"
+
+namespace raido {
+namespace {
+
+using embed::DeviceState;
+
+std::string processor_name() {
+  std::ifstream information("/proc/cpuinfo");
+  for (std::string line; std::getline(information, line) && !line.empty();) {
+    if (line.starts_with("model name")) {
+      return line.substr(std::min(line.find(':') + 2, line.size()));
+    }
+  }
+  return "Processor";
+}
+
+std::vector<DeviceState> host_device(Backend backend) {
+  std::vector<DeviceState> one(1);
+  one[0].name = processor_name();
+  one[0].platform = "Host";
+  one[0].memory_bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  if (cpu_set_t allowed;
+      backend == Backend::Multicore && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    one[0].compute_units = CPU_COUNT(&allowed);
+  }
+  return one;
+}
+
+/// Each driver is loaded only when it is asked for. The list is never freed, since arrays may be.
+template <Backend backend>
+const std::vector<DeviceState>& states() {
+  static const auto& found = *[] {
+    auto* all = new std::vector(backend == Backend::Cuda     ? embed::find_cuda_devices()
+                                : backend == Backend::OpenCL ? embed::find_opencl_devices()
+                                                             : host_device(backend));
+    for (int index = 0; index < std::ssize(*all); ++index) {
+      (*all)[index].backend = backend;
+      (*all)[index].index = index;
+    }
+    return all;
+  }();
+  return found;
+}
+
+const std::vector<DeviceState>& states(Backend backend, Location where) {
+  constexpr std::array finders = {states<Backend::Interpreter>, states<Backend::C>,
+                                  states<Backend::Multicore>, states<Backend::OpenCL>,
+                                  states<Backend::Cuda>};
+  return embed::guarded(where, finders.at(static_cast<int>(backend)));
+}
+
+}  // namespace
+
+void* embed::driver_function(void* library, const char* name) {
+  void* function = dlsym(library, name);
+  if (function == nullptr) {
+    throw UserError(fmt::format("The GPU driver has no function {}; install a newer one.", name));
+  }
+  return function;
+}
+
+const char* backend_name(Backend backend) {
+  constexpr std::array names = {"interpreter", "c", "multicore", "opencl", "cuda"};
+  return names.at(static_cast<int>(backend));
+}
+
+Device::Device(Backend backend, int index, Location where) {
+  const std::vector<DeviceState>& all = states(backend, where);
+  if (all.empty()) {
+    throw Error(Error::Kind::Environment,
+                backend == Backend::Cuda
+                    ? "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES."
+                    : "There is no OpenCL device. Install an OpenCL loader and your GPU's driver, "
+                      "or PoCL to run on the processor.",
+                where);
+  }
+  if (index < 0 || index >= std::ssize(all)) {
+    throw Error(Error::Kind::Environment,
+                fmt::format("There is no {} device {}; they are numbered from 0 to {}.",
+                            backend_name(backend), index, all.size() - 1),
+                where);
+  }
+  info_ = &all[index];
+}
+
+Device Device::with_threads(int threads, Location where) const {
+  if (threads < 0) {
+    throw Error(Error::Kind::Usage, fmt::format("There cannot be {} threads.", threads), where);
+  }
+  Device changed = *this;
+  changed.threads_ = threads;
+  return changed;
+}
+
+std::vector<Device> devices(Backend backend) {
+  std::vector<Device> all;
+  for (const DeviceState& state : states(backend, {nullptr, 0})) {
+    all.emplace_back(backend, state.index);
+  }
+  return all;
+}
+
+std::vector<Device> devices() {
+  std::vector<Device> all;
+  for (const Backend backend :
+       {Backend::Cuda, Backend::OpenCL, Backend::Multicore, Backend::C, Backend::Interpreter}) {
+    const std::vector<Device> more = devices(backend);
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+Device best_device() {
+  for (const Backend backend : {Backend::Cuda, Backend::OpenCL}) {
+    if (const std::vector<Device> all = devices(backend); !all.empty() && all[0].info().is_gpu) {
+      return all[0];
+    }
+  }
+  return Device(Backend::Multicore);
+}
+
+}  // namespace raido

@@ -1,0 +1,50 @@
+#include "embed/errors.h"
+
+#include <fmt/format.h>
+
+#include "support/error.h"
+
+namespace raido {
+
+Error::Error(Kind kind, std::string message, Location where)
+    : std::runtime_error(where.file != nullptr
+                             ? fmt::format("{}:{}: {}", where.file, where.line, message)
+                             : message),
+      kind_(kind),
+      message_(std::move(message)),
+      file_(where.file != nullptr ? where.file : ""),
+      line_(where.line) {}
+
+Error::~Error() = default;
+
+namespace {
+
+/// The interpreter and the back ends differ in how they frame a message.
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view prefix = "Error: ";
+  text.remove_prefix(text.starts_with(prefix) ? prefix.size() : 0);
+  return std::string(text.substr(0, text.find_last_not_of('\n') + 1));
+}
+
+}  // namespace
+
+void embed::rethrow_as_error(Location where) {
+  using Kind = Error::Kind;
+  try {
+    throw;
+  } catch (const CompileError& error) {
+    throw Error(Kind::Compile, trimmed(error.what()), where);
+  } catch (const RunError& error) {
+    std::string message = trimmed(error.what());
+    const Kind kind = message.starts_with("out of memory") ? Kind::OutOfMemory : Kind::Run;
+    throw Error(kind, std::move(message), where);
+  } catch (const OutOfMemory& error) {
+    throw Error(Kind::OutOfMemory, trimmed(error.what()), where);
+  } catch (const UserError& error) {
+    throw Error(Kind::Environment, trimmed(error.what()), where);
+  } catch (const InternalError& error) {
+    throw Error(Kind::Internal, fmt::format("internal compiler error: {}", error.what()), where);
+  }
+}
+
+}  // namespace raido

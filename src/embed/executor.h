@@ -1,0 +1,27 @@
+#pragma once
+
+#include "codegen/generate.h"
+#include "driver/pipeline.h"
+#include "raido/detail/module.hpp"
+
+namespace raido::embed {
+
+/// A program that is ready to run. Any thread may call it.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  /// `entry` describes the entry point numbered `index`. Throws a RunError if a check fails.
+  virtual detail::Leaves call(int index, const detail::EntryPoint& entry,
+                              const detail::Leaves& arguments) = 0;
+  /// Empty if only the compiler knows it.
+  virtual std::string kernel_source() const = 0;
+};
+
+std::unique_ptr<Executor> make_interpreter(driver::Compilation compilation);
+
+/// Loads the shared object that `key` stands for. `generate` is called unless it is in the cache.
+std::unique_ptr<Executor> load_native(const Device& device, const std::string& key,
+                                      const std::function<const codegen::Generated&()>& generate);
+
+}  // namespace raido::embed

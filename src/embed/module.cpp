@@ -1,0 +1,171 @@
+#include "embed/module.h"
+
+#include <fmt/format.h>
+#include <link.h>
+
+#include <deque>
+
+#include "driver/cache.h"
+#include "embed/errors.h"
+#include "support/stack.h"
+
+// The linker defines it as the start of this library.
+extern "C" const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+namespace raido {
+namespace {
+
+detail::Type describe(const ir::ExternalType& type) {
+  detail::Type made{static_cast<detail::Type::Kind>(type.kind), type.name, type.label, type.rank};
+  for (const ir::ExternalType& member : type.members) {
+    made.members.push_back(describe(member));
+  }
+  for (const ir::ExternalType::Leaf leaf : type.leaves) {
+    made.leaves.push_back({static_cast<detail::Element>(leaf.element), leaf.rank});
+  }
+  return made;
+}
+
+detail::Parameter describe(const ir::EntryValue& value) {
+  return {value.name, value.written, describe(value.type), value.unique};
+}
+
+driver::Target target_of(Backend backend) {
+  switch (backend) {
+    case Backend::Interpreter: return driver::Target::Interpreter;
+    case Backend::C: return driver::Target::C;
+    case Backend::Multicore: return driver::Target::Multicore;
+    default: return driver::Target::Gpu;
+  }
+}
+
+}  // namespace
+
+std::vector<detail::EntryPoint> embed::describe_entry_points(const ir::Program& program) {
+  std::vector<detail::EntryPoint> all;
+  for (const ir::EntryPoint& entry : program.entry_points) {
+    all.push_back({entry.name.str(), entry.documentation, {}, describe(entry.result)});
+    for (const ir::EntryValue& parameter : entry.parameters) {
+      all.back().parameters.push_back(describe(parameter));
+    }
+  }
+  return all;
+}
+
+/// The library's notes hold its build ID, a hash of its contents.
+const std::string& embed::compiler_identity() {
+  static const std::string identity = [] {
+    const auto* start = reinterpret_cast<const char*>(&__ehdr_start);
+    const auto* first = reinterpret_cast<const ElfW(Phdr)*>(start + __ehdr_start.e_phoff);
+    std::string notes;
+    for (const auto& segment : std::span(first, __ehdr_start.e_phnum)) {
+      notes.append(start + segment.p_vaddr, segment.p_type == PT_NOTE ? segment.p_memsz : 0);
+    }
+    return driver::fingerprint(notes);
+  }();
+  return identity;
+}
+
+std::shared_ptr<detail::Module> embed::find_module(const Device& device, Recipe recipe) {
+  static std::mutex mutex;
+  static auto& loaded = *new std::map<std::string, std::weak_ptr<detail::Module>>();
+  const std::string key = fmt::format("{} {} {} {}", recipe.key, backend_name(device.backend()),
+                                      device.info().index, device.threads());
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<detail::Module> module = loaded[key].lock();
+  if (module == nullptr) {
+    std::erase_if(loaded, [](const auto& each) { return each.second.expired(); });
+    loaded[key] = module = std::make_shared<detail::Module>(device, std::move(recipe));
+  }
+  return module;
+}
+
+namespace detail {
+
+driver::Compilation Module::compile() {
+  if (failure_ == nullptr) {
+    try {
+      driver::PipelineOptions options{target_of(device_.backend())};
+      options.warnings = false;
+      return std::exchange(recipe_.compile, nullptr)(options);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+  std::rethrow_exception(failure_);
+}
+
+const codegen::Generated& Module::generate() {
+  if (!generated_) {
+    const Backend backend = device_.backend();
+    const codegen::Options options{.product = codegen::Product::Embedded,
+                                   .threaded = backend == Backend::Multicore,
+                                   .device = backend == Backend::Cuda     ? codegen::Device::Cuda
+                                             : backend == Backend::OpenCL ? codegen::Device::OpenCL
+                                                                          : codegen::Device::None};
+    run_on_large_stack([&] {
+      const driver::Compilation compilation = compile();
+      try {
+        generated_ = codegen::generate(compilation.program, *compilation.context, options);
+      } catch (...) {
+        failure_ = std::current_exception();
+        throw;
+      }
+    });
+  }
+  return *generated_;
+}
+
+embed::Executor& Module::executor() {
+  if (!is_ready_) {
+    const std::lock_guard lock(mutex_);
+    if (executor_ == nullptr && device_.backend() == Backend::Interpreter) {
+      run_on_large_stack([&] { executor_ = embed::make_interpreter(compile()); });
+    } else if (executor_ == nullptr) {
+      executor_ = embed::load_native(device_, embed::compiler_identity() + recipe_.key,
+                                     [&]() -> const codegen::Generated& { return generate(); });
+    }
+    is_ready_ = true;
+  }
+  return *executor_;
+}
+
+std::string Module::kernel_source() {
+  if (device_.backend() != Backend::C && device_.backend() != Backend::Multicore) {
+    return executor().kernel_source();
+  }
+  const std::lock_guard lock(mutex_);
+  return generate().code;
+}
+
+const std::vector<EntryPoint>& entry_points(const Module& module) {
+  return module.entry_points();
+}
+
+void prepare(Module& module, Location where) {
+  embed::guarded(where, [&] { module.executor(); });
+}
+
+std::string kernel_source(Module& module, Location where) {
+  return embed::guarded(where, [&] { return module.kernel_source(); });
+}
+
+Leaves call(Module& module, int entry, Leaves arguments, Location where) {
+  return embed::guarded(where, [&] {
+    return module.executor().call(entry, module.entry_points()[entry], arguments);
+  });
+}
+
+void keep_loaded(const std::shared_ptr<Module>& module) {
+  constexpr std::size_t most_kept = 32;
+  static std::mutex mutex;
+  // Never freed, since a GPU's driver may be gone before this would be.
+  static auto& recent = *new std::deque<std::shared_ptr<Module>>();
+  const std::lock_guard lock(mutex);
+  std::erase(recent, module);
+  recent.push_front(module);
+  recent.resize(std::min(recent.size(), most_kept));
+}
+
+}  // namespace detail
+}  // namespace raido

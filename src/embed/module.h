@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "embed/executor.h"
+
+namespace raido::embed {
+
+/// How to get a module's code.
+struct Recipe {
+  /// A fingerprint of all that the program is made from.
+  std::string key;
+  std::vector<detail::EntryPoint> entry_points;
+  /// Called at most once, on a large stack.
+  std::function<driver::Compilation(const driver::PipelineOptions&)> compile;
+};
+
+/// The module for this key and device, if one is loaded, and otherwise a new one.
+std::shared_ptr<detail::Module> find_module(const Device& device, Recipe recipe);
+
+/// Differs between any two builds of the library, so it is a part of each key in the cache.
+const std::string& compiler_identity();
+
+std::vector<detail::EntryPoint> describe_entry_points(const ir::Program& program);
+
+}  // namespace raido::embed
+
+class raido::detail::Module {
+ public:
+  Module(const Device& device, embed::Recipe recipe)
+      : device_(device), recipe_(std::move(recipe)) {}
+
+  const std::vector<EntryPoint>& entry_points() const { return recipe_.entry_points; }
+  embed::Executor& executor();
+  std::string kernel_source();
+
+ private:
+  driver::Compilation compile();
+  const codegen::Generated& generate();
+
+  Device device_;
+  embed::Recipe recipe_;
+  std::mutex mutex_;
+  std::exception_ptr failure_;  ///< Of `recipe_.compile`, which cannot be tried again.
+  std::optional<codegen::Generated> generated_;
+  std::unique_ptr<embed::Executor> executor_;
+  std::atomic<bool> is_ready_ = false;
+};

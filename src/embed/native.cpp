@@ -1,0 +1,230 @@
+// Runs a module as machine code, in a shared object with the interface of runtime/embedded.h.
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "driver/c_compiler.h"
+#include "driver/cache.h"
+#include "embed/errors.h"
+#include "embed/executor.h"
+#include "embed/storage.h"
+#include "runtime/api.h"
+#include "runtime/embedded.h"
+#include "support/error.h"
+#include "support/file.h"
+
+namespace raido::embed {
+namespace {
+
+using detail::Hold;
+using detail::Leaf;
+using detail::Leaves;
+
+using SharedObject = std::shared_ptr<const rd_embedding>;
+
+SharedObject open_shared_object(const std::string& path) {
+  void* handle = dlopen(path.c_str(), RTLD_NOW);
+  const void* table = handle != nullptr ? dlsym(handle, "raido_embedding") : nullptr;
+  if (table == nullptr) {
+    throw UserError(fmt::format("cannot load the compiled program: {}", dlerror()));
+  }
+  return {static_cast<const rd_embedding*>(table), [handle](const void*) { dlclose(handle); }};
+}
+
+std::string take_message(char* error) {
+  const std::unique_ptr<char, void (*)(void*)> owned(error, std::free);
+  return error != nullptr ? error : throw std::bad_alloc();
+}
+
+/// A context of the run-time system. It runs one call at a time, and lasts as long as its results.
+class Instance {
+ public:
+  Instance(SharedObject code, const Device& device) : code_(std::move(code)) {
+    const std::string name = fmt::format("#{}", device.info().index);
+    Gpu* gpu = gpu_of(device);
+    const rd_embedded_options options{device.threads(), name.c_str(),
+                                      gpu != nullptr ? gpu->queue() : nullptr};
+    char* error = nullptr;
+    context_ = code_->open(&options, &error);
+    if (context_ == nullptr) {
+      // Only a check in one of the program's constants has a backtrace.
+      const std::string message = take_message(error);
+      message.find("Backtrace:") != std::string::npos ? throw RunError(message)
+                                                      : throw UserError(message);
+    }
+  }
+  Instance(const Instance&) = delete;
+  ~Instance() { code_->close(context_); }
+
+  std::mutex busy;
+
+  /// Takes over the lock on `busy`.
+  void call(std::unique_lock<std::mutex> lock, int entry, const rd_exchange* arguments,
+            rd_exchange* results) {
+    char* error = nullptr;
+    const int status = code_->call(context_, entry, arguments, results, &error);
+    release_returned();
+    lock.unlock();
+    if (status == FUTHARK_OUT_OF_MEMORY) {
+      throw OutOfMemory(take_message(error));
+    }
+    if (status != FUTHARK_SUCCESS) {
+      throw RunError(take_message(error));
+    }
+  }
+
+  /// Never waits for a call, which releases the block when it ends.
+  void give_back(void* block) {
+    if (const std::unique_lock idle(busy, std::try_to_lock); idle) {
+      code_->release(context_, block);
+    } else {
+      const std::lock_guard lock(returned_mutex_);
+      returned_.push_back(block);
+    }
+  }
+
+ private:
+  void release_returned() {
+    const std::lock_guard lock(returned_mutex_);
+    for (void* block : returned_) {
+      code_->release(context_, block);
+    }
+    returned_.clear();
+  }
+
+  SharedObject code_;
+  void* context_;
+  std::mutex returned_mutex_;
+  std::vector<void*> returned_;
+};
+
+/// Whether another argument lies in the same memory, as two views of one NumPy array may.
+bool overlaps_another(const Leaf& leaf, const Placement& own, const Leaves& arguments) {
+  return std::ranges::any_of(arguments, [&](const Leaf& other) {
+    const Placement* theirs =
+        &other != &leaf && other.storage != nullptr ? other.storage->find(own.gpu) : nullptr;
+    return theirs != nullptr &&
+           theirs->buffer + theirs->offset < own.buffer + own.offset + leaf.storage->bytes &&
+           own.buffer + own.offset < theirs->buffer + theirs->offset + other.storage->bytes;
+  });
+}
+
+class Native : public Executor {
+ public:
+  Native(const Device& device, SharedObject code)
+      : device_(device), gpu_(gpu_of(device)), code_(std::move(code)) {
+    instances_.push_back(std::make_shared<Instance>(code_, device_));
+  }
+
+  Leaves call(int index, const detail::EntryPoint& entry, const Leaves& arguments) override {
+    const std::vector<detail::Type::Leaf>& types = entry.result.type.leaves;
+    std::vector<rd_exchange> exchanges;
+    exchanges.reserve(arguments.size() + types.size());
+    for (const detail::Parameter& parameter : entry.parameters) {
+      for (std::size_t leaf = 0; leaf < parameter.type.leaves.size(); ++leaf) {
+        exchanges.push_back(lend(arguments[exchanges.size()], parameter.is_consumed, arguments));
+      }
+    }
+    Leaves results(types.size());
+    for (std::size_t leaf = 0; leaf < types.size(); ++leaf) {
+      results[leaf] = {types[leaf].element, detail::Sizes(types[leaf].rank)};
+      exchanges.push_back({.shape = results[leaf].shape.data()});
+    }
+    rd_exchange* given = exchanges.data() + arguments.size();
+    auto [instance, lock] = acquire();
+    instance->call(std::move(lock), index, exchanges.data(), given);
+    for (Leaf& result : results) {
+      receive(result, *given++, instance, arguments);
+    }
+    return results;
+  }
+
+  std::string kernel_source() const override {
+    return gpu_ != nullptr ? code_->kernel_source() : "";
+  }
+
+ private:
+  rd_exchange lend(const Leaf& leaf, bool is_consumed, const Leaves& arguments) const {
+    rd_exchange lent{leaf.scalar, const_cast<std::int64_t*>(leaf.shape.data())};
+    if (leaf.shape.empty()) {
+      return lent;
+    }
+    detail::Storage& storage = *leaf.storage;
+    const bool is_last_use = leaf.storage.use_count() == 1;
+    // An array that nobody keeps goes to a buffer of the program's, which its allocator reuses.
+    if (storage.bytes == 0 || (gpu_ != nullptr && is_last_use && storage.find(gpu_) == nullptr)) {
+      lent.data = storage.place(nullptr).data();
+      lent.access = RD_COPY;
+      return lent;
+    }
+    const Placement& placement = storage.place(gpu_);
+    const bool may_overwrite = is_consumed && storage.hold == Hold::Given && is_last_use &&
+                               placement.keeper.use_count() == 1 &&
+                               !overlaps_another(leaf, placement, arguments);
+    lent.access = is_consumed && !may_overwrite    ? RD_COPY
+                  : storage.hold == Hold::Borrowed ? RD_BORROW
+                                                   : RD_SHARE;
+    lent.data = gpu_ != nullptr ? nullptr : placement.data();
+    lent.buffer = gpu_ != nullptr ? placement.buffer : 0;
+    lent.offset = placement.offset;
+    return lent;
+  }
+
+  void receive(Leaf& result, const rd_exchange& given, const std::shared_ptr<Instance>& instance,
+               const Leaves& arguments) const {
+    if (result.shape.empty()) {
+      result.scalar = given.scalar;
+      return;
+    }
+    Placement placement{
+        gpu_, gpu_ != nullptr ? given.buffer : reinterpret_cast<std::uintptr_t>(given.data),
+        given.offset};
+    if (given.lender >= 0) {
+      placement.keeper = arguments[given.lender].storage->find(gpu_)->keeper;
+    } else {
+      placement.keeper = {given.block, [instance](void* block) { instance->give_back(block); }};
+    }
+    result = make_leaf(result.element, std::move(result.shape), std::move(placement));
+  }
+
+  /// Sequential code gets a context for each thread that calls it at once. Any other fills its
+  /// device, so its callers take turns.
+  std::pair<std::shared_ptr<Instance>, std::unique_lock<std::mutex>> acquire() {
+    if (device_.backend() != Backend::C) {
+      return {instances_[0], std::unique_lock(instances_[0]->busy)};
+    }
+    const std::lock_guard lock(mutex_);
+    for (const std::shared_ptr<Instance>& instance : instances_) {
+      if (std::unique_lock idle(instance->busy, std::try_to_lock); idle) {
+        return {instance, std::move(idle)};
+      }
+    }
+    instances_.push_back(std::make_shared<Instance>(code_, device_));
+    return {instances_.back(), std::unique_lock(instances_.back()->busy)};
+  }
+
+  Device device_;
+  Gpu* gpu_;
+  SharedObject code_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Instance>> instances_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> load_native(const Device& device, const std::string& key,
+                                      const std::function<const codegen::Generated&()>& generate) {
+  const driver::CCompiler compiler(driver::CCompiler::Output::SharedObject);
+  const driver::CacheEntry entry(backend_name(device.backend()), "so", compiler.identity() + key);
+  const std::string path = entry.fetch([&](const std::string& output) {
+    const codegen::Generated& generated = generate();
+    const driver::TemporaryFiles source{{output + ".c"}};
+    write_file(source.paths[0], generated.source);
+    compiler.build(generated, source.paths[0], output);
+  });
+  return std::make_unique<Native>(device, open_shared_object(path));
+}
+
+}  // namespace raido::embed

@@ -1,0 +1,177 @@
+#include "embed/storage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "embed/errors.h"
+#include "ir/scalar.h"
+
+namespace raido {
+namespace {
+
+using embed::Gpu;
+using embed::Placement;
+
+Placement allocate_on_host(std::size_t bytes) {
+  void* memory = std::malloc(std::max<std::size_t>(bytes, 1));
+  if (memory == nullptr) {
+    throw std::bad_alloc();
+  }
+  return {nullptr, reinterpret_cast<std::uintptr_t>(memory), 0, {memory, std::free}};
+}
+
+Placement upload(Gpu* gpu, const void* data, std::size_t bytes) {
+  const std::uint64_t buffer = gpu->allocate(std::max<std::size_t>(bytes, 1));
+  if (buffer == 0) {
+    throw embed::OutOfMemory(
+        fmt::format("Out of memory: the device has no room for {} more bytes.", bytes));
+  }
+  Placement made{gpu, buffer, 0, {gpu, [buffer](Gpu* owner) { owner->free(buffer); }}};
+  if (bytes > 0) {
+    gpu->write(buffer, data, bytes);
+  }
+  return made;
+}
+
+/// Nothing if a size is negative or the product is too large.
+std::optional<std::int64_t> product(const detail::Sizes& shape, std::int64_t factor) {
+  bool overflows = false;
+  bool is_empty = factor == 0;
+  for (const std::int64_t size : shape) {
+    if (size < 0) {
+      return std::nullopt;
+    }
+    overflows |= __builtin_mul_overflow(factor, size, &factor);
+    is_empty |= size == 0;
+  }
+  return overflows && !is_empty ? std::nullopt : std::optional(factor);
+}
+
+}  // namespace
+
+Half::Half(double number)
+    : bits(static_cast<std::uint16_t>(ir::Constant::of_float(Scalar::F16, number).bits)) {}
+
+Half::operator float() const {
+  return static_cast<float>(ir::Constant{Scalar::F16, bits}.number());
+}
+
+std::size_t embed::bytes_of(detail::Element element, const detail::Sizes& shape) {
+  const auto type = static_cast<Scalar>(element);
+  const std::optional bytes = product(shape, type == Scalar::Unit ? 0 : size_in_bytes(type));
+  return bytes ? *bytes : throw std::bad_alloc();
+}
+
+detail::Leaf embed::make_leaf(detail::Element element, detail::Sizes shape, Placement placement,
+                              detail::Hold hold) {
+  const std::size_t bytes = bytes_of(element, shape);
+  return {element, std::move(shape), 0,
+          std::make_shared<detail::Storage>(bytes, std::move(placement), hold)};
+}
+
+namespace detail {
+
+const Placement* Storage::find(const Gpu* gpu) const {
+  if (first_.gpu == gpu) {
+    return &first_;
+  }
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find(copies_, gpu, &Placement::gpu);
+  return found != copies_.end() ? found->get() : nullptr;
+}
+
+const Placement& Storage::place(Gpu* gpu) {
+  const std::lock_guard lock(mutex_);
+  if (const Placement* found = find(gpu)) {
+    return *found;
+  }
+  Placement made = gpu != nullptr ? upload(gpu, place(nullptr).data(), bytes) : fetch();
+  return *copies_.emplace_back(std::make_unique<Placement>(std::move(made)));
+}
+
+Placement Storage::fetch() const {
+  Placement made = allocate_on_host(bytes);
+  if (bytes > 0 && first_.gpu != nullptr) {
+    first_.gpu->read(first_.buffer, first_.offset, made.data(), bytes);
+  } else if (bytes > 0) {
+    std::memcpy(made.data(), first_.data(), bytes);
+  }
+  return made;
+}
+
+void check_shape(const Sizes& shape, std::size_t count, Location where) {
+  if (product(shape, 1) != static_cast<std::int64_t>(count)) {
+    throw Error(Error::Kind::Usage,
+                fmt::format("An array of shape [{}] cannot have {} elements.",
+                            fmt::join(shape, "]["), count),
+                where);
+  }
+}
+
+std::int64_t element_count(const Sizes& shape) {
+  return product(shape, 1).value_or(0);
+}
+
+Leaf host_leaf(Element element, Sizes shape, const void* data, Hold hold, Keeper keeper) {
+  return embed::make_leaf(element, std::move(shape),
+                          {nullptr, reinterpret_cast<std::uintptr_t>(data), 0, std::move(keeper)},
+                          hold);
+}
+
+Leaf cuda_leaf(Element element, Sizes shape, const Device& device, std::uint64_t address, Hold hold,
+               Keeper keeper) {
+  return embed::make_leaf(element, std::move(shape),
+                          {embed::gpu_of(device), address, 0, std::move(keeper)}, hold);
+}
+
+Leaf new_leaf(Element element, Sizes shape) {
+  Placement memory = allocate_on_host(embed::bytes_of(element, shape));
+  return embed::make_leaf(element, std::move(shape), std::move(memory));
+}
+
+void* host_data(const Leaf& leaf, Location where) {
+  return embed::guarded(where, [&] { return leaf.storage->place(nullptr).data(); });
+}
+
+Leaf unshared_on_host(Leaf leaf, Location where) {
+  const Placement* held = leaf.storage->find(nullptr);
+  if (leaf.storage.use_count() == 1 && leaf.storage->hold == Hold::Given && held != nullptr &&
+      held->keeper.use_count() == 1) {
+    return leaf;
+  }
+  return embed::guarded(
+      where, [&] { return embed::make_leaf(leaf.element, leaf.shape, leaf.storage->fetch()); });
+}
+
+void stop_borrowing(Leaves& leaves) {
+  for (Leaf& leaf : leaves) {
+    if (leaf.storage != nullptr && leaf.storage->hold == Hold::Borrowed) {
+      leaf = unshared_on_host(std::move(leaf));
+    }
+  }
+}
+
+void place_on(const Device& device, const Leaf& leaf, Location where) {
+  embed::guarded(where, [&] { leaf.storage->place(embed::gpu_of(device)); });
+}
+
+bool is_on(const Device& device, const Leaf& leaf) {
+  return leaf.storage->find(embed::gpu_of(device)) != nullptr;
+}
+
+std::uint64_t cuda_address(const Device& device, const Leaf& leaf) {
+  return embed::guarded({nullptr, 0}, [&] {
+    const Placement& placement = leaf.storage->place(embed::gpu_of(device));
+    placement.gpu->finish();
+    return placement.buffer + placement.offset;
+  });
+}
+
+const std::string& type_name(const Sealed& value) {
+  return value.type_name;
+}
+
+}  // namespace detail
+}  // namespace raido

@@ -1,0 +1,164 @@
+// Traces folds, scans and `permute`.
+
+#include "embed/monoid.h"
+#include "embed/segments.h"
+#include "ir/soacs.h"
+
+namespace raido::detail {
+namespace {
+
+using namespace embed;
+
+Operands reversed_rows(Tracer& tracer, const Operands& arrays) {
+  return tracer.operands(reverse(tracer.nodes(arrays), arrays[0]->rank() - 1, {nullptr, 0}));
+}
+
+/// Checks that the segments cover the arrays' innermost axis, and gives a flag for each element of
+/// it that starts one.
+Operand segment_starts(Tracer& tracer, const Segments& segments, Operands& arrays) {
+  const Operand width = arrays[0]->type.shape.back();
+  const Operand certificate =
+      tracer.require(tracer.equal(segments.total, width),
+                     ir::Message() << "The segments have " << segments.total
+                                   << " elements, but the axis has " << width << ".");
+  arrays = tracer.certified(certificate, arrays);
+  Segments fitted = segments;
+  fitted.total = width;
+  const ir::Under under(tracer, Operands{certificate});
+  return fitted.mark_starts(tracer, Scalar::Bool,
+                            [&](Operand) { return tracer.context.boolean(true); });
+}
+
+/// The total up to `index`, in the body of the SOAC that binds it. `starts` may be null.
+Operands prefix_at(Tracer& tracer, const Monoid& monoid, const Operands& rows, Operand starts,
+                   bool is_exclusive, Operand index) {
+  const Operand zero = tracer.i64(0);
+  const Operand restarts = starts != nullptr ? tracer.index(starts, {index}) : nullptr;
+  const Operand source =
+      is_exclusive ? tracer.op(Op::Max, {tracer.minus(index, tracer.i64(1)), zero}) : index;
+  Operands values = monoid.total_of(tracer.read(rows, {source}));
+  if (is_exclusive) {
+    const Operand is_first = restarts != nullptr ? restarts : tracer.equal(index, zero);
+    values = select_each(tracer, is_first, monoid.neutral(), values);
+  }
+  if (restarts == nullptr) {
+    return tracer.bind(ir::Prefix{index, values, monoid.combiner()},
+                       tracer.context.variables_like(values));
+  }
+  values.insert(values.begin(), restarts);
+  const Operands total = tracer.bind(ir::Prefix{index, values, monoid.segmented_combiner()},
+                                     tracer.context.variables_like(values));
+  return {total.begin() + 1, total.end()};
+}
+
+Operands fold_row(Tracer& tracer, const Monoid& monoid, const Operands& rows) {
+  ir::Soac soac{rows[0]->size(), tracer.context.variable({Scalar::I64}, Name("i"))};
+  soac.body = tracer.body([&] { return monoid.total_of(tracer.read(rows, {soac.index})); });
+  soac.outputs = {
+      {ir::OutputKind::Reduce, static_cast<int>(soac.body.results.size()), monoid.combiner()}};
+  return monoid.finish(tracer.soac(std::move(soac)));
+}
+
+/// Reads the last total of each segment from a scan, which spreads the work evenly.
+Operands fold_segments(Tracer& tracer, const Monoid& monoid, const Operands& rows,
+                       const Segments& segments, Operand starts) {
+  const Operands totals = tracer.map(rows[0]->size(), [&](Operand index) {
+    return prefix_at(tracer, monoid, rows, starts, false, index);
+  });
+  return tracer.map(segments.lengths->size(), [&](Operand segment) {
+    const Operand last = tracer.minus(tracer.index(segments.ends, {segment}), tracer.i64(1));
+    return monoid.finish(tracer.branch(
+        tracer.less(tracer.i64(0), tracer.index(segments.lengths, {segment})),
+        [&] { return tracer.read(totals, {last}); }, [&] { return monoid.neutral(); }));
+  });
+}
+
+/// Threads accumulators through a SOAC for each axis of `shape`.
+Operands accumulate_nest(Tracer& tracer, OperandSpan shape, const ir::Output& output,
+                         const std::function<Operands(const Operands&, const Operands&)>& write,
+                         const Operands& outer = {}) {
+  if (shape.empty()) {
+    return write(outer, output.initial);
+  }
+  ir::Output level = output;
+  level.combiner = ir::clone(tracer.context, output.combiner);
+  return ir::accumulate_over(tracer, shape[0], level, [&](Operand index, const Operands& held) {
+    ir::Output inner = output;
+    inner.initial = held;
+    return accumulate_nest(tracer, shape.subspan(1), inner, write,
+                           ir::joined(outer, Operands{index}));
+  });
+}
+
+}  // namespace
+
+Nodes fold(const Operator& op, const Nodes& arrays, std::optional<Node> lengths, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  Operands leaves = tracer.operands(arrays);
+  const Monoid monoid(tracer, op, leaves);
+  const int depth = leaves[0]->rank() - 1;
+  if (lengths) {
+    const Segments segments(tracer, tracer.operand(*lengths));
+    const Operand starts = segment_starts(tracer, segments, leaves);
+    return tracer.nodes(tracer.map_rows(leaves, depth, [&](const Operands& rows) {
+      return fold_segments(tracer, monoid, rows, segments, starts);
+    }));
+  }
+  if (op.initial.empty()) {
+    leaves = tracer.certified(tracer.require(tracer.less(tracer.i64(0), leaves[0]->size(depth)),
+                                             ir::Message() << "fold1 needs at least one element."),
+                              leaves);
+  }
+  return tracer.nodes(tracer.map_rows(
+      leaves, depth, [&](const Operands& rows) { return fold_row(tracer, monoid, rows); }));
+}
+
+/// A scan from the right is one from the left of the reversed rows, with its operands swapped.
+Nodes scan(const Operator& op, const Nodes& arrays, std::optional<Node> lengths, Scan mode,
+           Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const bool is_exclusive = mode == Scan::Exclusive || mode == Scan::ExclusiveRight;
+  const bool is_right = mode == Scan::InclusiveRight || mode == Scan::ExclusiveRight;
+  if (is_exclusive && op.initial.empty()) {
+    tracer.refuse("An exclusive scan needs an initial value.");
+  }
+  const auto oriented = [&](const Operands& each) {
+    return is_right ? reversed_rows(tracer, each) : each;
+  };
+  Operands leaves = oriented(tracer.operands(arrays));
+  const Monoid monoid(tracer, op, leaves, is_right);
+  const Operand starts =
+      lengths ? segment_starts(tracer, Segments(tracer, oriented({tracer.operand(*lengths)})[0]),
+                               leaves)
+              : nullptr;
+  const auto scan_row = [&](const Operands& rows) {
+    return tracer.map(rows[0]->size(), [&](Operand index) {
+      return monoid.finish(prefix_at(tracer, monoid, rows, starts, is_exclusive, index));
+    });
+  };
+  return tracer.nodes(oriented(tracer.map_rows(leaves, leaves[0]->rank() - 1, scan_row)));
+}
+
+Nodes permute(Callback combine, const Nodes& defaults, Callback target, const Nodes& values,
+              Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operands sources = tracer.operands(values);
+  const Operands destinations = tracer.operands(defaults);
+  const Monoid monoid(tracer, {combine, {}, false}, destinations);
+  ir::Output output{.combiner = monoid.combiner(), .depth = destinations[0]->rank()};
+  output.combiner.commutative = true;
+  output.initial = tracer.map_rows(destinations, output.depth, [&](const Operands& element) {
+    return monoid.total_of(element);
+  });
+  const auto write = [&](const Operands& indices, const Operands& accumulators) {
+    const Operands place = tracer.invoke(target, indices);
+    return tracer.bind(
+        ir::Accumulate{accumulators, place, monoid.total_of(tracer.read(sources, indices)),
+                       monoid.combiner().lambda},
+        tracer.context.variables_like(accumulators));
+  };
+  return tracer.nodes(
+      monoid.finish(accumulate_nest(tracer, sources[0]->type.shape, output, write)));
+}
+
+}  // namespace raido::detail

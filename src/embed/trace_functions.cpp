@@ -1,0 +1,100 @@
+// Traces a whole function into a program with one entry point.
+
+#include <fmt/format.h>
+
+#include "driver/cache.h"
+#include "embed/binding.h"
+#include "embed/module.h"
+#include "embed/tracer.h"
+#include "ir/ownership.h"
+#include "ir/print.h"
+
+namespace raido::detail {
+namespace {
+
+using namespace embed;
+
+/// Each leaf is its own parameter, behind its sizes. Gives the leaves as the user's code sees them.
+Operands declare_parameters(Tracer& tracer, const Slots& slots, ir::Function& function,
+                            ir::EntryPoint& entry) {
+  Operands leaves;
+  for (const Slot& slot : slots) {
+    ir::Type type{static_cast<Scalar>(slot.element), Operands(slot.rank)};
+    for (Operand& size : type.shape) {
+      size = function.parameters.emplace_back(tracer.context.variable({Scalar::I64}, Name("n")));
+    }
+    const Operand leaf = function.parameters.emplace_back(tracer.context.variable(type));
+    entry.parameters.push_back(
+        {.type = {.rank = slot.rank, .leaves = {{type.element, slot.rank}}}});
+    type.shape = slot.is_zipped ? leaves.back()->type.shape : type.shape;
+    leaves.push_back(tracer.alias(leaf, type));
+  }
+  return leaves;
+}
+
+/// The result is one value with all the leaves, which the function gives behind all their sizes.
+Operands declare_results(ir::Context& context, const Operands& leaves, ir::Function& function,
+                         ir::EntryPoint& entry) {
+  entry.result.type = {ir::ExternalType::Kind::Abstract, "result"};
+  Operands sizes;
+  Operands declared;
+  for (const Operand leaf : leaves) {
+    ir::Type type = leaf->type;
+    for (Operand& size : type.shape) {
+      sizes.push_back(std::exchange(size, context.variable({Scalar::I64})));
+      function.results.push_back(size);
+    }
+    entry.result.type.leaves.push_back({type.element, type.rank()});
+    declared.push_back(context.variable(std::move(type)));
+  }
+  ir::append(function.results, declared);
+  return ir::joined(sizes, leaves);
+}
+
+ir::Program trace_program(ir::Context& context, const Slots& parameters, Callback body,
+                          Location where) {
+  Tracer tracer(context, where);
+  ir::Function function{.name = Name("traced"), .location = tracer.provenance.location};
+  ir::EntryPoint entry{.name = Name("main"), .function = function.name};
+  function.body = tracer.body([&] {
+    const Operands results =
+        tracer.invoke(body, declare_parameters(tracer, parameters, function, entry));
+    if (results.empty()) {
+      tracer.refuse("A traced function must give a value.");
+    }
+    return declare_results(context, results, function, entry);
+  });
+  ir::Program program{{}, {std::move(function)}, {std::move(entry)}};
+  ir::infer_signatures(program);
+  return program;
+}
+
+/// The printed IR leaves out the places of checks, which their messages name.
+std::string key_of(const ir::Program& program) {
+  std::string text = ir::print(program);
+  ir::for_each_statement(program, [&](const ir::Statement& statement) {
+    if (statement.is<ir::Assert>()) {
+      text += statement.location.describe() + '\n';
+    }
+  });
+  return driver::fingerprint(text);
+}
+
+}  // namespace
+
+Binding trace(const Device& device, const Slots& parameters, Callback function, Location where) {
+  auto traced = std::make_shared<driver::Compilation>();
+  traced->context = std::make_unique<ir::Context>();
+  traced->program = trace_program(*traced->context, parameters, function, where);
+  Recipe recipe{key_of(traced->program), describe_entry_points(traced->program),
+                [traced](const driver::PipelineOptions& options) {
+                  return driver::compile(
+                      std::move(traced->context),
+                      [&](ir::Context&) { return std::move(traced->program); }, {}, options);
+                }};
+  return {find_module(device, std::move(recipe)),
+          std::make_shared<const Callable>(
+              Callable{.is_traced = true, .argument_slots = parameters.size()})};
+}
+
+}  // namespace raido::detail

@@ -1,0 +1,137 @@
+// Traces the parallel operations that combine nothing.
+
+#include "embed/segments.h"
+#include "ir/soacs.h"
+
+namespace raido::detail {
+namespace {
+
+using namespace embed;
+
+/// Reflects about the first and the last of `size` positions, as often as it takes.
+Operand mirrored(Tracer& tracer, Operand index, Operand size) {
+  const Operand last = tracer.minus(size, tracer.i64(1));
+  const Operand period = tracer.op(Op::Max, {tracer.plus(last, last), tracer.i64(1)});
+  const Operand phase = tracer.op(Op::Mod, {index, period});
+  return tracer.op(Op::Min, {phase, tracer.minus(period, phase)});
+}
+
+/// Each tests only the edge that the offset points to, in the forms that the vectoriser can decide
+/// for the interior of an array.
+Operand is_inside(Tracer& tracer, Operand index, std::int64_t offset, Operand size) {
+  return offset < 0   ? tracer.at_most(tracer.i64(0), index)
+         : offset > 0 ? tracer.less(index, size)
+                      : tracer.context.boolean(true);
+}
+
+Operand bounded(Tracer& tracer, Boundary boundary, Operand index, std::int64_t offset,
+                Operand size) {
+  switch (boundary) {
+    case Boundary::Clamp:
+      return offset < 0 ? tracer.op(Op::Max, {index, tracer.i64(0)})
+                        : tracer.op(Op::Min, {index, tracer.minus(size, tracer.i64(1))});
+    case Boundary::Wrap: return tracer.op(Op::Mod, {index, size});
+    case Boundary::Mirror: break;
+  }
+  return tracer.branch(
+      is_inside(tracer, index, offset, size), [&] { return Operands{index}; },
+      [&] { return Operands{mirrored(tracer, index, size)}; })[0];
+}
+
+}  // namespace
+
+Nodes generate(const Nodes& shape, Callback element, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operands sizes = tracer.integers(shape);
+  Operands certificates;
+  for (const Operand size : sizes) {
+    certificates.push_back(tracer.require_size(size));
+  }
+  const ir::Under under(tracer, certificates);
+  return tracer.nodes(tracer.tabulate(
+      sizes, [&](const Operands& indices) { return tracer.invoke(element, indices); }));
+}
+
+Nodes map(const Nodes& arrays, int depth, Callback function, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operands leaves = tracer.operands(arrays);
+  return tracer.nodes(tracer.tabulate(
+      OperandSpan(leaves[0]->type.shape).first(depth), [&](const Operands& indices) {
+        return tracer.invoke(function, ir::joined(indices, tracer.read(leaves, indices)));
+      }));
+}
+
+Nodes filter(const Nodes& arrays, Callback keep, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operands leaves = tracer.operands(arrays);
+  ir::Soac soac{leaves[0]->size(), tracer.context.variable({Scalar::I64}, Name("i"))};
+  soac.body = tracer.body([&] {
+    const Operands element = tracer.read(leaves, {soac.index});
+    return ir::joined(tracer.invoke(keep, element), element);
+  });
+  soac.outputs = {{ir::OutputKind::Filter, static_cast<int>(leaves.size())}};
+  const Operands results = tracer.soac(std::move(soac));
+  return tracer.nodes(OperandSpan(results).subspan(1));
+}
+
+Nodes scatter(Node indices, const Nodes& defaults, const Nodes& values, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operand places = tracer.operand(indices);
+  ir::Output output{.initial = tracer.operands(defaults), .depth = 1};
+  const Operands shape = output.initial[0]->type.row().array_of(places->size()).shape;
+  Operands rows = tracer.operands(values);
+  for (std::size_t leaf = 0; leaf < rows.size(); ++leaf) {
+    rows[leaf] = tracer.coerce(rows[leaf], shape, "The values do not fit the indices");
+    output.initial[leaf] = tracer.copy(output.initial[leaf]);
+  }
+  const auto write = [&](Operand index, const Operands& accumulators) {
+    const Operand place = tracer.convert(tracer.index(places, {index}), Scalar::I64);
+    return tracer.bind(ir::Accumulate{accumulators, {place}, tracer.read(rows, {index})},
+                       tracer.context.variables_like(accumulators));
+  };
+  return tracer.nodes(ir::accumulate_over(tracer, places->size(), std::move(output), write));
+}
+
+/// Each result finds its source through a scan, so the work is even however uneven the sizes are.
+Nodes expand(const Nodes& arrays, Node sizes, Callback element, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operands leaves = tracer.operands(arrays);
+  const Segments segments(tracer, tracer.operand(sizes));
+  const Operand owners =
+      running(tracer, Op::Max,
+              segments.mark_starts(tracer, Scalar::I64, [](Operand segment) { return segment; }));
+  return tracer.nodes(tracer.tabulate(Operands{segments.total}, [&](const Operands& place) {
+    const Operands owner = {tracer.index(owners, place)};
+    const Operand end = tracer.index(segments.ends, owner);
+    const Operand start = tracer.minus(end, tracer.index(segments.lengths, owner));
+    Operands arguments = tracer.read(leaves, owner);
+    arguments.push_back(tracer.minus(place[0], start));
+    return tracer.invoke(element, arguments);
+  }));
+}
+
+Nodes neighbour(const Nodes& arrays, const Nodes& centre, const Sizes& offsets, Boundary boundary,
+                const Callback* outside, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const Operands leaves = tracer.operands(arrays);
+  Operands indices = tracer.operands(centre);
+  Operand inside = tracer.context.boolean(true);
+  for (int axis = 0; axis < std::ssize(indices); ++axis) {
+    const std::int64_t offset = offsets[axis];
+    if (offset < INT32_MIN || offset > INT32_MAX) {
+      tracer.refuse("A window's offsets must fit in 32 bits.");
+    }
+    Operand& index = indices[axis] = tracer.plus(indices[axis], tracer.i64(offset));
+    if (outside != nullptr) {
+      inside = tracer.both(inside, is_inside(tracer, index, offset, leaves[0]->size(axis)));
+    } else if (offset != 0) {
+      index = bounded(tracer, boundary, index, offset, leaves[0]->size(axis));
+    }
+  }
+  const auto read = [&] { return tracer.read(leaves, indices); };
+  return tracer.nodes(inside->is(1) ? read() : tracer.branch(inside, read, [&] {
+    return tracer.invoke(*outside, indices);
+  }));
+}
+
+}  // namespace raido::detail

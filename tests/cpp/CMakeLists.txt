@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(cpp_tests ${sources})
+target_link_libraries(cpp_tests raido::raido GTest::gmock GTest::gtest_main)
+target_compile_options(cpp_tests PRIVATE -O0)  # Only the code that they generate need be fast.
+add_dependencies(cpp_tests gpu_simulator)
+
+raido_test(cpp/api ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:gpu_simulator>
+           $<TARGET_FILE:cpp_tests>)

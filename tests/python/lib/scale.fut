@@ -1,0 +1,1 @@
+def scale (factor: f32) = map (* factor)

@@ -1,0 +1,100 @@
+"""Loading programs, and what they tell about themselves."""
+
+import pickle
+import pydoc
+import shutil
+import threading
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+import raido
+from support import HERE, scratch_folder, values
+
+
+class Programs(unittest.TestCase):
+    def test_help_shows_signatures_and_comments(self):
+        for subject in (values(), values().scaled):
+            text = pydoc.plain(pydoc.render_doc(subject))
+            self.assertIn("scaled(factor: f32, matrix: [n][m]f32) -> [n][m]f32", text)
+            self.assertRegex(text, r"Multiplies each element.\s+The factor comes first.")
+
+    def test_names_that_python_lacks(self):
+        self.assertEqual(values()["lambda'"](x_=2, argument3=0, from_=7), 5)
+        with self.assertRaisesRegex(AttributeError, "no entry point `hidden`; it has: table, "):
+            values().hidden(1)
+
+    def test_more_entry_points(self):
+        path = HERE / "values.fut"
+        self.assertEqual(raido.load(path, "interpreter", entry_points=["hidden"]).hidden(1), 2)
+        with self.assertRaisesRegex(ValueError, "no top-level function `absent`"):
+            raido.load(path, "interpreter", entry_points=["absent"])
+
+    def test_bad_programs_and_options(self):
+        with self.assertRaisesRegex(raido.CompileError, r"program\.fut:1:\d+: error"):
+            raido.compile("def main = 1 + true")
+        with self.assertRaisesRegex(raido.CompileError, "malformed-literal"):
+            raido.compile(b"def main = '\xe9'")
+        with self.assertRaisesRegex(raido.RunError, "Index"):
+            raido.compile("entry main = (filter (> 9) (iota 5))[0]")
+        with self.assertRaises(FileNotFoundError):
+            raido.load("absent.fut")
+        with self.assertRaisesRegex(ValueError, "no back end 'gpu'"):
+            raido.compile("", "gpu")
+        with self.assertRaisesRegex(raido.Error, "no cuda device 3"):
+            raido.compile("", "cuda", device=3)
+
+    def test_a_pickle_holds_the_imports_as_they_were(self):
+        folder = scratch_folder(self) / 'a "é" %s folder'
+        (folder / "lib").mkdir(parents=True)
+        (folder / "main.fut").write_bytes(
+            b'\xef\xbb\xbfimport "lib/k"\r\nentry main (x: i32) = k / x'
+        )
+        pickles = []
+        for constant in (10, 20):
+            (folder / "lib/k.fut").write_text(f"\ufeffdef k = {constant}i32")
+            program = raido.load(folder / "main.fut", "c")
+            self.assertEqual(program.main(1), constant)
+            pickles.append(pickle.dumps(program))
+        shutil.rmtree(folder)
+        self.assertEqual([pickle.loads(each).main(2) for each in pickles], [5, 10])
+        with self.assertRaisesRegex(raido.RunError, 'a "é" %s folder/main.fut:2'):
+            program.main(0)
+
+    def test_devices(self):
+        found = {device.backend: device for device in raido.devices()}
+        self.assertEqual(set(found), {"interpreter", "c", "multicore", "opencl", "cuda"})
+        self.assertEqual((found["cuda"].name, found["cuda"].max_block_size), ("Simulator", 64))
+
+    def test_kernel_source(self):
+        self.assertIn("entry_scaled", values().scaled.kernel_source())
+
+
+class Threads(unittest.TestCase):
+    def test_python_runs_during_a_call(self):
+        """With the GIL held, the main thread could not run until the call had ended."""
+        ticks, span = [], []
+
+        def call():
+            span.append(time.monotonic())
+            values().spin(300_000_000)
+            span.append(time.monotonic())
+
+        values()
+        thread = threading.Thread(target=call)
+        thread.start()
+        while thread.is_alive():
+            ticks.append(time.monotonic())
+            time.sleep(0.001)
+        third = (span[1] - span[0]) / 3
+        self.assertTrue(any(span[0] + third < tick < span[1] - third for tick in ticks))
+
+    def test_many_threads_call_one_program(self):
+        matrix = np.ones((200, 200), np.float32)
+        for backend in ("c", "multicore"):
+            scaled = values(backend).scaled
+            with ThreadPoolExecutor(4) as pool:
+                totals = pool.map(lambda k, scaled=scaled: scaled(k, matrix).sum(), range(200))
+                self.assertEqual(list(totals), [40000 * k for k in range(200)])
