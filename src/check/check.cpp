@@ -76,6 +76,9 @@ class Loader {
 
   Term import(const std::string& path, Span span) {
     if (const auto found = loaded_.find(path); found != loaded_.end()) {
+      if (found->second.is_faulty) {
+        throw FollowOnError();
+      }
       if (found->second.symbol == nullptr) {
         fail("import-cycle", span,
              fmt::format("`{}` would import itself by way of this file", path));
@@ -103,6 +106,16 @@ class Loader {
 
   Term load(const std::string& path, const SourceFile& source, Role role) {
     loaded_[path] = {};
+    try {
+      const Term checked = check_file(path, source, role);
+      return loaded_[path] = checked;
+    } catch (...) {
+      loaded_[path].is_faulty = true;
+      throw;
+    }
+  }
+
+  Term check_file(const std::string& path, const SourceFile& source, Role role) {
     syntax::ParseResult parsed = syntax::parse(source, *program_.arena);
     if (!parsed.errors.empty()) {
       throw CompileError(std::move(parsed.errors));
@@ -125,7 +138,7 @@ class Loader {
     Symbol* symbol = context_.symbol(SymbolKind::Module, Name(path), {});
     program_.files.push_back(
         {&source, symbol, &checked.code->as<Structure>(), role == Role::Prelude});
-    return loaded_[path] = {symbol, nullptr, checked.type};
+    return {symbol, nullptr, checked.type};
   }
 
   void add_entry_points(const ModuleChecker& checker) {

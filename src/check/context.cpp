@@ -162,7 +162,12 @@ const Uniqueness* Context::wholly_unique() {
 
 void Context::warn(std::string_view name, Span span, std::string message,
                    std::vector<Diagnostic::Note> notes) {
-  warnings.push_back({name, span, std::move(message), std::move(notes)});
+  if (warnings.size() + 1 == most_diagnostics) {
+    notes.push_back({{}, "any further warnings are left out"});
+  }
+  if (warnings.size() < most_diagnostics) {
+    warnings.push_back({name, span, std::move(message), std::move(notes)});
+  }
 }
 
 }  // namespace raido::check

@@ -30,6 +30,9 @@ bool contains(const std::vector<T*>& items, const std::type_identity_t<T>* item)
   return std::find(items.begin(), items.end(), item) != items.end();
 }
 
+/// Of errors, and of warnings. Nobody reads more, and each takes time to explain.
+constexpr std::size_t most_diagnostics = 100;
+
 /// What is known of a type before it is known in full.
 struct Constraint {
   ScalarSet scalars = 0;  ///< If not empty, it is one of these.

@@ -200,7 +200,7 @@ T Scope::find_static(const syntax::Path& path, Table<T> Environment::* table,
   }
   for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
     if (const T* found = ((*layer)->*table).find(name.name)) {
-      return *found;
+      return *found != nullptr ? *found : throw FollowOnError();
     }
   }
   std::vector<Name> candidates;

@@ -46,6 +46,7 @@ struct Term {
 /// Thrown on meeting a faulty term, to give up on the definition without a second report.
 struct FollowOnError {};
 
+/// A type or a module type is null if its declaration has an error.
 struct Environment {
   Table<Term> terms;
   Table<const TypeDefinition*> types;

@@ -60,7 +60,37 @@ void qualify(Name module, std::span<Symbol* const> symbols) {
 }
 
 CheckedModule ModuleChecker::file(const syntax::File& written) {
-  return structure(written.declarations, {}, true);
+  const CheckedModule checked = structure(written.declarations, {}, true);
+  if (has_faulty_declaration_) {
+    throw FollowOnError();
+  }
+  return checked;
+}
+
+/// After an error the name is faulty, and the rest of the file is still checked. Without what an
+/// `open` or an `import` brings, the rest would make no sense.
+void ModuleChecker::top_level_declaration(const syntax::Declaration& written, Builder& builder) {
+  if (written.is<syntax::OpenDeclaration>() || written.is<syntax::ImportDeclaration>()) {
+    return declaration(written, builder);
+  }
+  try {
+    return declaration(written, builder);
+  } catch (const CompileError& error) {
+    errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
+  } catch (const FollowOnError&) {
+    // Its cause is among the errors.
+  }
+  has_faulty_declaration_ = true;
+  if (const auto* type = written.try_as<syntax::TypeDeclaration>()) {
+    builder.visible->types.set(type->binding.name.name, nullptr);
+  } else if (const auto* named = written.try_as<syntax::SignatureDeclaration>()) {
+    builder.visible->signatures.set(named->name.name, nullptr);
+  } else {
+    builder.visible->terms.set(written.is<syntax::ModuleDeclaration>()
+                                   ? written.as<syntax::ModuleDeclaration>().name.name
+                                   : written.as<syntax::ValueDeclaration>().function.name.name,
+                               {.is_faulty = true});
+  }
 }
 
 CheckedModule ModuleChecker::structure(const std::vector<const syntax::Declaration*>& declarations,
@@ -71,7 +101,10 @@ CheckedModule ModuleChecker::structure(const std::vector<const syntax::Declarati
   builder.code.span = span;
   scope_.open(*builder.visible);
   for (const syntax::Declaration* written : declarations) {
-    declaration(*written, builder);
+    if (errors_.size() >= most_diagnostics) {
+      throw FollowOnError();
+    }
+    is_file ? top_level_declaration(*written, builder) : declaration(*written, builder);
   }
   for (const auto& [name, term] : builder.exported.terms) {
     builder.code.exports.push_back({name, term.symbol});
@@ -157,9 +190,7 @@ void ModuleChecker::open(const syntax::Module& written, bool is_exported, Builde
   if (is_exported) {
     builder.exported.include(members);
   }
-  scope_.open(members);
-  builder.visible = context_.make<Environment>();
-  scope_.open(*builder.visible);
+  builder.visible->include(members);
 }
 
 CheckedModule ModuleChecker::module(const syntax::Module& written) {

@@ -18,7 +18,7 @@ class ModuleChecker {
   /// Gives the checked file that an import refers to.
   using Importer = std::function<Term(const syntax::ImportModule&)>;
 
-  /// Errors in values are added to `errors`, and checking goes on. Other errors are thrown.
+  /// Errors are added to `errors` where checking can go on, and otherwise thrown.
   ModuleChecker(Context& context, Scope& scope, Importer importer, std::vector<Diagnostic>& errors)
       : context_(context), scope_(scope), importer_(std::move(importer)), errors_(errors) {}
 
@@ -32,7 +32,7 @@ class ModuleChecker {
   struct Builder {
     Structure& code;
     Environment& exported;
-    Environment* visible;  ///< The innermost layer of the scope.
+    Environment* visible;  ///< Its layer of the scope.
     bool is_file;
     std::unordered_map<Name, Span> terms;
     std::unordered_map<Name, Span> types;
@@ -42,6 +42,7 @@ class ModuleChecker {
   // Modules (modules.cpp)
   CheckedModule structure(const std::vector<const syntax::Declaration*>& declarations, Span span,
                           bool is_file);
+  void top_level_declaration(const syntax::Declaration& written, Builder& builder);
   void declaration(const syntax::Declaration& written, Builder& builder);
   Term value(const syntax::ValueDeclaration& written, Builder& builder);
   Term module_binding(const syntax::ModuleDeclaration& written, Builder& builder);
@@ -69,6 +70,7 @@ class ModuleChecker {
   Scope& scope_;
   Importer importer_;
   std::vector<Diagnostic>& errors_;
+  bool has_faulty_declaration_ = false;
   /// The module-level symbols that the innermost functor's body has bound so far.
   std::vector<Symbol*> generated_;
   std::vector<std::pair<const syntax::ValueDeclaration*, const Function*>> definitions_;

@@ -17,11 +17,12 @@ double seconds_since(Clock::time_point start) {
 }
 
 /// Runs that resemble their neighbours say less than independent ones, so the margin is widened to
-/// match. A clock that counts microseconds can never do better than one.
-bool has_converged(const Measurement& measured) {
+/// match. A clock that counts microseconds can never do better than one. On a busy machine the
+/// margin never gets small, so each second of waiting allows 1% more.
+bool has_converged(const Measurement& measured, double waited) {
   const double correlation = std::clamp(measured.autocorrelation(), 0.0, 0.95);
   const double margin = measured.margin() * std::sqrt((1 + correlation) / (1 - correlation));
-  return margin <= std::max(0.02 * measured.mean(), 1.0);
+  return margin <= std::max((0.02 + 0.01 * waited) * measured.mean(), 1.0);
 }
 
 Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
@@ -43,20 +44,23 @@ Measurement measure(Harness& harness, const TestCase& test, const BenchmarkOptio
   Measurement measured;
   const Clock::time_point start = Clock::now();
   double next_review = 0;
+  double enough_since = 0;
   for (bool is_done = false; !is_done;) {
     run();
     measured.microseconds.push_back(static_cast<double>(server.microseconds));
     const double elapsed = seconds_since(start);
     const bool has_enough = measured.microseconds.size() >= options.runs;
+    enough_since =
+        measured.microseconds.size() > options.runs && elapsed >= 0.5 ? enough_since : elapsed;
     is_done = has_enough && !options.converges;
     if (elapsed >= next_review) {
       next_review = elapsed + 0.1;
       const double share =
           static_cast<double>(measured.microseconds.size()) / static_cast<double>(options.runs);
       show_progress(measured, std::min({share, options.converges ? elapsed / 0.5 : 1, 1.0}));
-      is_done |=
-          has_enough && elapsed >= 0.5 &&
-          (has_converged(measured) || elapsed >= static_cast<double>(options.convergence_seconds));
+      is_done |= has_enough && elapsed >= 0.5 &&
+                 (has_converged(measured, elapsed - enough_since) ||
+                  elapsed >= static_cast<double>(options.convergence_seconds));
     }
   }
   if (options.profiles) {

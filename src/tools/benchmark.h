@@ -20,7 +20,7 @@ std::vector<TestCase> timed_cases(const Harness& harness);
 using Progress = std::function<void(const Measurement&, double share)>;
 
 /// Times one case, and checks its result. After a warm-up run come `runs` runs. If the options say
-/// to converge, they go on for half a second, and then until the mean is known to within 2%.
+/// to converge, they go on for half a second, and then until the mean is known well enough.
 Measurement benchmark(Harness& harness, const TestCase& test, const BenchmarkOptions& options,
                       const Progress& show_progress);
 

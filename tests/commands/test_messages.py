@@ -87,6 +87,26 @@ def h = g 1
         places = [line.split(": ")[0] for line in printed.splitlines() if "error:" in line]
         self.assertEqual(places, ["p.fut:2:11", "p.fut:3:17", "p.fut:4:25", "p.fut:5:21"])
 
+    def test_types_and_modules_do_not_end_the_run(self) -> None:
+        self.write("broken.fut", "type t = u")
+        printed = self.check("""type t = nope
+def f (x: t) = x
+module type s = {val x : t}
+module m : s = {def x = 1}
+module a = import "broken"
+module b = import "broken"
+def g : bool = m.x + b.y + 1i8
+""")
+        places = [line.split(": ")[0] for line in printed.splitlines() if "error:" in line]
+        self.assertEqual(places, ["p.fut:1:10", "broken.fut:1:10", "p.fut:7:16"])
+
+    def test_there_is_a_limit(self) -> None:
+        errors = self.check("".join(f"def f{n} = nope\n" for n in range(500)))
+        self.assertEqual(errors.count("error:"), 100)
+        warnings = self.check("".join(f"def f{n} x = 1i8\n" for n in range(500)), status=0)
+        self.assertEqual(warnings.count("warning:"), 100)
+        self.assertIn("further warnings are left out", warnings)
+
 
 class Laws(MessageTest):
     def warnings(self, body: str) -> str:

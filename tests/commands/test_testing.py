@@ -14,6 +14,26 @@ entry norm (p: {x: i32, y: i32}) = p.x * p.x + p.y * p.y
 """
 
 
+FAKE_SERVER = """#!/usr/bin/env python3
+import sys
+threshold, width = 32768, 0
+print("%%% OK", flush=True)
+for command, *words in map(str.split, sys.stdin):
+    if command == "tuning_params":
+        print("suff_outer_par_0 threshold")
+    elif command == "set_tuning_param":
+        threshold = int(words[1])
+    elif command == "restore":
+        width = int.from_bytes(open(words[0], "rb").read()[7:], "little")
+    elif command in ("inputs", "type"):
+        print("i64")
+    elif command == "call":
+        print(f"Compared suff_outer_par_0 <= {width}: {str(threshold <= width).lower()}.")
+        print("runtime:", 500 if threshold <= width else width)
+    print("%%% OK", flush=True)
+"""
+
+
 class WithCases(CommandTest):
     def cases(self, *lines: str, program: str = PROGRAM) -> None:
         self.write("p.fut", "-- ==\n" + "".join(f"-- {line}\n" for line in lines) + program)
@@ -174,6 +194,25 @@ class Benchmarking(WithCases):
         self.assertTrue(worst.startswith("b.fut"))
         self.write("bad", "[1")
         self.assertIn("bad is not", self.raido("benchcmp", "old", "bad", status=2))
+
+
+class Tuning(WithCases):
+    def test_the_faster_version_is_chosen_for_each_case(self) -> None:
+        # Stands in for a GPU server, whose outer version pays off from a width of 500.
+        self.write("p", FAKE_SERVER).chmod(0o755)
+        self.cases("input { 10i64 }", "input { 1000i64 }", "input { 4000i64 }", program="")
+        tuning = self.write("p.fut.tuning", "own=7\nsuff_outer_par_0=1\n")
+        self.raido("autotune", "--skip-compilation", "p.fut")
+        self.assertEqual(tuning.read_text(), "own=7\nsuff_outer_par_0=100\n")
+
+    def test_a_real_server_is_understood(self) -> None:
+        self.cases(
+            "random input { [50][400]f32 } auto output",
+            program="def main (a: [][]f32) = map (\\r -> map (/ f32.sum r) r) a",
+        )
+        printed = self.raido("autotune", "-v", "--runs=1", "p.fut")
+        self.assertRegex(printed, r"suff_outer_par_\d+=51: \d+μs\nsuff_outer_par_\d+=50: \d+μs")
+        self.raido("test", "--backend=opencl", "p.fut")
 
 
 class Scripting(WithCases):
