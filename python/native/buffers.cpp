@@ -47,12 +47,6 @@ Sizes shape_of(const Array& array) {
   return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
 }
 
-template <class Array>
-Leaf leaf_on_host(Array array, Hold hold) {
-  const auto kept = std::make_shared<Array>(std::move(array));
-  return detail::host_leaf(element_of(kept->dtype()), shape_of(*kept), kept->data(), hold, kept);
-}
-
 /// An array for `Framework` that keeps the leaf's memory alive.
 template <class Framework>
 nb::object share(Leaf leaf, void* data, int device_type, int device_index) {
@@ -117,9 +111,9 @@ Leaf& Buffer::held() {
   return leaf;
 }
 
-Leaf borrow(nb::handle array) {
-  return leaf_on_host(nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(array, false),
-                      Hold::Borrowed);
+Leaf borrow(const HostArray& array) {
+  return detail::host_leaf(element_of(array.dtype()), shape_of(array), array.data(),
+                           Hold::Borrowed);
 }
 
 void define_buffers(nb::module_& module) {
@@ -142,7 +136,8 @@ void define_buffers(nb::module_& module) {
       });
 
   module.def("adopt", [](nb::ndarray<nb::c_contig, nb::device::cpu> array) {
-    return Buffer{leaf_on_host(std::move(array), Hold::Given)};
+    return Buffer{detail::host_leaf(element_of(array.dtype()), shape_of(array), array.data(),
+                                    Hold::Given, std::make_shared<Foreign>(array))};
   });
   module.def("blank", [](int element, Sizes shape) {
     return Buffer{detail::new_leaf(static_cast<Element>(element), std::move(shape))};

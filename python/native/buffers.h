@@ -21,8 +21,11 @@ struct Buffer {
   detail::Leaf& held();
 };
 
-/// A dense array on the host, which the leaf refers to until the call returns.
-detail::Leaf borrow(nb::handle array);
+using HostArray = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+
+/// The caller keeps the array until the call returns, so the library can drop the leaf without the
+/// GIL.
+detail::Leaf borrow(const HostArray& array);
 
 void define_buffers(nb::module_& module);
 

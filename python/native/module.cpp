@@ -137,7 +137,9 @@ class Program {
   std::string kernel_source() const { return detail::kernel_source(*module_, nowhere); }
 
   nb::list call(int index, const nb::list& values) const {
-    detail::Leaves leaves = to_leaves(detail::entry_points(*module_).at(index), values);
+    std::vector<HostArray> borrowed;
+    borrowed.reserve(values.size());
+    detail::Leaves leaves = to_leaves(detail::entry_points(*module_).at(index), values, borrowed);
     {
       const nb::gil_scoped_release released;
       leaves = detail::call(*module_, index, std::move(leaves), nowhere);
@@ -151,7 +153,8 @@ class Program {
 
  private:
   /// An array is a NumPy array, a `Buffer`, or a tuple of one `Buffer` that is given up.
-  static detail::Leaves to_leaves(const detail::EntryPoint& entry, const nb::list& values) {
+  static detail::Leaves to_leaves(const detail::EntryPoint& entry, const nb::list& values,
+                                  std::vector<HostArray>& borrowed) {
     detail::Leaves leaves;
     std::vector<Buffer*> given;
     leaves.reserve(values.size());
@@ -162,9 +165,10 @@ class Program {
           leaves.push_back(scalar_leaf(element, value));
         } else if (nb::isinstance<nb::tuple>(value)) {
           leaves.push_back(given.emplace_back(&nb::cast<Buffer&>(value[0]))->held());
+        } else if (nb::isinstance<Buffer>(value)) {
+          leaves.push_back(nb::cast<Buffer&>(value).held());
         } else {
-          leaves.push_back(nb::isinstance<Buffer>(value) ? nb::cast<Buffer&>(value).held()
-                                                         : borrow(value));
+          leaves.push_back(borrow(borrowed.emplace_back(nb::cast<HostArray>(value, false))));
         }
         if (leaves.back().element != element || std::ssize(leaves.back().shape) != rank) {
           throw nb::type_error("an array does not fit its parameter");

@@ -331,14 +331,18 @@ def _is_same_type(first: Type, second: Type) -> bool:
 
 def codec_for(its_type: Type, subject: str) -> Codec:
     """`subject` names the value in messages."""
-    if its_type.kind == Kind.PRIMITIVE:
-        return ArrayCodec(its_type, subject) if its_type.rank else ScalarCodec(its_type, subject)
-    if its_type.kind == Kind.SUM:
-        return SumCodec(its_type, subject)
-    if its_type.kind != Kind.RECORD:
-        return OpaqueCodec(its_type, subject)
     labels = [member.label for member in its_type.members]
-    if not labels:
-        return UnitCodec(its_type, subject)
-    is_tuple = len(labels) > 1 and labels == [str(position) for position in range(len(labels))]
-    return TupleCodec(its_type, subject) if is_tuple else RecordCodec(its_type, subject)
+    match its_type.kind:
+        case Kind.PRIMITIVE if its_type.rank == 0:
+            return ScalarCodec(its_type, subject)
+        case Kind.PRIMITIVE:
+            return ArrayCodec(its_type, subject)
+        case Kind.SUM:
+            return SumCodec(its_type, subject)
+        case Kind.RECORD if not labels:
+            return UnitCodec(its_type, subject)
+        case Kind.RECORD if len(labels) > 1 and labels == list(map(str, range(len(labels)))):
+            return TupleCodec(its_type, subject)
+        case Kind.RECORD:
+            return RecordCodec(its_type, subject)
+    return OpaqueCodec(its_type, subject)

@@ -36,6 +36,14 @@ std::vector<DeviceState> host_device(Backend backend) {
   return one;
 }
 
+/// Linux's GPU drivers are reached through these files. Without any, OpenCL can offer only the
+/// processor, and loading it to find that out may take a tenth of a second.
+bool may_have_gpu() {
+  constexpr std::array files = {"/dev/dri",   "/dev/nvidiactl", "/dev/kfd",     "/dev/dxg",
+                                "/dev/accel", "/dev/mali0",     "/dev/kgsl-3d0"};
+  return std::ranges::any_of(files, [](const char* path) { return access(path, F_OK) == 0; });
+}
+
 /// Each driver is loaded only when it is asked for. The list is never freed, since arrays may be.
 template <Backend backend>
 const std::vector<DeviceState>& states() {
@@ -121,12 +129,11 @@ std::vector<Device> devices() {
 }
 
 Device best_device() {
-  for (const Backend backend : {Backend::Cuda, Backend::OpenCL}) {
-    if (const std::vector<Device> all = devices(backend); !all.empty() && all[0].info().is_gpu) {
-      return all[0];
-    }
+  std::vector<Device> found = devices(Backend::Cuda);
+  if (found.empty() && may_have_gpu()) {
+    found = devices(Backend::OpenCL);
   }
-  return Device(Backend::Multicore);
+  return !found.empty() && found[0].info().is_gpu ? found[0] : Device(Backend::Multicore);
 }
 
 }  // namespace raido
