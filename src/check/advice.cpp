@@ -1,5 +1,7 @@
 #include "check/advice.h"
 
+#include <map>
+
 #include "check/print.h"
 
 namespace raido::check {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 #include <utility>
 
 namespace raido::tools {
@@ -86,6 +87,55 @@ Sample without_rows(const Sample& array, std::size_t dimension, std::int64_t fir
   return smaller;
 }
 
+void collect_lengths(const Sample& sample, std::set<std::int64_t>& lengths) {
+  lengths.insert(sample.shape.begin(), sample.shape.end());
+  for (const Sample& part : sample.parts) {
+    collect_lengths(part, lengths);
+  }
+}
+
+Sample without_rows_everywhere(Sample sample, std::int64_t length, std::int64_t first,
+                               std::int64_t count) {
+  for (std::size_t dimension = 0; dimension < sample.shape.size(); ++dimension) {
+    if (sample.shape[dimension] == length) {
+      sample = without_rows(sample, dimension, first, count);
+    }
+  }
+  for (Sample& part : sample.parts) {
+    part = without_rows_everywhere(std::move(part), length, first, count);
+  }
+  return sample;
+}
+
+/// Offers runs of positions below `length`, the longest first, until one is taken.
+bool offer_rows(std::int64_t length,
+                const std::function<bool(std::int64_t first, std::int64_t count)>& take) {
+  for (std::int64_t count = length; count > 0; count /= 2) {
+    for (std::int64_t first = 0; first + count <= length; first += count) {
+      if (take(first, count)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Equal lengths may have to stay equal, so this shortens all dimensions of one length at once.
+bool shrink_together(Sample& sample, const std::function<bool(const Sample&)>& still_fails) {
+  std::set<std::int64_t> lengths;
+  collect_lengths(sample, lengths);
+  return std::ranges::any_of(lengths, [&](std::int64_t length) {
+    return offer_rows(length, [&](std::int64_t first, std::int64_t count) {
+      Sample smaller = without_rows_everywhere(sample, length, first, count);
+      const bool is_kept = still_fails(smaller);
+      if (is_kept) {
+        sample = std::move(smaller);
+      }
+      return is_kept;
+    });
+  });
+}
+
 /// Simplifies one part of the whole that `still_fails` judges, and says whether it could.
 bool shrink_part(Sample& part, const std::function<bool()>& still_fails) {
   const auto attempt = [&](Sample candidate) {
@@ -104,12 +154,10 @@ bool shrink_part(Sample& part, const std::function<bool()>& still_fails) {
     }
   }
   for (std::size_t dimension = 0; dimension < part.shape.size(); ++dimension) {
-    for (std::int64_t count = part.shape[dimension]; count > 0; count /= 2) {
-      for (std::int64_t first = 0; first + count <= part.shape[dimension]; first += count) {
-        if (attempt(without_rows(part, dimension, first, count))) {
-          return true;
-        }
-      }
+    if (offer_rows(part.shape[dimension], [&](std::int64_t first, std::int64_t count) {
+          return attempt(without_rows(part, dimension, first, count));
+        })) {
+      return true;
     }
   }
   bool has_shrunk = false;
@@ -204,7 +252,10 @@ Server::Variable upload(Server& server, const Sample& sample) {
 
 void shrink(Sample& sample, const std::function<bool(const Sample&)>& still_fails) {
   int attempts_left = 20'000;
-  while (shrink_part(sample, [&] { return --attempts_left > 0 && still_fails(sample); })) {
+  const auto judge = [&](const Sample& smaller) {
+    return --attempts_left > 0 && still_fails(smaller);
+  };
+  while (shrink_together(sample, judge) || shrink_part(sample, [&] { return judge(sample); })) {
   }
 }
 

@@ -116,11 +116,11 @@ class Properties(WithCases):
     def test_sizes_that_must_agree_are_learnt(self) -> None:
         self.cases(
             "property: paired",
-            program="#[prop] entry paired [n] (a: [n]u8, b: [n]u8, _: [2]bool) ="
+            program="#[prop] entry paired [n] (a: [n]u8, b: [n]u8, _: [1]bool) ="
             " and (map2 (<=) a b)",
         )
         printed = self.raido("test", "--seed=1", "p.fut", status=1)
-        self.assertRegex(printed, r"Counterexample: \(\[.*1u8.*\], \[.*\], \[false, false\]\)\n")
+        self.assertIn("Counterexample: ([1u8], [0u8], [false])\n", printed)
 
     def test_errors_are_shrunk_and_a_failing_shrinker_is_replaced(self) -> None:
         self.cases(
