@@ -262,5 +262,19 @@ RD_PRIVATE void rd_embedded_release(void* context, void* block) {
   rd_release(block);
 }
 
+RD_PRIVATE uint64_t rd_embedded_cached_bytes(void* context) {
+  const struct futhark_context* ctx = context;
+  uint64_t bytes = 0;
+  for (int index = 0; index < ctx->worker_count; index++) {
+    bytes += ctx->workers[index].cached_bytes;
+  }
+  return bytes;
+}
+
+RD_PRIVATE void rd_embedded_clear_caches(void* context) {
+  futhark_context_clear_caches(context);
+}
+
 __attribute__((visibility("default"))) const rd_embedding raido_embedding = {
-    rd_embedded_open, rd_embedded_close, rd_embedded_run, rd_embedded_release, rd_kernel_source};
+    rd_embedded_open,         rd_embedded_close,        rd_embedded_run, rd_embedded_release,
+    rd_embedded_cached_bytes, rd_embedded_clear_caches, rd_kernel_source};

@@ -38,6 +38,9 @@ typedef struct {
   int (*call)(void* context, int entry, const rd_exchange* arguments, rd_exchange* results,
               char** error);
   void (*release)(void* context, void* block);
+  // The memory that the allocator keeps for reuse, and a way to give it back to the system.
+  uint64_t (*cached_bytes)(void* context);
+  void (*clear_caches)(void* context);
   // Null on a CPU.
   const char* (*kernel_source)(void);
 } rd_embedding;

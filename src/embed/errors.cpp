@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
+
 #include "support/error.h"
 
 namespace raido {
@@ -42,7 +44,13 @@ void embed::rethrow_as_error(Location where) {
     throw Error(Kind::OutOfMemory, trimmed(error.what()), where);
   } catch (const UserError& error) {
     throw Error(Kind::Environment, trimmed(error.what()), where);
-  } catch (const InternalError& error) {
+  } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::system_error& error) {
+    throw Error(Kind::Environment, error.what(), where);
+  } catch (const std::exception& error) {
     throw Error(Kind::Internal, fmt::format("internal compiler error: {}", error.what()), where);
   }
 }

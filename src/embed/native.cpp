@@ -1,18 +1,12 @@
 // Runs a module as machine code, in a shared object with the interface of runtime/embedded.h.
 
-#include <dlfcn.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "driver/c_compiler.h"
 #include "driver/cache.h"
-#include "embed/errors.h"
 #include "embed/executor.h"
+#include "embed/instance.h"
 #include "embed/storage.h"
-#include "runtime/api.h"
-#include "runtime/embedded.h"
-#include "support/error.h"
 #include "support/file.h"
 
 namespace raido::embed {
@@ -21,84 +15,6 @@ namespace {
 using detail::Hold;
 using detail::Leaf;
 using detail::Leaves;
-
-using SharedObject = std::shared_ptr<const rd_embedding>;
-
-SharedObject open_shared_object(const std::string& path) {
-  void* handle = dlopen(path.c_str(), RTLD_NOW);
-  const void* table = handle != nullptr ? dlsym(handle, "raido_embedding") : nullptr;
-  if (table == nullptr) {
-    throw UserError(fmt::format("cannot load the compiled program: {}", dlerror()));
-  }
-  return {static_cast<const rd_embedding*>(table), [handle](const void*) { dlclose(handle); }};
-}
-
-std::string take_message(char* error) {
-  const std::unique_ptr<char, void (*)(void*)> owned(error, std::free);
-  return error != nullptr ? error : throw std::bad_alloc();
-}
-
-/// A context of the run-time system. It runs one call at a time, and lasts as long as its results.
-class Instance {
- public:
-  Instance(SharedObject code, const Device& device) : code_(std::move(code)) {
-    const std::string name = fmt::format("#{}", device.info().index);
-    Gpu* gpu = gpu_of(device);
-    const rd_embedded_options options{device.threads(), name.c_str(),
-                                      gpu != nullptr ? gpu->queue() : nullptr};
-    char* error = nullptr;
-    context_ = code_->open(&options, &error);
-    if (context_ == nullptr) {
-      // Only a check in one of the program's constants has a backtrace.
-      const std::string message = take_message(error);
-      message.find("Backtrace:") != std::string::npos ? throw RunError(message)
-                                                      : throw UserError(message);
-    }
-  }
-  Instance(const Instance&) = delete;
-  ~Instance() { code_->close(context_); }
-
-  std::mutex busy;
-
-  /// Takes over the lock on `busy`.
-  void call(std::unique_lock<std::mutex> lock, int entry, const rd_exchange* arguments,
-            rd_exchange* results) {
-    char* error = nullptr;
-    const int status = code_->call(context_, entry, arguments, results, &error);
-    release_returned();
-    lock.unlock();
-    if (status == FUTHARK_OUT_OF_MEMORY) {
-      throw OutOfMemory(take_message(error));
-    }
-    if (status != FUTHARK_SUCCESS) {
-      throw RunError(take_message(error));
-    }
-  }
-
-  /// Never waits for a call, which releases the block when it ends.
-  void give_back(void* block) {
-    if (const std::unique_lock idle(busy, std::try_to_lock); idle) {
-      code_->release(context_, block);
-    } else {
-      const std::lock_guard lock(returned_mutex_);
-      returned_.push_back(block);
-    }
-  }
-
- private:
-  void release_returned() {
-    const std::lock_guard lock(returned_mutex_);
-    for (void* block : returned_) {
-      code_->release(context_, block);
-    }
-    returned_.clear();
-  }
-
-  SharedObject code_;
-  void* context_;
-  std::mutex returned_mutex_;
-  std::vector<void*> returned_;
-};
 
 /// Whether another argument lies in the same memory, as two views of one NumPy array may.
 bool overlaps_another(const Leaf& leaf, const Placement& own, const Leaves& arguments) {
@@ -192,17 +108,19 @@ class Native : public Executor {
   /// Sequential code gets a context for each thread that calls it at once. Any other fills its
   /// device, so its callers take turns.
   std::pair<std::shared_ptr<Instance>, std::unique_lock<std::mutex>> acquire() {
-    if (device_.backend() != Backend::C) {
-      return {instances_[0], std::unique_lock(instances_[0]->busy)};
-    }
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
+    std::erase_if(instances_, std::mem_fn(&Instance::is_inherited));
     for (const std::shared_ptr<Instance>& instance : instances_) {
       if (std::unique_lock idle(instance->busy, std::try_to_lock); idle) {
         return {instance, std::move(idle)};
       }
     }
-    instances_.push_back(std::make_shared<Instance>(code_, device_));
-    return {instances_.back(), std::unique_lock(instances_.back()->busy)};
+    if (instances_.empty() || device_.backend() == Backend::C) {
+      instances_.push_back(std::make_shared<Instance>(code_, device_));
+    }
+    const std::shared_ptr<Instance> chosen = instances_.back();
+    lock.unlock();
+    return {chosen, std::unique_lock(chosen->busy)};
   }
 
   Device device_;

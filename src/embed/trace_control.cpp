@@ -124,6 +124,13 @@ Node operate(const char* name, std::initializer_list<Node> operands, Location wh
 }
 
 Node convert(Node value, Element to) {
+  if (value.trace == 0) {  // So that the host can make a `shape` before tracing.
+    const std::array literal = {
+        ir::Constant::load(static_cast<Scalar>(value.element), &value.bits)};
+    Node converted{0, 0, to};
+    ir::evaluate(Op::Convert, literal, static_cast<Scalar>(to))->store(&converted.bits);
+    return converted;
+  }
   Tracer& tracer = Tracer::at({nullptr, 0});
   return tracer.node(tracer.convert(tracer.operand(value), static_cast<Scalar>(to)));
 }

@@ -1,5 +1,7 @@
 // The host's side: devices, arrays, calls and `.fut` programs. CUDA is the simulator.
 
+#include <malloc.h>
+
 #include <list>
 
 #include "support.h"
@@ -179,6 +181,20 @@ TEST(Devices, AreListedWithTheirCapabilities) {
   EXPECT_EQ(raido::best_device().info().name, "Simulator");
   EXPECT_EQ(raido::best_device().info().version, "8.0");
   EXPECT_EQ(error_of([] { Device(Backend::Cuda, 1); }).kind(), Kind::Environment);
+}
+
+// The simulator has 4 GiB, which it takes from `malloc`.
+TEST(Devices, IdleFunctionsGiveBackTheirMemory) {
+  const std::vector<char> large(200 << 20);
+  const std::size_t before = mallinfo2().hblkhd;
+  std::vector<raido::Function<std::int64_t(Array<char>)>> functions;
+  for (int offset = 0; offset < 4; ++offset) {
+    functions.push_back(
+        raido::compile(Device(Backend::Cuda), [=](Vec<char> xs) { return xs.size() + offset; }));
+    EXPECT_EQ(functions.back()(large), large.size() + offset);
+  }
+  EXPECT_GT(mallinfo2().hblkhd - before, large.size());
+  EXPECT_LT(mallinfo2().hblkhd - before, 3 * large.size());
 }
 
 TEST(Arrays, CheckTheirShapes) {

@@ -80,7 +80,8 @@ TEST_P(Maps, Rearrange) {
 constexpr auto distance = [](auto x) { return (4 * x + 1) * (4 * x + 1); };
 
 TEST_P(Maps, MoveElements) {
-  const auto function = raido::compile(device(), [](Vec<int> xs, Vec<int> places) {
+  const raido::Shape<2> bins = raido::shape(3, 4);
+  const auto function = raido::compile(device(), [&](Vec<int> xs, Vec<int> places) {
     const Index n = xs.size();
     const auto farther = [](auto a, auto b) {
       return raido::select(distance(a) > distance(b), a, b);
@@ -94,7 +95,7 @@ TEST_P(Maps, MoveElements) {
         raido::expand([](auto x) { return x & 3; },
                       [](auto x, Index j) { return 10 * x + raido::cast<int>(j); }, xs),
         raido::permute(
-            std::plus{}, raido::fill(raido::shape(3, 4), 100),
+            std::plus{}, raido::fill(bins, 100),
             [&](Index i) { return std::tuple(xs[i] % 5, i % 4); }, xs),
         raido::permute(
             farther, raido::constant(Ints{5, 5, 77}), [](Index i) { return i % 4; }, xs));

@@ -3,6 +3,7 @@
 import pickle
 import pydoc
 import shutil
+import sys
 import threading
 import time
 import unittest
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 import raido
-from support import HERE, scratch_folder, values
+from support import HERE, run, scratch_folder, values
 
 
 class Programs(unittest.TestCase):
@@ -90,6 +91,21 @@ class Threads(unittest.TestCase):
             time.sleep(0.001)
         third = (span[1] - span[0]) / 3
         self.assertTrue(any(span[0] + third < tick < span[1] - third for tick in ticks))
+
+    def test_a_forked_child_calls_and_unloads_a_program(self):
+        script = """if True:
+            import os, signal, time, raido
+            total = raido.compile("entry main (n: i64) = i64.sum (map (%% 7) (iota n))", threads=3).main
+            expected = total(10**6)
+            time.sleep(0.05)  # Its threads fall asleep.
+            if os.fork() == 0:
+                signal.alarm(20)
+                is_same = total(10**6) == expected
+                del total
+                os._exit(0 if is_same else 1)
+            print(os.wait()[1])
+        """
+        self.assertEqual(run(sys.executable, "-c", script), "0\n")
 
     def test_many_threads_call_one_program(self):
         matrix = np.ones((200, 200), np.float32)

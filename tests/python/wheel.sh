@@ -7,7 +7,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset PYTHONPATH LD_LIBRARY_PATH
-export XDG_CACHE_HOME=$scratch/cache CCACHE_DIR=${CCACHE_DIR:-$(ccache --get-config cache_dir)}
+# With the same cache and the same name for the compiler, ccache reuses what `make` compiled.
+CCACHE_DIR=$(ccache --get-config cache_dir)
+export CCACHE_DIR CXX=${CXX:-c++} XDG_CACHE_HOME=$scratch/cache
 
 git clone -q "$root" checkout
 cp checkout/benchmarks/kmeans.fut .
