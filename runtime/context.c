@@ -1,6 +1,7 @@
 // Configurations and contexts of the C API.
 #pragma once
 
+#include "cold.c"
 #include "copy.c"
 #include "profile.c"
 

@@ -19,15 +19,6 @@
 #define RD_DATA static
 #endif
 
-// A large program is compiled by several processes at once. Its functions are dealt into 32 parts,
-// and RD_PARTS has a bit for each part that this process compiles.
-#ifdef RD_PARTS
-#define RD_FUNCTION extern
-#else
-#define RD_PARTS 0xFFFFFFFF
-#define RD_FUNCTION static
-#endif
-
 #define RD_INLINE static inline __attribute__((always_inline, unused))
 #define RD_UNUSED __attribute__((unused))
 #define RD_UNROLL_SHORT _Pragma("GCC unroll 4")
@@ -261,6 +252,13 @@ RD_INLINE void rd_run(rd_worker* worker, rd_task* task, const void* captured, rd
     rd_share(worker, task, captured, &shared);
   }
 }
+
+// The same, not inlined.
+RD_API rd_block* rd_cold_allocate(rd_worker* worker, uint64_t bytes);
+RD_API void rd_cold_release(rd_block* block);
+RD_API rd_split rd_cold_plan(rd_worker* worker, int64_t width, int64_t granule, float work,
+                             float inner_work, rd_sharing sharing);
+RD_API void rd_cold_run(rd_worker* worker, rd_task* task, const void* captured, rd_split split);
 
 // In an ordered region: waits until the chunk before has published `stage`, counted from 1.
 RD_API void rd_await(rd_worker* worker, int64_t chunk, int stage);

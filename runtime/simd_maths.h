@@ -40,6 +40,12 @@ RD_OUTLINED rd_vu32 rd_any_u32_from_f32(rd_vf32 x) { return rd_vu32_from_f64(rd_
 RD_VCONVERT(u32, f32, __builtin_expect(rd_all(rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p31f))), 1)
                           ? (rd_ru32)__builtin_convertvector(x, rd_ri32) : rd_any_u32_from_f32(x))
 
+// Beyond its range, an i32 is the lowest.
+RD_VCONVERT(i32, f32, (rd_ru32)__builtin_convertvector(rd_vselect_f32(
+    rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p31f)), x, rd_vsplat_f32(-0x1p31f)), rd_ri32))
+RD_VCONVERT(i32, f64, rd_small_i32_from_f64(rd_vselect_f64(
+    rd_vlt_f64(rd_vabs_f64(x), rd_vsplat_f64(0x1p31)), x, rd_vsplat_f64(-0x1p31))))
+
 // ---- Division of integers. No divisor is 0. Below 2^53, a quotient of doubles is never rounded
 // across an integer.
 

@@ -100,7 +100,7 @@ class SoacReversal {
                                                : matters ? seeds_of(output)
                                                          : nullptr);
     }
-    run_backwards(soac_.body, seeds);
+    run_backwards(with_winning_writes(), seeds);
     for (const auto& [initial, change] : initial_changes_) {
       sweep_.add(initial, change);
     }
@@ -274,6 +274,49 @@ class SoacReversal {
       }
     }
     return nullptr;
+  }
+
+  /// The body in which, of the iterations that overwrite one position, only one still does so.
+  ir::Body with_winning_writes() {
+    ir::Body body = soac_.body;
+    for (const ir::BoundOutput& output : ir::outputs_of(statement_)) {
+      const auto* write = ir::defined_by<ir::Accumulate>(output.values[0]);
+      if (write == nullptr || !write->overwrites() || output->kind != OutputKind::Accumulate ||
+          write->arrays != output->parameters) {
+        continue;
+      }
+      const Statement& old = *output.values[0]->definition;
+      const Operand winners = find_winners(*write, output.results[0]->type.shape);
+      const ir::Body guarded = builder_.body([&] {
+        const ir::Under under(builder_, old);
+        ir::Accumulate only = *write;
+        const Operand winner =
+            read_if_in_range(builder_, {winners}, only.indices, only.in_range)[0];
+        only.indices[0] =
+            builder_.select(builder_.equal(winner, soac_.index), only.indices[0], builder_.i64(-1));
+        only.in_range = false;
+        return builder_.bind(std::move(only), builder_.context.variables_like(old.results));
+      });
+      const auto at = std::ranges::find(body.statements, &old);
+      body.statements.insert(body.statements.erase(at), guarded.statements.begin(),
+                             guarded.statements.end());
+      for (std::size_t position = 0; position < old.results.size(); ++position) {
+        std::ranges::replace(body.results, old.results[position], guarded.results[position]);
+      }
+    }
+    return body;
+  }
+
+  /// For each position that is written, one of the iterations that write it.
+  Operand find_winners(const ir::Accumulate& write, const Operands& shape) {
+    const int depth = static_cast<int>(write.indices.size());
+    const Operand blank = builder_.blank({Scalar::I64, {shape.begin(), shape.begin() + depth}});
+    return ir::accumulate_over(
+        builder_, soac_.width, {.initial = {blank}, .depth = depth},
+        [&](Operand index, const Operands& winners) {
+          return Operands{builder_.emit(
+              ir::Accumulate{winners, recompute(write.indices, index), {index}}, blank->type)};
+        })[0];
   }
 
   /// The adjoint with 0 at each position that the SOAC overwrites, found by running it again.

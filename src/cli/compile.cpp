@@ -16,9 +16,10 @@ namespace {
 
 using codegen::Product;
 
-void explain(std::vector<codegen::Remark> remarks) {
-  std::erase_if(remarks, [](const codegen::Remark& each) { return each.location.file == nullptr; });
-  const auto place = [](const codegen::Remark& each) {
+void explain(const driver::Compilation& compilation, std::vector<Remark> remarks) {
+  std::ranges::copy(driver::explain_fusion(compilation), std::back_inserter(remarks));
+  std::erase_if(remarks, [](const Remark& each) { return each.location.file == nullptr; });
+  const auto place = [](const Remark& each) {
     return std::pair(std::string_view(each.location.file->path()), each.location.begin);
   };
   std::stable_sort(remarks.begin(), remarks.end(), [&](const auto& first, const auto& second) {
@@ -92,7 +93,8 @@ int compile(int argc, char** argv, driver::Target target,
        flag(0, "time-lines", "Give profiles of CPU code the time of each line.", times_lines),
        text(0, "depfile", "FILE", "Write a Make rule that names the imported files.", depfile),
        error_format_option(),
-       flag(0, "explain", "Say what is threaded, vectorised or tiled, or why not.", explains),
+       flag(0, "explain", "Say what is fused, threaded, vectorised or tiled, or why not.",
+            explains),
        flag('v', "verbose", "Time the passes and show the C compiler's command.", pipeline.verbose),
        flag('w', nullptr, "Print no warnings.", is_quiet),
        flag('W', nullptr, "The same as -w.", is_quiet),
@@ -110,7 +112,7 @@ int compile(int argc, char** argv, driver::Target target,
   codegen::Generated generated =
       codegen::generate(compilation.program, *compilation.context, options);
   if (explains) {
-    explain(generated.remarks);
+    explain(compilation, generated.remarks);
   }
   if (times_lines) {
     generated.source.insert(codegen::generated_mark.size(), "#define RD_TIME_LINES\n");

@@ -69,11 +69,11 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
   Functions functions =
       on_gpu ? gpu::emit_functions(program, options.device) : emit_functions(program, context);
   const ApiTypes types(program);
-  const std::string code =
-      functions.text + program_tables(program, types, functions, options.threaded);
+  const std::string code = RuntimePaster().paste("parts.h") + functions.text +
+                           program_tables(program, types, functions, options.threaded);
   Generated made{std::string(generated_mark), code};
   RuntimePaster runtime;
-  made.source += preamble(runtime, options.device);
+  const std::string start = preamble(runtime, options.device);
   const std::string interface = on_gpu                   ? "gpu.h"
                                 : functions.uses_vectors ? "simd_maths.h"
                                                          : "core.h";
@@ -90,7 +90,7 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
         generated_mark, declarations);
     made.manifest =
         manifest(program, types, functions.tuning_names, backend, options.spreads_tuples);
-    made.source += declarations + runtime.paste(interface);
+    made.source += start + declarations + runtime.paste(interface);
     made.source += runtime_of(runtime, options) + code + library.definitions;
     if (options.prefix != Options().prefix) {
       made.source = with_prefix(made.source, options.prefix, true);
@@ -98,8 +98,9 @@ Generated generate(const ir::Program& program, ir::Context& context, const Optio
       made.manifest = with_prefix(made.manifest, options.prefix, false);
     }
   } else {
-    made.source += runtime.paste(interface);
-    made.source += "#ifndef RD_LINKED\n" + runtime_of(runtime, options) + "#endif\n\n" + code;
+    made.interface = start + runtime.paste(interface);
+    made.source += fmt::format("#ifdef RD_LINKED\n#include RD_INTERFACE\n#else\n{}{}#endif\n\n{}",
+                               made.interface, runtime_of(runtime, options), code);
     RuntimePaster alone;
     made.runtime = preamble(alone, options.device);
     made.runtime += runtime_of(alone, options);

@@ -23,13 +23,14 @@ struct Options {
 };
 
 struct Generated {
-  /// Self-contained C99. Unless it is a library, compiling it with `RD_LINKED` defined leaves
-  /// out its run-time system, and must be linked with `runtime`.
+  /// Self-contained C99. Unless it is a library, it can be compiled with `RD_LINKED` defined and
+  /// `RD_INTERFACE` naming a file that holds `interface`, and then linked with `runtime`.
   std::string source;
-  std::string code;      ///< The part of `source` that is particular to the program.
-  std::string runtime;   ///< Except of a library: the same for every program.
-  std::string header;    ///< Of a library.
-  std::string manifest;  ///< Of a library.
+  std::string code;       ///< The part of `source` that is particular to the program.
+  std::string interface;  ///< Except of a library: what `code` needs declared.
+  std::string runtime;    ///< Except of a library: the same for every program.
+  std::string header;     ///< Of a library.
+  std::string manifest;   ///< Of a library.
   /// How many SOACs are `Threaded`, `Vectorised`, `Scalar` or `Tiled`, have an `Interior`, or have
   /// rows `Staged`.
   std::map<std::string, int> counts;

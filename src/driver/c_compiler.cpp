@@ -130,10 +130,26 @@ std::string CCompiler::runtime_object(const std::string& text) const {
   });
 }
 
+/// Parsing the interface would take a third of the time for a small program, so GCC finds it
+/// precompiled. Other compilers read the text.
+Words CCompiler::interface_options(const std::string& text) const {
+  const std::string key = identity() + text;
+  // The comment takes the checksum.
+  const std::string header = CacheEntry("interface", "h", key).fetch([&](const std::string& path) {
+    write_file(path, text + "// ");
+  });
+  CacheEntry("interface", "h.gch", key).fetch([&](const std::string& path) {
+    run({"-x", "c-header", as_argument(header)}, path);
+  });
+  const std::size_t slash = header.rfind('/');
+  return {"-I" + header.substr(0, slash),
+          fmt::format("-DRD_INTERFACE=<{}>", header.substr(slash + 1))};
+}
+
 void CCompiler::build(const codegen::Generated& generated, const std::string& source,
                       const std::string& output) const {
   const std::string runtime = as_argument(runtime_object(generated.runtime));
-  Words inputs = {as_argument(source)};
+  Words inputs = interface_options(generated.interface) + Words{as_argument(source)};
   TemporaryFiles objects;
   if (const std::vector<std::uint32_t> shares = share_parts(generated.part_sizes);
       shares.size() > 1) {

@@ -24,6 +24,7 @@ class CCompiler {
 
   void run(const Words& arguments, const std::string& output) const;
   std::string runtime_object(const std::string& text) const;
+  Words interface_options(const std::string& text) const;
 
   Output output_;
   bool verbose_;

@@ -159,8 +159,15 @@ Compilation compile(std::unique_ptr<ir::Context> context,
       warn_of_attributes(function.body, false, result.warnings);
     }
   }
+  result.fusions = std::move(workspace.fusions);
   report(result.warnings, options);
   return result;
+}
+
+std::vector<Remark> explain_fusion(const Compilation& compilation) {
+  std::vector<Remark> remarks = compilation.fusions;
+  std::ranges::copy(optimise::explain_unfused(compilation.program), std::back_inserter(remarks));
+  return remarks;
 }
 
 std::vector<std::string_view> pass_names(Target target) {

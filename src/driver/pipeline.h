@@ -7,6 +7,7 @@
 
 #include "check/program.h"
 #include "ir/program.h"
+#include "support/remark.h"
 
 namespace raido::driver {
 
@@ -37,7 +38,11 @@ struct Compilation {
   std::unique_ptr<ir::Context> context;
   ir::Program program;
   std::vector<Diagnostic> warnings;
+  std::vector<Remark> fusions;
 };
+
+/// What was fused, and why the other intermediate arrays were not.
+std::vector<Remark> explain_fusion(const Compilation& compilation);
 
 /// Checks, lowers and optimises a program for a target. Prints warnings as the options say.
 Compilation compile(const std::string& path, const PipelineOptions& options);

@@ -95,6 +95,7 @@ Constant Constant::of_float(Scalar type, double number) {
     case Scalar::F16: return {type, rd_f16_from_f64(number)};
     case Scalar::F32: return {type, rd_to_bits_f32(static_cast<float>(number))};
     case Scalar::F64: return {type, rd_to_bits_f64(number)};
+    case Scalar::I32: return of(type, rd_small_integer_part_f64(number));
     default: return of(type, static_cast<std::int64_t>(rd_integer_part_f64(number)));
   }
 }

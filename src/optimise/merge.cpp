@@ -1,3 +1,5 @@
+
+
 #include <algorithm>
 
 #include "optimise/fusion.h"
@@ -172,7 +174,10 @@ class Merger {
                               character_of(*first) == character_of(second) &&
                               node.statement->attributes.flags == later.statement->attributes.flags;
       candidates += feeds || is_sibling ? 1 : 0;
+      const Span place = node.statement->location;
       if ((is_sibling || (feeds && can_feed(node, later))) && merge(nodes, earlier, at)) {
+        workspace_.fusions.push_back(
+            {place, feeds ? "fused into what reads it" : "fused with another pass over its input"});
         workspace_.count(feeds ? "fuse-vertically" : "fuse-horizontally");
         return true;
       }

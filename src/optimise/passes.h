@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "ir/program.h"
+#include "support/remark.h"
 
 namespace raido::optimise {
 
@@ -16,6 +17,7 @@ struct Workspace {
   /// How often each named rule has fired.
   std::map<std::string_view, int> fired;
   int total_fired = 0;
+  std::vector<Remark> fusions;
 
   void count(std::string_view rule) {
     ++fired[rule];
@@ -72,6 +74,9 @@ ir::Program flatten_row_operators(const ir::Program& program, Workspace& workspa
 
 /// Fuses SOACs, vertically and horizontally, without repeating expensive work.
 ir::Program fuse(const ir::Program& program, Workspace& workspace);
+
+/// For each map whose array is only read by others, why fusion left it in memory.
+std::vector<Remark> explain_unfused(const ir::Program& program);
 
 /// Turns the streams that no back end has claimed into loops, simplifies, and then marks the other
 /// unclaimed SOACs as sequential. Runs last, since loops hide what the other passes need.

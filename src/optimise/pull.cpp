@@ -138,8 +138,10 @@ const Site* only_site(const Statement& map, ir::OperandMap<Usage>& usages) {
   return first;
 }
 
-bool is_worth_pulling(const Statement& map, const std::vector<const Statement*>& around,
-                      const Site& site) {
+/// Empty if the map is worth pulling.
+std::string_view obstacle_to_pulling(const Statement& map,
+                                     const std::vector<const Statement*>& around,
+                                     const Site& site) {
   const ir::Soac& soac = *map.as<ir::Soac>();
   const bool is_nested = std::ranges::any_of(around, std::mem_fn(&Statement::is<ir::Soac>));
   Operands indices;
@@ -149,35 +151,60 @@ bool is_worth_pulling(const Statement& map, const std::vector<const Statement*>&
     // Outside any SOAC, a loop would run in turn what the map could have run in parallel.
     if (consumer == nullptr &&
         (loop == nullptr || loop->index == nullptr || (!is_nested && indices.empty()))) {
-      return false;
+      return "it is read in a sequential loop";
     }
     if (consumer != nullptr && spoils_tiling(soac, *consumer)) {
-      return false;
+      return "it is better tiled on its own";
     }
     indices.push_back(consumer != nullptr ? consumer->index : loop->index);
   }
-  return !is_pinned(map) && has_separate_elements(soac) && reads_each_once(*site.read, indices);
+  return is_pinned(map)                          ? "it is opaque, or prints"
+         : !has_separate_elements(soac)          ? "the elements of its rows share work"
+         : !reads_each_once(*site.read, indices) ? "its elements may be read more than once"
+                                                 : "";
+}
+
+/// Calls `function` on each map that some element is read of, with the obstacle to pulling it.
+void for_each_read_map(const ir::Program& program,
+                       const std::function<void(const Statement&, std::string_view)>& function) {
+  const auto search = [&](const ir::Body& body) {
+    UsageFinder finder;
+    finder.body(body);
+    for (const auto& [map, around] : finder.maps) {
+      if (const Site* site = only_site(*map, finder.usages)) {
+        function(*map, obstacle_to_pulling(*map, around, *site));
+      } else if (finder.usages[map->result()].site.read != nullptr) {
+        function(*map, "it is used in several places");
+      }
+    }
+  };
+  search(program.constants);
+  for (const ir::Function& each : program.functions) {
+    search(each.body);
+  }
 }
 
 }  // namespace
 
 ir::OperandSet find_pulled_arrays(const ir::Program& program) {
   ir::OperandSet pulled;
-  const auto search = [&](const ir::Body& body) {
-    UsageFinder finder;
-    finder.body(body);
-    for (const auto& [map, around] : finder.maps) {
-      const Site* site = only_site(*map, finder.usages);
-      if (site != nullptr && is_worth_pulling(*map, around, *site)) {
-        pulled.insert(map->results.begin(), map->results.end());
-      }
+  for_each_read_map(program, [&](const Statement& map, std::string_view obstacle) {
+    if (obstacle.empty()) {
+      pulled.insert(map.results.begin(), map.results.end());
     }
-  };
-  search(program.constants);
-  for (const ir::Function& function : program.functions) {
-    search(function.body);
-  }
+  });
   return pulled;
+}
+
+std::vector<Remark> explain_unfused(const ir::Program& program) {
+  std::vector<Remark> remarks;
+  for_each_read_map(program, [&](const Statement& map, std::string_view obstacle) {
+    if (!obstacle.empty()) {
+      remarks.push_back(
+          {map.location, "its result is stored, not fused: " + std::string(obstacle)});
+    }
+  });
+  return remarks;
 }
 
 }  // namespace raido::optimise

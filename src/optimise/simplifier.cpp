@@ -8,7 +8,8 @@ namespace {
 /// Statements that are small, and give no array of their own that could be consumed.
 bool is_reusable(const Statement& statement) {
   return statement.is<ir::Primitive>() || statement.is<ir::Index>() || statement.is<ir::Assert>() ||
-         statement.is<ir::Slice>() || statement.is<ir::Rearrange>() || statement.is<ir::Reshape>() || statement.is<ir::Tuning>();
+         statement.is<ir::Slice>() || statement.is<ir::Rearrange>() ||
+         statement.is<ir::Reshape>() || statement.is<ir::Tuning>();
 }
 
 }  // namespace
@@ -46,6 +47,10 @@ void Simplifier::inherit_certificates(Operand operand) {
       provenance.certificates.push_back(certificate);
     }
   }
+}
+
+void Simplifier::note_fusion(const Statement& map) {
+  workspace_.fusions.push_back({map.location, "fused into what reads it"});
 }
 
 Operand Simplifier::through_alias(Operand operand) {

@@ -67,6 +67,8 @@ class Simplifier : public ir::Builder {
   void open_body() override;
   ir::Body close_body(Operands results) override;
 
+  /// Notes that a map is computed where the current statement reads it.
+  void note_fusion(const Statement& map);
   /// The value behind an `Alias`, whose certificates join the provenance; null for other operands.
   Operand through_alias(Operand operand);
   /// Adds to the provenance the certificates of the statement that defines `operand`.

@@ -39,6 +39,9 @@ Code conversion(Scalar from, Scalar to, const Code& value) {
   if (to == Scalar::F16) {
     return fmt::format("rd_f16_from_f64((rd_f64){})", number);
   }
+  if (is_float(from) && to == Scalar::I32) {
+    return fmt::format("rd_small_integer_part_{}({})", from == Scalar::F64 ? "f64" : "f32", number);
+  }
   if (is_float(from) && is_integer(to)) {
     return fmt::format("({})rd_integer_part_{}({})", scalar_type(to), name_of(from), value);
   }

@@ -47,7 +47,8 @@ Code conversion(Scalar from, Scalar to, const Code& value) {
   if (is_float(to) || (is_integer(from) && size_in_bytes(from) < 8 && size_in_bytes(to) == 8)) {
     return convert_call(holder(to), signed_holder(from), value);
   }
-  return wrap(to, convert_call(holder(to), holder(from), value));
+  const bool is_native = is_float(from) && to == Scalar::I32;
+  return wrap(to, convert_call(is_native ? to : holder(to), holder(from), value));
 }
 
 Code integer_operation(Op op, Scalar type, Codes operands) {

@@ -52,9 +52,9 @@ Value Emitter::allocate(Scalar element, const Codes& shape, std::string_view hin
               gang_ != nullptr ? " RD_ALIGNED" : "");
     return array;
   }
-  array.block = out_.constant(
-      "rd_block*", "block",
-      fmt::format("rd_allocate(worker, {})", bytes_of(element, shape, gang_ != nullptr)));
+  array.block = out_.constant("rd_block*", "block",
+                              fmt::format("{}(worker, {})", helper("allocate"),
+                                          bytes_of(element, shape, gang_ != nullptr)));
   own(array.block);
   array.text = out_.constant(type_of(array), hint, fmt::format("rd_data({})", array.block));
   return array;

@@ -89,6 +89,10 @@ void Emitter::emit(const Statement& statement) {
   }
 }
 
+Code Emitter::helper(std::string_view name) const {
+  return fmt::format("rd_{}{}", may_repeat_ || soac_depth_ > 0 ? "" : "cold_", name);
+}
+
 void Emitter::own(const Code& block) {
   scope_->blocks.emplace_back(block, scope_->position);
 }
@@ -108,7 +112,7 @@ void Emitter::extend_lifetime(Operand array, const Body& body) {
 void Emitter::release_until(int position) {
   std::erase_if(scope_->blocks, [&](const std::pair<Code, int>& owned) {
     if (owned.second <= position) {
-      out_.line("rd_release({});", owned.first);
+      out_.line("{}({});", helper("release"), owned.first);
     }
     return owned.second <= position;
   });
@@ -189,7 +193,15 @@ void Emitter::emit_body(const Body& body, const BodyOptions& options,
       extend_lifetime(array, body);
     }
     place_results(body, options.destinations);
-    for (const Statement* statement : body.statements) {
+    const Pieces pieces = plan_pieces(body);
+    while (scope_->position < std::ssize(body.statements)) {
+      const Statement* statement = body.statements[scope_->position];
+      if (const auto piece = pieces.find(statement); piece != pieces.end()) {
+        emit_piece(piece->second);
+        scope_->position += static_cast<int>(piece->second.statements.size());
+        release_until(scope_->position - 1);
+        continue;
+      }
       if (!done_ahead_.contains(statement)) {
         place_update(body, scope_->position);
         emit(*statement);

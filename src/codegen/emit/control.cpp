@@ -194,6 +194,7 @@ void Emitter::emit_trip(const Statement& statement, const Values& state, const C
 }
 
 void Emitter::emit(const Statement& statement, const Loop& loop) {
+  const Temporarily repeated(may_repeat_, true);
   Values state;
   Values still_used;
   for (std::size_t position = 0; position < loop.parameters.size(); ++position) {

@@ -114,6 +114,16 @@ class Emitter {
   /// A new reference to the array's block, or null.
   Code retained(const Value& array) const;
 
+  /// The name of a run-time function that is inlined only where it may run many times.
+  Code helper(std::string_view name) const;
+
+  // ---- outlines.cpp: very long bodies
+
+  /// Runs of a body's statements, by the first of each, with the results that the rest needs.
+  using Pieces = std::unordered_map<const Statement*, ir::Body>;
+  Pieces plan_pieces(const ir::Body& body) const;
+  void emit_piece(const ir::Body& piece);
+
   // ---- scalars.cpp: operations, checks and variables
 
   void emit(const Statement& statement, const ir::Primitive& primitive);
@@ -289,6 +299,7 @@ class Emitter {
   std::unordered_map<const Statement*, Values> carries_;  ///< The state of each `Prefix`.
   std::map<Name, Code> function_names_;
   std::set<Name> recursive_;
+  std::set<Name> entry_functions_;
   std::unordered_map<std::string, Code> tables_;  ///< By their type and elements.
   std::unordered_map<std::string, Code> tasks_;   ///< By the shape of their text.
   ir::OperandSet globals_;
@@ -299,6 +310,7 @@ class Emitter {
   Scope* scope_ = nullptr;
   Gang* gang_ = nullptr;
   int soac_depth_ = 0;
+  bool may_repeat_ = false;  ///< Inside a loop, or a function that one may call.
   bool in_timed_line_ = false;
 };
 

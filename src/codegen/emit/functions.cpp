@@ -109,6 +109,7 @@ void Emitter::adopt_checked_sizes(Operand condition) {
 
 void Emitter::emit_function(const Function& function) {
   const Temporarily current(function_, &function);
+  const Temporarily repeated(may_repeat_, !entry_functions_.contains(function.name));
   std::string header;
   define_function(header, [&] {
     header = signature(function, true);
@@ -261,6 +262,9 @@ Code Emitter::emit_entry_point(const EntryPoint& entry) {
 Functions Emitter::run() {
   recursive_ = recursive_functions(program_);
   made_.recursive = !recursive_.empty();
+  for (const EntryPoint& entry : program_.entry_points) {
+    entry_functions_.insert(entry.function);
+  }
   for (const Function& function : program_.functions) {
     function_names_[function.name] = out_.global_name(function.name.text());
     out_.define(signature(function, false) + ";\n");

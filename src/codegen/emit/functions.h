@@ -6,14 +6,9 @@
 
 #include "codegen/c/code.h"
 #include "ir/program.h"
+#include "support/remark.h"
 
 namespace raido::codegen {
-
-/// What was done with one SOAC, or why not.
-struct Remark {
-  Span location;
-  std::string message;
-};
 
 /// A program's code in C.
 struct Functions {

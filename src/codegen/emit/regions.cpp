@@ -103,8 +103,8 @@ void Emitter::run_task(const Code& split, const std::function<void()>& contents)
                     name),
         fmt::format("  const struct {}* captured = argument;\n{}{}", name, unpacking, shape.text));
   }
-  out_.line("rd_run(worker, {0}, &(struct {0}){{{1}}}, {2});", name, comma_separated(captured),
-            split);
+  out_.line("{3}(worker, {0}, &(struct {0}){{{1}}}, {2});", name, comma_separated(captured), split,
+            helper("run"));
 }
 
 /// The array that a chunk combines into. The first chunk has the real one.
@@ -147,8 +147,8 @@ void Emitter::plan_region(Region& region) {
       either(sweep.vectorises, "0", estimate(plan.largest_parallel_part, *sweep.statement));
   region.split =
       out_.constant("rd_split", "split",
-                    fmt::format("rd_plan(worker, {}, {}, {}, {}, {})", sweep.end, granule, work,
-                                inner, folds_arrays ? "RD_FEW" : sharing));
+                    fmt::format("{}(worker, {}, {}, {}, {}, {})", helper("plan"), sweep.end,
+                                granule, work, inner, folds_arrays ? "RD_FEW" : sharing));
   region.chunks = out_.constant("rd_i64", "chunks", region.split + ".chunks");
   if (!region.contended.empty()) {
     out_.line("{} &= {} > 1;", region.contended, region.chunks);

@@ -254,10 +254,19 @@ void Emitter::fail(const Assert& check, const Code& lane) {
   out_.line("rd_fail(worker, {}{});", quoted(format), arguments);
 }
 
-void Emitter::emit(const Statement& /*statement*/, const Assert& check) {
+void Emitter::emit(const Statement& statement, const Assert& check) {
   const Value condition = value(check.condition);
   if (condition.text == "1") {
     return;
+  }
+  if (soac_depth_ > 0 && !check.backtrace.empty()) {
+    std::string message;
+    for (const Message::Part& part : check.message.parts) {
+      message += part.text + (part.value != nullptr ? "_" : "");
+    }
+    if (made_.counted["Check"].insert(&statement).second) {
+      made_.remarks.push_back({check.backtrace[0], "a check remains: " + message});
+    }
   }
   const Code failing =
       condition.is_uniform()

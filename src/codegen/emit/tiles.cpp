@@ -213,8 +213,8 @@ void Emitter::emit_tiled(const Sweep& sweep) {
   remark(statement, "Threaded", "shared among threads");
   const Code split = out_.constant(
       "rd_split", "split",
-      fmt::format("rd_plan(worker, {0}, 8, 12.0f * (float){0} * (float){1}, 0, RD_BALANCED)", tiles,
-                  tiling.depth));
+      fmt::format("{2}(worker, {0}, 8, 12.0f * (float){0} * (float){1}, 0, RD_BALANCED)", tiles,
+                  tiling.depth, helper("plan")));
   run_task(split, [&] { emit_tiles(tiling, "begin", "end"); });
 }
 

@@ -229,6 +229,9 @@ Operand index_map(Simplifier& simplifier, const Statement& statement, const Inde
   simplifier.inherit_certificates(operation.array);
   const Operand value =
       Walk(simplifier).inline_lambda(*row, OperandSpan(operation.indices).first(1))[0];
+  if (pulled) {
+    simplifier.note_fusion(*operation.array->definition);
+  }
   if (pulled && value->id > statement.result()->id) {
     const auto* alias = ir::defined_by<ir::Alias>(value);
     simplifier.pulled.insert(alias != nullptr ? alias->value : value);
