@@ -40,8 +40,8 @@ foreach(layer ir syntax check lower interpret optimise autodiff parallel codegen
 endforeach()
 
 if(RAIDO_STATIC)
-  target_link_libraries(raido_codegen PUBLIC libmd.a)
-  target_link_libraries(raido_tools PUBLIC -static xxhash z edit tinfo bsd)
+  target_link_libraries(raido_codegen PUBLIC -l:libmd.a)
+  target_link_libraries(raido_tools PUBLIC -static xxhash z edit tinfo bsd md)
 else()
   target_link_libraries(raido_codegen PUBLIC md)
   target_link_libraries(raido_tools PUBLIC xxhash z edit)

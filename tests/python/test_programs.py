@@ -39,7 +39,7 @@ class Programs(unittest.TestCase):
         with self.assertRaisesRegex(raido.CompileError, "malformed-literal"):
             raido.compile(b"def main = '\xe9'")
         with self.assertRaisesRegex(raido.RunError, "Index"):
-            raido.compile("entry main = (filter (> 9) (iota 5))[0]")
+            raido.compile("def k = (filter (> 9) (iota 5))[0]\nentry main x = k + x")
         with self.assertRaises(FileNotFoundError):
             raido.load("absent.fut")
         with self.assertRaisesRegex(ValueError, "no back end 'gpu'"):
