@@ -2,7 +2,10 @@
 
 // The toolkit is not needed to build. A typedef would clash with those of binding generators.
 #if __has_include(<cuda.h>)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
 #include <cuda.h>
+#pragma GCC diagnostic pop
 #elif !defined(CUdeviceptr)
 #define CUdeviceptr unsigned long long
 #endif

@@ -58,11 +58,25 @@ std::string history_path() {
   return home != nullptr && isatty(STDIN_FILENO) != 0 ? fmt::format("{}/.raido_history", home) : "";
 }
 
+volatile std::sig_atomic_t was_interrupted = 0;
+
+/// Ctrl-C then drops the line or ends the evaluation, and not the session.
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { was_interrupted = 1; };
+  sigaction(SIGINT, &action, nullptr);
+}
+
 std::optional<std::string> read_line(const std::string& prompt) {
   // The line editor prompts only at a terminal.
   fmt::print("{}", isatty(STDIN_FILENO) != 0 ? "" : prompt);
   std::fflush(stdout);
+  was_interrupted = 0;
   const std::unique_ptr<char, void (*)(void*)> line(readline(prompt.c_str()), std::free);
+  if (line == nullptr && was_interrupted != 0) {
+    fmt::print("\n");
+    return "";
+  }
   if (line == nullptr) {
     return std::nullopt;
   }
@@ -85,6 +99,7 @@ void show_value(const tools::Session& session, const std::string& expression) {
     throw UserError(fmt::format("cannot start a process: {}", std::strerror(errno)));
   }
   if (child == 0) {
+    std::signal(SIGINT, SIG_DFL);
     try {
       fmt::print("{}\n", session.value_of(expression));
     } catch (const std::exception& error) {
@@ -93,10 +108,9 @@ void show_value(const tools::Session& session, const std::string& expression) {
     std::fflush(stdout);
     _exit(0);
   }
-  const auto usual = std::signal(SIGINT, SIG_IGN);
   int status = 0;
-  waitpid(child, &status, 0);
-  std::signal(SIGINT, usual);
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
   if (WIFSIGNALED(status)) {
     fmt::print("\n{}\n", strsignal(WTERMSIG(status)));
   }
@@ -139,6 +153,7 @@ int repl(int argc, char** argv) {
     read_history(history.c_str());
   }
   if (isatty(STDIN_FILENO) != 0) {
+    catch_interrupts();
     fmt::print("{}Enter :help for help.\n", version_text());
   }
   for (int count = 0;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <csignal>
 #include <cstdint>
 #include <exception>
 #include <new>
@@ -48,7 +49,14 @@ void run_on_large_stack(const std::function<void()>& work) {
   if (status != 0) {
     throw std::bad_alloc();
   }
+  // Ctrl-C should interrupt the thread that works, not the one that waits.
+  sigset_t interrupt;
+  sigset_t usual;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &interrupt, &usual);
   pthread_join(thread, nullptr);
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
   if (job.failure) {
     std::rethrow_exception(job.failure);
   }

@@ -28,6 +28,7 @@ class EveryBackEnd(CommandTest):
         cases: list[tuple[str | bytes, str]] = [
             ("[[99999999999]]", "99999999999 is outside the range of i32, which is -2147483648 to"),
             ("[[1,2],[3]]", "line 1, column 8: irregular array: this row has length 1, but those"),
+            ("[[1,2],[3]]", "those before it have length 2"),
             ("[[1.5]]", "expected a value of type i32"),
             ("[[1]] 2", "more input"),
             ("", "argument 1"),

@@ -1,6 +1,9 @@
 """The commands for data files, for looking at source files, and for trying things out."""
 
 import ast
+import os
+import pty
+import select
 
 from commands.support import RAIDO, CommandTest
 
@@ -92,3 +95,26 @@ class Evaluating(CommandTest):
         printed = self.raido("repl", stdin=":cd in\n:load nothing\n:load p.fut\n:browse m\n")
         self.assertIn("cannot read nothing", printed)
         self.assertIn("[3]> m.a m.b\n", printed)
+
+
+class AtATerminal(CommandTest):
+    def type(self, keys: bytes, awaited: bytes) -> None:
+        os.write(self.terminal, keys)
+        shown = b""
+        while awaited not in shown:
+            self.assertTrue(select.select([self.terminal], [], [], 60)[0], shown)
+            shown += os.read(self.terminal, 4096)
+
+    def test_completion_history_and_interruption(self) -> None:
+        process, self.terminal = pty.fork()
+        if process == 0:
+            os.execve(RAIDO, [RAIDO, "repl"], {"HOME": str(self.folder), "TERM": "xterm"})
+        self.addCleanup(os.waitpid, process, 0)
+        self.addCleanup(os.close, self.terminal)
+        self.type(b"", b"[0]> ")
+        self.type(b"f32.sqr\t 6.25\n", b"2.5\r\n[1]> ")
+        self.type(b"\x1b[A\n", b"2.5\r\n[2]> ")
+        self.type(b"loop x = #[trace] 7i32 while x > 0 do x\n", b"7i32\r\n")
+        self.type(b"\x03", b"Interrupt\r\n[3]> ")
+        self.type(b"1 + 1\n", b"2\r\n[4]> ")
+        self.assertIn("f32.sqrt", (self.folder / ".raido_history").read_text())

@@ -1,6 +1,7 @@
 """Executables, servers and libraries, as their users meet them."""
 
 import json
+import re
 import struct
 from pathlib import Path
 
@@ -27,17 +28,8 @@ class Executables(ProductTest):
 
     def test_bad_data_is_located(self) -> None:
         self.compile("def main (n: i32) (rows: [][]u8) = n + i32.i64 (length rows)")
-        header = b"1 b\2\2  u8"
-        for stdin, message in [
-            (b"99999999999", "99999999999 is outside the range of i32"),
-            (b"1\n [[1,2],[3]]", "argument 2 of main (rows: [][]u8): line 2, column 9: irregular"),
-            (b"1 [[1.5]]", "expected a value of type u8, found `1.5`"),
-            (b"1", "the input ends"),
-            (b"1 [[1]] 2", "there is more input at line 1, column 9"),
-            (header + struct.pack("<2Q", 2**32, 2**32), "impossibly large"),
-            (header + struct.pack("<2Q", 2**20, 2**20), "the input ends after 0"),
-        ]:
-            self.assertIn(message, self.failure("./p", stdin=stdin))
+        message = self.failure("./p", stdin=b"1\n [[1,2],[3]]")
+        self.assertIn("argument 2 of main (rows: [][]u8): line 2, column 9: irregular", message)
 
     def test_each_run_gets_its_own_consumed_argument(self) -> None:
         self.compile("def main (xs: *[]i32) = xs with [0] = xs[0] + 1")
@@ -172,11 +164,12 @@ class Libraries(ProductTest):
         self.assertEqual(self.program("./a.out"), "done\n")
 
     def test_only_the_api_is_visible(self) -> None:
-        self.compile((CLIENTS / "shapes.fut").read_text(), "--library")
-        self.program("cc", "-c", "p.c")
-        names = self.program("nm", "--defined-only", "--extern-only", "-j", "p.o").split()
-        self.assertEqual([name for name in names if not name.startswith("futhark_")], [])
-        self.assertIn("futhark_entry_pick", names)
+        for backend in ("multicore", "opencl", "cuda"):
+            self.compile((CLIENTS / "shapes.fut").read_text(), "--library", backend=backend)
+            self.program("cc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-c", "p.c")
+            names = self.program("nm", "--defined-only", "--extern-only", "-j", "p.o").split()
+            declared = re.findall(r"(futhark_\w+)\(", (self.folder / "p.h").read_text())
+            self.assertEqual(sorted(names), sorted(declared))
 
     def test_types_are_named_as_written(self) -> None:
         source = "type v [n] = {x: [n]f32}\ntype w [n] = (v [n], bool)\nentry f (a: w [3]) = a.1"
