@@ -94,7 +94,7 @@ Array<T, Rank> random_array(const raido::Extents<Rank>& shape) {
   static std::mt19937 generator;
   std::vector<T> elements(Rank == 1 ? shape[0] : shape[0] * shape[Rank - 1]);
   std::ranges::generate(elements, [] { return std::uniform_real_distribution<T>()(generator); });
-  return {shape, std::move(elements)};
+  return {shape, elements};
 }
 
 double difference(double first, double second) {

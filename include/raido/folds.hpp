@@ -61,7 +61,8 @@ auto fold1(const Combine& combine, const Tensor<T, Rank>& array, Location where 
 template <class Combine, class Initial, class T, int Rank>
 Traced<T> fold_all(const Combine& combine, const Initial& initial, const Tensor<T, Rank>& array,
                    Location where = {}) {
-  return fold(combine, initial, flatten(array, where), where);
+  return detail::value_of<Traced<T>>(detail::fold_all(
+      detail::operator_of<T>(detail::on_pairs<T>(combine), initial), array.nodes(), where));
 }
 
 /// Cuts the innermost axis into segments of these `lengths`, and combines each.

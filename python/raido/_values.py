@@ -126,6 +126,7 @@ class ArrayCodec:
         self.subject = subject
         element, self.rank = its_type.leaves[0]
         self.dtype = DTYPES[element]
+        self.list_kinds = {"f": "fiu", "b": "b"}.get(self.dtype.kind, "iu")
         self.wanted = f"an array of rank {self.rank} and dtype {self.dtype}"
 
     def encode(self, value: Any, leaves: list[Any], is_given: bool) -> bool:
@@ -179,12 +180,11 @@ class ArrayCodec:
         """Lists have no dtype, so they follow the rules for scalars."""
         try:
             found = np.asarray(value)
-            kinds = {"f": "fiu", "b": "b"}.get(self.dtype.kind, "iu")
-            return (
-                np.array(value, self.dtype)
-                if found.dtype.kind in kinds or not found.size
-                else found
-            )
+            if found.size == 0 or found.dtype.kind in self.list_kinds:
+                return np.array(value, self.dtype)
+            # NumPy makes floats or objects of integers that no one type of its own holds.
+            are_ints = all(type(each) is int for each in np.array(value, object).flat)
+            return np.array(value, self.dtype) if are_ints and self.dtype.kind != "b" else found
         except (ValueError, OverflowError) as error:
             raise type(error)(f"{self.subject}: {error}") from None
 
@@ -234,7 +234,9 @@ class RecordCodec:
 
     def encode(self, value: Any, leaves: list[Any], is_given: bool) -> bool:
         wanted = ", ".join(self.fields)
-        if not isinstance(value, Mapping):
+        if isinstance(value, np.ndarray | np.void) and value.dtype.names:
+            value = {name: value[name] for name in value.dtype.names}
+        elif not isinstance(value, Mapping):
             if not all(hasattr(value, name) for name in self.fields):
                 raise _refusal(self.subject, f"a dict or an object with the fields {wanted}", value)
             value = {name: getattr(value, name) for name in self.fields}
@@ -305,6 +307,9 @@ class OpaqueCodec:
         self.unzipped = record and codec_for(record, subject)
 
     def encode(self, value: Any, leaves: list[Any], is_given: bool) -> bool:
+        if self.unzipped and isinstance(value, list):  # It would be taken for columns, not rows.
+            wanted = f"an opaque {self.type.name}, or a dict or tuple with an array for each field"
+            raise _refusal(self.subject, wanted, value)
         if self.unzipped and not isinstance(value, Opaque):
             return self.unzipped.encode(value, leaves, is_given)
         if not (isinstance(value, Opaque) and _is_same_type(value._type, self.type)):

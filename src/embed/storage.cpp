@@ -1,6 +1,7 @@
 #include "embed/storage.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -14,10 +15,16 @@ namespace {
 using embed::Gpu;
 using embed::Placement;
 
+/// As the run-time system's own arrays are: aligned for vectors, and in huge pages if it is large.
 Placement allocate_on_host(std::size_t bytes) {
-  void* memory = std::malloc(std::max<std::size_t>(bytes, 1));
-  if (memory == nullptr) {
+  constexpr std::size_t huge_page = 2 << 20;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, bytes < 1024 ? 16 : 64, std::max<std::size_t>(bytes, 1)) != 0) {
     throw std::bad_alloc();
+  }
+  if (bytes >= 2 * huge_page) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
+    madvise(static_cast<char*>(memory) + skipped, bytes - skipped, MADV_HUGEPAGE);
   }
   return {nullptr, reinterpret_cast<std::uintptr_t>(memory), 0, {memory, std::free}};
 }

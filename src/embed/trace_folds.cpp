@@ -13,20 +13,22 @@ Operands reversed_rows(Tracer& tracer, const Operands& arrays) {
   return tracer.operands(reverse(tracer.nodes(arrays), arrays[0]->rank() - 1, {nullptr, 0}));
 }
 
-/// Checks that the segments cover the arrays' innermost axis, and gives a flag for each element of
-/// it that starts one.
-Operand segment_starts(Tracer& tracer, const Segments& segments, Operands& arrays) {
+/// Checks that the segments cover the arrays' innermost axis, before the arrays are used.
+Segments segments_of(Tracer& tracer, Operand lengths, Operands& arrays) {
+  Segments segments(tracer, lengths);
   const Operand width = arrays[0]->type.shape.back();
-  const Operand certificate =
-      tracer.require(tracer.equal(segments.total, width),
-                     ir::Message() << "The segments have " << segments.total
-                                   << " elements, but the axis has " << width << ".");
-  arrays = tracer.certified(certificate, arrays);
-  Segments fitted = segments;
-  fitted.total = width;
-  const ir::Under under(tracer, Operands{certificate});
-  return fitted.mark_starts(tracer, Scalar::Bool,
-                            [&](Operand) { return tracer.context.boolean(true); });
+  ir::Message message;
+  message << "The segments have " << segments.total << " elements, but the axis has " << width
+          << ".";
+  arrays = tracer.certified(tracer.require(tracer.equal(segments.total, width), message), arrays);
+  segments.total = width;
+  return segments;
+}
+
+/// For each element, whether a segment starts there.
+Operand start_flags(Tracer& tracer, const Segments& segments) {
+  return segments.mark_starts(tracer, Scalar::Bool,
+                              [&](Operand) { return tracer.context.boolean(true); });
 }
 
 /// The total up to `index`, in the body of the SOAC that binds it. `starts` may be null.
@@ -51,17 +53,36 @@ Operands prefix_at(Tracer& tracer, const Monoid& monoid, const Operands& rows, O
   return {total.begin() + 1, total.end()};
 }
 
-Operands fold_row(Tracer& tracer, const Monoid& monoid, const Operands& rows) {
-  ir::Soac soac{rows[0]->size(), tracer.context.variable({Scalar::I64}, Name("i"))};
-  soac.body = tracer.body([&] { return monoid.total_of(tracer.read(rows, {soac.index})); });
+/// The total of all elements, with a reduction for each axis.
+Operands reduce(Tracer& tracer, const Monoid& monoid, const Operands& arrays) {
+  if (!arrays[0]->is_array()) {
+    return monoid.total_of(arrays);
+  }
+  ir::Soac soac{arrays[0]->size(), tracer.context.variable({Scalar::I64}, Name("i"))};
+  soac.body =
+      tracer.body([&] { return reduce(tracer, monoid, tracer.read(arrays, {soac.index})); });
   soac.outputs = {
       {ir::OutputKind::Reduce, static_cast<int>(soac.body.results.size()), monoid.combiner()}};
-  return monoid.finish(tracer.soac(std::move(soac)));
+  return tracer.soac(std::move(soac));
 }
 
-/// Reads the last total of each segment from a scan, which spreads the work evenly.
-Operands fold_segments(Tracer& tracer, const Monoid& monoid, const Operands& rows,
-                       const Segments& segments, Operand starts) {
+/// Reduces each segment on its own, which is the least work.
+Operands fold_slices(Tracer& tracer, const Monoid& monoid, const Operands& rows,
+                     const Segments& segments) {
+  return tracer.map(segments.lengths->size(), [&](Operand segment) {
+    const Operand length = tracer.index(segments.lengths, {segment});
+    const Operand start = tracer.minus(tracer.index(segments.ends, {segment}), length);
+    Operands slices;
+    for (const Operand row : rows) {
+      slices.push_back(tracer.slice(row, {{start, length, tracer.i64(1)}}));
+    }
+    return monoid.finish(reduce(tracer, monoid, slices));
+  });
+}
+
+/// Reads the last total of each segment from a scan, which spreads the work evenly over a GPU.
+Operands fold_by_scan(Tracer& tracer, const Monoid& monoid, const Operands& rows,
+                      const Segments& segments, Operand starts) {
   const Operands totals = tracer.map(rows[0]->size(), [&](Operand index) {
     return prefix_at(tracer, monoid, rows, starts, false, index);
   });
@@ -98,10 +119,11 @@ Nodes fold(const Operator& op, const Nodes& arrays, std::optional<Node> lengths,
   const Monoid monoid(tracer, op, leaves);
   const int depth = leaves[0]->rank() - 1;
   if (lengths) {
-    const Segments segments(tracer, tracer.operand(*lengths));
-    const Operand starts = segment_starts(tracer, segments, leaves);
+    const Segments segments = segments_of(tracer, tracer.operand(*lengths), leaves);
+    const Operand starts = tracer.is_for_gpu ? start_flags(tracer, segments) : nullptr;
     return tracer.nodes(tracer.map_rows(leaves, depth, [&](const Operands& rows) {
-      return fold_segments(tracer, monoid, rows, segments, starts);
+      return tracer.is_for_gpu ? fold_by_scan(tracer, monoid, rows, segments, starts)
+                               : fold_slices(tracer, monoid, rows, segments);
     }));
   }
   if (op.initial.empty()) {
@@ -109,8 +131,19 @@ Nodes fold(const Operator& op, const Nodes& arrays, std::optional<Node> lengths,
                                              ir::Message() << "fold1 needs at least one element."),
                               leaves);
   }
-  return tracer.nodes(tracer.map_rows(
-      leaves, depth, [&](const Operands& rows) { return fold_row(tracer, monoid, rows); }));
+  return tracer.nodes(tracer.map_rows(leaves, depth, [&](const Operands& rows) {
+    return monoid.finish(reduce(tracer, monoid, rows));
+  }));
+}
+
+/// A parameter is in memory, and is best read as one run. Anything else may fuse into the fold,
+/// where flat indices would cost a division each.
+Nodes fold_all(const Operator& op, const Nodes& arrays, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  const bool is_stored = tracer.operand(arrays[0])->definition == nullptr;
+  const Operands leaves = tracer.operands(is_stored ? flatten(arrays, where) : arrays);
+  const Monoid monoid(tracer, op, leaves);
+  return tracer.nodes(monoid.finish(reduce(tracer, monoid, leaves)));
 }
 
 /// A scan from the right is one from the left of the reversed rows, with its operands swapped.
@@ -128,8 +161,8 @@ Nodes scan(const Operator& op, const Nodes& arrays, std::optional<Node> lengths,
   Operands leaves = oriented(tracer.operands(arrays));
   const Monoid monoid(tracer, op, leaves, is_right);
   const Operand starts =
-      lengths ? segment_starts(tracer, Segments(tracer, oriented({tracer.operand(*lengths)})[0]),
-                               leaves)
+      lengths ? start_flags(tracer,
+                            segments_of(tracer, oriented({tracer.operand(*lengths)})[0], leaves))
               : nullptr;
   const auto scan_row = [&](const Operands& rows) {
     return tracer.map(rows[0]->size(), [&](Operand index) {

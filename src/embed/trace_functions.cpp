@@ -1,9 +1,8 @@
 // Traces a whole function into a program with one entry point.
 
-#include <fmt/format.h>
-
 #include "driver/cache.h"
 #include "embed/binding.h"
+#include "embed/gpu.h"
 #include "embed/module.h"
 #include "embed/tracer.h"
 #include "ir/ownership.h"
@@ -51,9 +50,7 @@ Operands declare_results(ir::Context& context, const Operands& leaves, ir::Funct
   return ir::joined(sizes, leaves);
 }
 
-ir::Program trace_program(ir::Context& context, const Slots& parameters, Callback body,
-                          Location where) {
-  Tracer tracer(context, where);
+ir::Program trace_program(Tracer& tracer, const Slots& parameters, Callback body) {
   ir::Function function{.name = Name("traced"), .location = tracer.provenance.location};
   ir::EntryPoint entry{.name = Name("main"), .function = function.name};
   function.body = tracer.body([&] {
@@ -62,7 +59,7 @@ ir::Program trace_program(ir::Context& context, const Slots& parameters, Callbac
     if (results.empty()) {
       tracer.refuse("A traced function must give a value.");
     }
-    return declare_results(context, results, function, entry);
+    return declare_results(tracer.context, results, function, entry);
   });
   ir::Program program{{}, {std::move(function)}, {std::move(entry)}};
   ir::infer_signatures(program);
@@ -85,7 +82,8 @@ std::string key_of(const ir::Program& program) {
 Binding trace(const Device& device, const Slots& parameters, Callback function, Location where) {
   auto traced = std::make_shared<driver::Compilation>();
   traced->context = std::make_unique<ir::Context>();
-  traced->program = trace_program(*traced->context, parameters, function, where);
+  Tracer tracer(*traced->context, gpu_of(device) != nullptr, where);
+  traced->program = trace_program(tracer, parameters, function);
   Recipe recipe{key_of(traced->program), describe_entry_points(traced->program),
                 [traced](const driver::PipelineOptions& options) {
                   return driver::compile(

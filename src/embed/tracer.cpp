@@ -41,8 +41,11 @@ ir::Message& operator<<(ir::Message& message, const Operands& shape) {
   return message;
 }
 
-Tracer::Tracer(ir::Context& context, Location where)
-    : Builder(context), outer_(std::exchange(current, this)), number_(++last_number) {
+Tracer::Tracer(ir::Context& context, bool is_for_gpu, Location where)
+    : Builder(context),
+      is_for_gpu(is_for_gpu),
+      outer_(std::exchange(current, this)),
+      number_(++last_number) {
   move_to(where);
 }
 

@@ -18,9 +18,11 @@ using ir::OperandSpan;
 class Tracer : public ir::Builder {
  public:
   /// Is this thread's tracer until it is destroyed.
-  Tracer(ir::Context& context, Location where);
+  Tracer(ir::Context& context, bool is_for_gpu, Location where);
   Tracer(const Tracer&) = delete;
   ~Tracer() override;
+
+  const bool is_for_gpu;
 
   /// This thread's tracer, for an operation at `where`; or if that has no file, at the last place.
   static Tracer& at(Location where);

@@ -88,7 +88,8 @@ TEST_P(Folds, CombineRowsAllAndSegments) {
     const auto least = [](auto x, auto y) { return min(x, y); };
     return std::tuple(
         raido::fold(then, start, functions), raido::fold(then, raido::neutral(identity), functions),
-        raido::fold(std::plus{}, 10, xs), raido::fold_all(then, start, functions),
+        raido::fold(std::plus{}, 10, xs),
+        raido::fold_all(then, start, raido::map([](auto f) { return f; }, functions)),
         raido::fold_all(least, 5, xs), raido::fold_segments(then, start, functions, lengths),
         raido::fold1(
             then, raido::concatenate(raido::fill(raido::shape(xs.size(), 1), start), functions)));

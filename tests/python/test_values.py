@@ -108,6 +108,10 @@ class Values(unittest.TestCase):
         columns["y"] *= 2
         self.assertEqual(self.program.area(columns), 12)
         self.assertEqual(self.program.area(points), 6)
+        structured = np.array([(2, 3), (4, 5)], [("y", "f4"), ("x", "f4")])
+        self.assertEqual(self.program.area(structured), 26)
+        with self.assertRaisesRegex(TypeError, "an array for each field, not list"):
+            self.program.area([(1, 2), (3, 4)])
         with self.assertRaisesRegex(raido.RunError, "Argument 1 of `area`"):
             self.program.area({"x": [1, 2], "y": [1]})
 
@@ -193,6 +197,6 @@ class Refusals(unittest.TestCase):
         with self.assertRaisesRegex(OverflowError, "`a` of `scalars` must fit in int8"):
             program.scalars(128, 0, 0, 0, True)
         with self.assertRaisesRegex(OverflowError, "`xs` of `bump`"):
-            program.bump([2**40], 0)
+            program.bump([2**64 - 1, -1], 0)
         with self.assertRaisesRegex(ValueError, "`matrix` of `scaled`"):
             program.scaled(1, [[1], [1, 2]])

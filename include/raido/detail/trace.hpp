@@ -119,6 +119,7 @@ struct Operator {
   bool is_neutral = false;
 };
 
+RAIDO_EXPORT Nodes fold_all(const Operator& op, const Nodes& arrays, Location where);
 /// These work along the innermost axis, which `lengths` cuts into segments.
 RAIDO_EXPORT Nodes fold(const Operator& op, const Nodes& arrays, std::optional<Node> lengths,
                         Location where);
