@@ -30,6 +30,9 @@ inline Vec<std::int64_t> iota(detail::Position count) {
 
 namespace detail {
 
+template <class T>
+concept AnyTensor = is_tensor<T>;
+
 template <int Depth, class Function, class T, int Rank>
 auto map_at(const Function& function, const Tensor<T, Rank>& array, Location where) {
   using Arguments = Indices<Depth, Part<T, Rank - Depth>>;
@@ -40,7 +43,6 @@ auto map_at(const Function& function, const Tensor<T, Rank>& array, Location whe
 
 template <class First, class... Rest>
 auto zip_at(Location where, const First& first, const Rest&... rest) {
-  static_assert((is_tensor<First> && ... && is_tensor<Rest>), "raido: only arrays can be zipped");
   static_assert(((Rest::rank == First::rank) && ...), "raido: these arrays differ in rank");
   return Tensor<std::tuple<typename First::value_type, typename Rest::value_type...>, First::rank>(
       zip(nodes_of(first, rest...), where));
@@ -81,13 +83,6 @@ auto map_rows(const Function& function, const Tensor<T, Rank>& array, Location w
     return map([&](const auto& elements) { return detail::call_with(function, elements); }, \
                detail::zip_at(where, __VA_ARGS__), where);                                  \
   }
-
-namespace detail {
-
-template <class T>
-concept AnyTensor = is_tensor<T>;
-
-}  // namespace detail
 
 /// `zip(a, b, ...)` is an array of tuples, and `zip_with(function, a, b, ...)` the array of
 /// `function(a[i], b[i], ...)`. The two to five arrays must have one shape.

@@ -212,6 +212,15 @@ TEST(Tracing, ComputesASharedValueOnce) {
   EXPECT_EQ(function(3), std::int64_t{3} << 60);
 }
 
+TEST(Tracing, TellsCloseConstantsApart) {
+  std::vector<raido::Function<double()>> functions;
+  for (const double constant : {0.0, -0.0, 0.1, std::nextafter(0.1, 1.0)}) {
+    functions.push_back(raido::compile(Device(Backend::Interpreter), [=] { return constant; }));
+    EXPECT_EQ(std::bit_cast<std::uint64_t>(functions.back()()),
+              std::bit_cast<std::uint64_t>(constant));
+  }
+}
+
 TEST(Tracing, RefusesValuesThatEscape) {
   const auto refusal = [](const auto& body) {
     const raido::Error error = error_of([&] { raido::compile(Device(Backend::C), body); });

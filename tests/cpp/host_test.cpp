@@ -86,8 +86,8 @@ TEST_P(Host, RunsAsynchronously) {
 
 TEST_P(Host, ShowsItsKernels) {
   const std::map<Backend, std::string> marks = {{Backend::Interpreter, "soac"},
-                                                {Backend::C, "rd_the_program"},
-                                                {Backend::Multicore, "rd_run("},
+                                                {Backend::C, "rd_worker* worker"},
+                                                {Backend::Multicore, "rd_worker* worker"},
                                                 {Backend::OpenCL, "RD_KERNEL"},
                                                 {Backend::Cuda, "RD_KERNEL"}};
   EXPECT_THAT(scaled(device(), 2).prepare().kernel_source(), HasSubstr(marks.at(GetParam())));

@@ -29,8 +29,8 @@ def logging_compiler(folder):
     log.touch()
 
     def count():
-        programs = ["-shared" in line for line in log.read_text().splitlines()]
-        return programs.count(False), programs.count(True)
+        runs = [line.split() for line in log.read_text().splitlines()]
+        return sum("-c" in words for words in runs), sum("-shared" in words for words in runs)
 
     return str(script), count
 

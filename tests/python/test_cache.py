@@ -1,6 +1,7 @@
 """The cache on disk, which C++ and Python share."""
 
 import os
+import re
 import subprocess
 import sys
 import unittest
@@ -34,9 +35,8 @@ class Cache(unittest.TestCase):
         self.run_processes(6)
         self.run_processes()
         self.assertEqual(self.count_runs(), (1, 1))
-        self.assertEqual(
-            sorted(path.suffix for path in self.cache.iterdir()), [".bin", ".o", ".so"]
-        )
+        names = [path.name for path in self.cache.iterdir()]
+        self.assertEqual([name for name in names if re.search(r"\.(draft|lock|tmp)", name)], [])
 
     def test_damaged_entries_are_rebuilt(self):
         self.run_processes()

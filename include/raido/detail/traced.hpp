@@ -48,9 +48,7 @@ using Lifted = decltype(lift(std::declval<const Value&>()));
 /// `value` as the traced type `Target`, which must be its own but for the types of its literals.
 template <class Target, class Value>
 Target coerce(const Value& value) {
-  if constexpr (is_scalar<Target> &&
-                LiteralFor<Value, typename std::conditional_t<is_scalar<Target>, Target,
-                                                              Index>::value_type>) {
+  if constexpr (is_scalar<Target> && std::is_convertible_v<Value, Target>) {
     return value;
   } else if constexpr (std::is_same_v<Target, Lifted<Value>>) {
     return lift(value);
