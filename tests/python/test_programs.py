@@ -95,7 +95,8 @@ class Threads(unittest.TestCase):
     def test_a_forked_child_calls_and_unloads_a_program(self):
         script = """if True:
             import os, signal, time, raido
-            total = raido.compile("entry main (n: i64) = i64.sum (map (%% 7) (iota n))", threads=3).main
+            source = "entry main (n: i64) = i64.sum (map (%% 7) (iota n))"
+            total = raido.compile(source, threads=3).main
             expected = total(10**6)
             time.sleep(0.05)  # Its threads fall asleep.
             if os.fork() == 0:
