@@ -1,5 +1,7 @@
 #include "check/check.h"
 
+#include <algorithm>
+
 #include "cli/command.h"
 #include "cli/report.h"
 
