@@ -5,7 +5,8 @@ JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
                  libedit-dev nlohmann-json3-dev
-TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev dpkg-dev file
+TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
+                dpkg-dev file
 LINT_PACKAGES = clang-format-19 clang-tidy-19
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
@@ -22,7 +23,7 @@ define install
 	fi
 endef
 
-.PHONY: all set-up demo test test-wheel lint format clean
+.PHONY: all set-up demo test test-wheel benchmarks lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -53,6 +54,14 @@ test-wheel: set-up
 	$(call install,git python3-venv python3-dev)
 	tests/python/wheel.sh
 
+# FUTHARK names another compiler to compare with.
+benchmarks: all
+	$(call install,python3-venv)
+	python3 -m venv $(BUILD)/baselines
+	$(BUILD)/baselines/bin/pip install -q -r benchmarks/requirements.txt
+	$(BUILD)/baselines/bin/python -B benchmarks/run.py --raido $(BUILD)/raido --chart docs/speed.svg \
+	  $(if $(FUTHARK),--futhark $(FUTHARK))
+
 $(BUILD)/python/installed: tests/python/requirements.txt
 	$(call install,python3-venv python3-dev)
 	python3 -m venv $(BUILD)/python
@@ -64,7 +73,7 @@ lint: set-up $(BUILD)/python/installed
 	clang-format-19 --dry-run --Werror $$(git ls-files '*.cpp' '*.c' '*.h' '*.hpp')
 	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py' '*.pyi')
 	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py' '*.pyi')
-	$(BUILD)/python/bin/mypy python/raido benchmarks/embedded $$(git ls-files 'tests/*.py' ':!tests/python')
+	$(BUILD)/python/bin/mypy python/raido benchmarks $$(git ls-files 'tests/*.py' ':!tests/python')
 	git ls-files 'src/*.cpp' 'python/*.cpp' 'tests/cpp/*.cpp' 'benchmarks/*.cpp' \
 	  | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy
 

@@ -45,6 +45,7 @@ enum {
   RD_CL_BINARIES = 0x1166,
   RD_CL_BUILD_LOG = 0x1183,
   RD_CL_TYPE_CPU = 2,
+  RD_CL_TYPE_GPU = 4,
   RD_CL_READ_WRITE = 1,
   RD_CL_ALLOCATION_FAILURE = -4,
   RD_CL_OUT_OF_HOST_MEMORY = -6,
@@ -210,12 +211,14 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
         NULL);
   snprintf(device->name, sizeof device->name, "%.160s (OpenCL driver %.60s)", name, version);
   const int wanted = worker->context->config->device.block_size;
-  const bool is_processor = cl->is_processor = (type & RD_CL_TYPE_CPU) != 0;
+  const bool is_processor = cl->is_processor =
+      (type & (RD_CL_TYPE_CPU | RD_CL_TYPE_GPU)) == RD_CL_TYPE_CPU;
   device->block_size = rd_min_i64(wanted > 0 ? wanted : is_processor ? 32 : 256, (int64_t)largest);
   device->processors = units;
   device->blocks = 8 * device->processors;
-  // The rest is for the folds' own arrays.
-  device->pool_limit = (int64_t)rd_min_u64(local_memory, 1 << 16) / 2;
+  // The rest is for the folds' own arrays. A processor gains nothing from a row for each block, and
+  // PoCL 3.1 can miscompile the barriers in such a kernel.
+  device->pool_limit = is_processor ? -1 : (int64_t)rd_min_u64(local_memory, 1 << 16) / 2;
   // PoCL keeps its own cache, and would compile every kernel in advance to give a binary.
   device->caches_kernels = !is_processor;
   if (!cl->queue) {

@@ -46,25 +46,59 @@ RD_VCONVERT(i32, f32, (rd_ru32)__builtin_convertvector(rd_vselect_f32(
 RD_VCONVERT(i32, f64, rd_small_i32_from_f64(rd_vselect_f64(
     rd_vlt_f64(rd_vabs_f64(x), rd_vsplat_f64(0x1p31)), x, rd_vsplat_f64(-0x1p31))))
 
-// ---- Division of integers. No divisor is 0. Below 2^53, a quotient of doubles is never rounded
-// across an integer.
+// ---- Division of integers. No divisor is 0. Multiplying by the reciprocal lets the C compiler
+// move the one division out of a loop whose divisor does not change.
 
-#define RD_VDIVIDE_32(T, divide, remainder, round) \
+// Half a unit towards `side` keeps the product's rounding from crossing an integer.
+#define RD_VDIVIDE_32(T, divide, remainder, round, side) \
   RD_INLINE rd_vu32 rd_v##divide##_##T(rd_vu32 x, rd_vu32 y) { \
-    return rd_vu32_from_f64(rd_v##round##_f64(rd_vdiv_f64(rd_vf64_from_##T(x), rd_vf64_from_##T(y)))); } \
+    const rd_vf64 dividend = rd_vf64_from_##T(x), divisor = rd_vf64_from_##T(y); \
+    const rd_vf64 nudged = rd_vadd_f64(dividend, rd_vcopysign_f64(rd_vsplat_f64(0.5), side)); \
+    return rd_v##T##_from_f64(rd_v##round##_f64(rd_vmul_f64(nudged, rd_vdiv_f64(rd_vsplat_f64(1), divisor)))); } \
   RD_INLINE rd_vu32 rd_v##remainder##_##T(rd_vu32 x, rd_vu32 y) { \
     return x - y * rd_v##divide##_##T(x, y); }
-#define RD_VDIVIDE_64(T, divide, remainder, round) \
+RD_VDIVIDE_32(i32, div, mod, floor, divisor)
+RD_VDIVIDE_32(i32, quot, rem, trunc, dividend)
+RD_VDIVIDE_32(u32, div, mod, trunc, divisor)
+
+#ifdef RD_AVX512
+// The reciprocal is a little too small, so no estimate is too great. The first gives 48 bits of the
+// quotient, and the second the rest, but for a last 1.
+RD_INLINE rd_ru64 rd_divide_register(rd_ru64 x, rd_ru64 y) {
+  const rd_rf64 reciprocal = (1 - 0x1p-49) / __builtin_convertvector(y, rd_rf64);
+  rd_ru64 quotient = __builtin_convertvector(__builtin_convertvector(x, rd_rf64) * reciprocal, rd_ru64);
+  x -= quotient * y;
+  const rd_ru64 more = __builtin_convertvector(__builtin_convertvector(x, rd_rf64) * reciprocal, rd_ru64);
+  quotient += more;
+  return RD_BLEND_u64(RD_COMPARE_u64(x - more * y, y, <, 1, 17), quotient, quotient + 1);
+}
+RD_V2_64(div_, u64, u64, rd_divide_register(x, y))
+RD_INLINE rd_vu64 rd_vquot_i64(rd_vu64 x, rd_vu64 y) {
+  const rd_vu64 sign = rd_vshr_i64(rd_vxor_u64(x, y), rd_vsplat_u64(63));
+  return rd_vsub_u64(rd_vxor_u64(rd_vdiv_u64(rd_vabs_i64(x), rd_vabs_i64(y)), sign), sign);
+}
+// Where the signs differ, rounding down is rounding the magnitude up.
+RD_INLINE rd_vu64 rd_vdiv_i64(rd_vu64 x, rd_vu64 y) {
+  const rd_vu64 sign = rd_vshr_i64(rd_vxor_u64(x, y), rd_vsplat_u64(63)), divisor = rd_vabs_i64(y);
+  const rd_vu64 dividend = rd_vadd_u64(rd_vabs_i64(x), rd_vand_u64(sign, rd_vadd_u64(divisor, sign)));
+  return rd_vsub_u64(rd_vxor_u64(rd_vdiv_u64(dividend, divisor), sign), sign);
+}
+#else
+// Other processors convert only 32-bit integers in vectors. Below 2^53, a quotient of doubles is
+// never rounded across an integer.
+#define RD_VDIVIDE_64(T, divide, round) \
   RD_LANEWISE_2(rd_any_##divide##_##T, T, u64, rd_##divide##_##T) \
   RD_OUTLINED rd_vu64 rd_v##divide##_##T(rd_vu64 x, rd_vu64 y) { \
     const rd_vf64 dividend = rd_vf64_from_##T(x), divisor = rd_vf64_from_##T(y); \
-    return __builtin_expect(rd_all_below_f64(dividend, RD_WIDE_LIMIT < 0x1p53 ? RD_WIDE_LIMIT - 1 : 0x1p53), 1) \
+    return __builtin_expect(rd_all_below_f64(dividend, RD_WIDE_LIMIT - 1), 1) \
         ? rd_small_i64_from_f64(rd_v##round##_f64(rd_vdiv_f64(dividend, divisor))) \
-        : rd_any_##divide##_##T(x, y); } \
+        : rd_any_##divide##_##T(x, y); }
+RD_VDIVIDE_64(i64, div, floor) RD_VDIVIDE_64(i64, quot, trunc) RD_VDIVIDE_64(u64, div, trunc)
+#endif
+#define RD_VREMAINDER_64(T, divide, remainder) \
   RD_INLINE rd_vu64 rd_v##remainder##_##T(rd_vu64 x, rd_vu64 y) { \
     return rd_vsub_u64(x, rd_vmul_u64(y, rd_v##divide##_##T(x, y))); }
-RD_VDIVIDE_32(i32, div, mod, floor) RD_VDIVIDE_32(i32, quot, rem, trunc) RD_VDIVIDE_32(u32, div, mod, trunc)
-RD_VDIVIDE_64(i64, div, mod, floor) RD_VDIVIDE_64(i64, quot, rem, trunc) RD_VDIVIDE_64(u64, div, mod, trunc)
+RD_VREMAINDER_64(i64, div, mod) RD_VREMAINDER_64(i64, quot, rem) RD_VREMAINDER_64(u64, div, mod)
 
 // ---- The commonest single-precision functions are here, since a call into a library would spill
 // every vector register.

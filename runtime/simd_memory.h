@@ -91,8 +91,6 @@ RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) R
 #define rd_vcompress_u16 rd_compress_lanes_u16
 #define rd_scatter_u8 rd_scatter_lanes_u8
 #define rd_scatter_u16 rd_scatter_lanes_u16
-#define rd_gather_u8 rd_gather_lanes_u8
-#define rd_gather_u16 rd_gather_lanes_u16
 #ifdef RD_AVX512
 #define RD_VSPARSE_32(T) \
   RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
@@ -125,6 +123,44 @@ RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) R
 #define RD_VSPARSE_64 RD_VSPARSE_32
 #endif
 RD_VSPARSE_32(u32) RD_VSPARSE_32(f32) RD_VSPARSE_64(u64) RD_VSPARSE_64(f64)
+#define rd_gather_u8 rd_gather_lanes_u8
+#define rd_gather_u16 rd_gather_lanes_u16
+
+// Elements up to four apart, by a stride that is known only when the program runs. AVX-512 loads
+// exactly the span that they cover, and shuffles it.
+#ifdef RD_AVX512
+RD_VECTOR(rd_rchar, char, 64);
+RD_INLINE bool rd_is_close(int64_t stride, rd_vbool m) { return (uint64_t)stride - 1 < 4 && rd_all(m); }
+RD_INLINE rd_ru32 rd_load_span(const void* p, int bytes, int part) {
+  const int left = rd_min_i32(rd_max_i32(bytes - 64 * part, 0), 64);
+  return (rd_ru32)__builtin_ia32_loaddquqi512_mask((const char*)((uintptr_t)p + 64u * (unsigned)part), (rd_rchar){0},
+                                                   left == 64 ? ~0ull : (1ull << left) - 1);
+}
+// Up to 32 bits at each of sixteen offsets, in bytes, of which `last` is the greatest.
+RD_INLINE rd_ru32 rd_load_offsets(const void* p, rd_ru32 offsets, int last, int size) {
+  rd_ru32 words = rd_permute_u32(rd_load_span(p, last + size, 0),
+                                 size > 1 ? rd_load_span(p, last + size, 1) : offsets, offsets / 4);
+  if (size == 4) {
+    words = rd_vselect_u32(rd_vlt_u32(offsets, rd_vsplat_u32(128)), words, rd_permute_u32(
+        rd_load_span(p, last + size, 2), rd_load_span(p, last + size, 3), offsets / 4));
+  }
+  return size == 4 ? words : words >> offsets % 4 * 8 & ((1u << 8 * size) - 1);
+}
+#define RD_LOAD_CLOSE(T, p, stride) \
+  (rd_v##T)rd_load_offsets(p, RD_IOTA_32 * (rd_u32)(stride * sizeof(rd_##T)), \
+                           (int)((RD_LANES - 1) * stride * sizeof(rd_##T)), sizeof(rd_##T))
+#define RD_VSTRIDED(T) \
+  RD_INLINE rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
+    return rd_is_close(stride, m) ? RD_LOAD_CLOSE(T, p, (size_t)stride) \
+                                  : rd_gather_##T(p, rd_vlinear_u64(0, (rd_u64)stride), m); }
+#else
+#define RD_VSTRIDED RD_VSTRIDED_BY_GATHER
+#endif
+#define RD_VSTRIDED_BY_GATHER(T) \
+  RD_INLINE rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
+    return rd_gather_##T(p, rd_vlinear_u64(0, (rd_u64)stride), m); }
+RD_VSTRIDED(u8) RD_VSTRIDED(u16) RD_VSTRIDED(u32) RD_VSTRIDED(f32)
+RD_VSTRIDED_BY_GATHER(u64) RD_VSTRIDED_BY_GATHER(f64)
 
 // Offsets that the compiler could not prove consecutive often are, which is cheap to notice. Some
 // lane must be active.
@@ -142,8 +178,6 @@ RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
   RD_INLINE rd_v##T rd_vload_reversed_##T(const void* p, rd_vbool m) { \
     return rd_vpermute_##S(rd_vload_masked_##T((const rd_##T*)p - (RD_LANES - 1), \
                                                rd_vpermute_bool(m, -1u, -1u)), -1u, -1u); } \
-  RD_INLINE rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
-    return rd_gather_##T(p, rd_vlinear_u64(0, (rd_u64)stride), m); } \
   RD_INLINE void rd_vstore_strided_##T(void* p, int64_t stride, rd_v##T x, rd_vbool m) { \
     rd_scatter_##T(p, rd_vlinear_u64(0, (rd_u64)stride), x, m); }
 RD_VGATHER(u8, u32) RD_VGATHER(u16, u32) RD_VGATHER(u32, u32) RD_VGATHER(f32, f32)

@@ -51,12 +51,15 @@ std::vector<Pass> passes_for(Target target) {
       {"hoist", optimise::hoist},
       {"simplify-hoisted", simplify<RuleBook::Full>},
       {"fuse", optimise::fuse},
+      {"unflatten", optimise::unflatten},
       {"cse-fused", optimise::merge_common_subexpressions},
       {"hoist-fused", optimise::hoist},
       {"simplify-fused", simplify<RuleBook::Full>},
       {"sink", optimise::sink_reads},
   };
   if (target == Target::Gpu) {
+    // A flat index space is what a kernel wants.
+    std::erase_if(passes, [](const Pass& pass) { return pass.name == "unflatten"; });
     passes.push_back({"distribute", in_context<parallel::gpu::distribute>});
     passes.push_back({"simplify-distributed", simplify<RuleBook::Gpu>});
     passes.push_back({"schedule", in_context<parallel::gpu::schedule>});

@@ -75,6 +75,11 @@ ir::Program flatten_row_operators(const ir::Program& program, Workspace& workspa
 /// Fuses SOACs, vertically and horizontally, without repeating expensive work.
 ir::Program fuse(const ir::Program& program, Workspace& workspace);
 
+/// Turns a SOAC over a flattened index space back into a nest, which needs no division.
+///
+///     soac k < n * m: f (k / m) (k % m)   =>   soac i < n: soac j < m: f i j
+ir::Program unflatten(const ir::Program& program, Workspace& workspace);
+
 /// For each map whose array is only read by others, why fusion left it in memory.
 std::vector<Remark> explain_unfused(const ir::Program& program);
 

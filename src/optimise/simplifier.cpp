@@ -14,8 +14,13 @@ bool is_reusable(const Statement& statement) {
 
 }  // namespace
 
-Simplifier::Simplifier(Workspace& workspace, RuleBook book, const ir::FunctionTable& functions)
+Simplifier::Simplifier(Workspace& workspace, RuleBook book, const ir::FunctionTable& functions,
+                       const ir::Program& old)
     : Builder(workspace.context), ownership(functions), workspace_(workspace) {
+  ownership.analyse(old.constants);
+  for (const ir::Function& function : old.functions) {
+    ownership.analyse(function.body);
+  }
   rules_.resize(static_cast<int>(ir::Kind::Differentiate) + 1);
   for (const auto family : {scalar_rules, index_rules, array_rules, control_rules, soac_rules}) {
     for (const Rule& rule : family()) {
@@ -194,12 +199,9 @@ ir::Function Walk::rewrite(const ir::Function& function) {
 ir::Program apply_rules(const ir::Program& program, Workspace& workspace, RuleBook book,
                         const ir::OperandSet& pulled) {
   const ir::FunctionTable functions = program.function_table();
-  Simplifier simplifier(workspace, book, functions);
+  Simplifier simplifier(workspace, book, functions, program);
   simplifier.pulled = pulled;
-  simplifier.ownership.analyse(program.constants);
-  for (const ir::Function& function : program.functions) {
-    simplifier.ownership.analyse(function.body);
-  }
+
   return Walk(simplifier).rewrite(program);
 }
 

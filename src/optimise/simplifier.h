@@ -54,7 +54,8 @@ std::vector<Rule> soac_rules();
 /// A builder that applies the rules to each statement, and reuses equal scalars and views.
 class Simplifier : public ir::Builder {
  public:
-  Simplifier(Workspace& workspace, RuleBook book, const ir::FunctionTable& functions);
+  Simplifier(Workspace& workspace, RuleBook book, const ir::FunctionTable& functions,
+             const ir::Program& old);
 
   Ranges ranges;
   /// Of the old program and of what has been emitted, so that for a new array `is_consumed` says

@@ -1,94 +1,136 @@
-"""Runs random programs in different ways, which must agree.
+"""Runs random programs in different ways, which must agree with the interpreter on unoptimised IR.
 
-RAIDO_SEED chooses the programs, and RAIDO_BATCHES how many files of them there are.
+RAIDO_SEED chooses the first batch of programs, RAIDO_BATCHES how many batches there are, and
+RAIDO_BACKENDS the ways: back ends, or `optimiser` for the interpreter on optimised IR.
 """
 
 import os
 import random
+import subprocess
+from collections.abc import Callable
 
-from commands.generator import Generator, header
-from commands.support import CommandTest
+from commands.generator import INTEGERS, Expression, Generator, header, shrink
+from commands.support import RAIDO, CommandTest
 
-SEED = int(os.environ.get("RAIDO_SEED", "1"))
-BATCHES = int(os.environ.get("RAIDO_BATCHES", "2"))
-BACKENDS = os.environ.get("RAIDO_BACKENDS", "c multicore").split()
-FUNCTIONS = 12
-PARAMETERS = "[n] [m] (x: t) (xs: [n]t) (ys: [m]t) (a: [n][m]t)"
+FIRST = int(os.environ.get("RAIDO_SEED", "1"))
+SEEDS = range(FIRST, FIRST + int(os.environ.get("RAIDO_BATCHES", "2")))
+WAYS = os.environ.get("RAIDO_BACKENDS", "optimiser c multicore").split()
+BATCH_SIZE = 10
+
+# Calls a function at each pair of sizes, on scrambled numbers, and digests each result.
+DRIVER = """
+def scrambled (seed: i64) (i: i64) = T.i64 ((i * 7919 + seed * 104729) % 211 - 100)
+def digest (vs: []t) = foldl (\\sum v -> sum * 31 + T.to_i64 v) 0 (#[opaque] vs)
+def at_sizes (f: (n: i64) -> (m: i64) -> t -> [n]t -> [m]t -> [n][m]t -> i64) sizes =
+  loop sum = 0 for (n, m) in sizes do
+    let xs = #[opaque] tabulate n (scrambled 1)
+    let ys = #[opaque] tabulate m (scrambled 2)
+    in sum * 37 + f n m (scrambled n m) xs ys (#[opaque] tabulate_2d n m scrambled)
+"""
+SIZES = "[0i64, 1i64, 4i64, 19i64, 3i64] [2i64, 0i64, 3i64, 5i64, 33i64]"
 
 # Along one direction: forward mode, reverse mode and central differences agree.
 DERIVATIVES = """
-def agree [n] [m] (f: (t, [n]t, [m]t, [n][m]t) -> t) x xs ys a =
+def agree (f: (n: i64) -> (m: i64) -> t -> [n]t -> [m]t -> [n][m]t -> t) (n, m) =
+  let wave (i: i64) (j: i64) = f64.sin (f64.i64 (3 * i + 7 * j + 1))
+  let (x, xs, ys, a) = #[opaque] (0.3, tabulate n (wave 1), tabulate m (wave 2), tabulate_2d n m wave)
+  let g (x, xs, ys, a) = f n m x xs ys a
   let change = (0.5, map f64.cos xs, map f64.sin ys, map (map f64.cos) a)
   let (dx, dxs, dys, da) = change
   let step h =
     let move vs ds = map2 (\\v d -> v + h * d) vs ds
-    in f (x + h * dx, move xs dxs, move ys dys, map2 move a da)
-  let forward = jvp f (x, xs, ys, a) change
-  let (gx, gxs, gys, ga) = vjp f (x, xs, ys, a) 1
+    in g (x + h * dx, move xs dxs, move ys dys, map2 move a da)
+  let forward = jvp g (x, xs, ys, a) change
+  let (gx, gxs, gys, ga) = vjp g (x, xs, ys, a) 1
   let dot us vs = f64.sum (map2 (*) us vs)
   let backward = gx * dx + dot gxs dxs + dot gys dys + dot (flatten ga) (flatten da)
   let is_near tolerance v = f64.abs (v - forward) <= tolerance * (1 + f64.abs forward)
-  in (is_near 1e-7 backward, is_near 1e-2 ((step 1e-7 - step (-1e-7)) / 2e-7))
+  in is_near 1e-7 backward && is_near 1e-2 ((step 1e-7 - step (-1e-7)) / 2e-7)
 """
 
 
-def arguments(choices: random.Random, number: str, n: int, m: int) -> str:
-    def value(*shape: int) -> str:
-        if 0 in shape:
-            return "empty(" + "".join(f"[{size}]" for size in shape) + number + ")"
-        if shape:
-            return "[" + ", ".join(value(*shape[1:]) for _ in range(shape[0])) + "]"
-        return str(choices.randrange(-9, 10)) if number == "i32" else f"{choices.random():.3f}"
+def program(prelude: str, calls: str, functions: list[Expression]) -> str:
+    """`calls` is the code that uses one function, `{}`, at the `sizes`."""
+    definitions = [
+        f"def f{number} n m (x: t) (xs: [n]t) (ys: [m]t) (a: [n][m]t) = {function}\n"
+        for number, function in enumerate(functions)
+    ]
+    results = ", ".join(calls.format(f"f{number}") for number in range(len(functions)))
+    return f"{prelude}{''.join(definitions)}def main ns ms = let sizes = zip ns ms in [{results}]\n"
 
-    return " ".join([value(), value(n), value(m), value(n, m)])
 
-
-def block(entry: str, cases: list[tuple[str, str]]) -> str:
-    lines = [f"-- input {{ {given} }} output {{ {wanted} }}\n" for given, wanted in cases]
-    return f"\n-- ==\n-- entry: {entry}\n" + "".join(lines)
+def wrapped(text: str, expression: Expression) -> Expression:
+    return Expression(text.format("\0"), (expression,), text.format(expression.leaf))
 
 
 class RandomPrograms(CommandTest):
-    def check(self, source: str, functions: dict[str, str], modes: list[str]) -> None:
-        """A failure shows the functions that it names."""
+    def outcome(self, way: str, source: str, sizes: str = SIZES) -> str:
+        """What the program prints, or its error."""
         self.write("p.fut", source)
-        for mode in modes:
-            try:
-                self.raido("test", mode, "--pass-compiler-option=-w", "p.fut")
-            except AssertionError as failure:
-                named = [text for name, text in functions.items() if f" {name} " in str(failure)]
-                self.fail(f"{mode}: {failure}\n" + "\n".join(named or functions.values()))
+        commands = {
+            "interpreter": [[RAIDO, "run", "-w", "p.fut"]],
+            "optimiser": [[RAIDO, "dev", "-e", "main", "p.fut"]],
+        }.get(way, [[RAIDO, way, "-w", "p.fut"], ["./p"]])
+        environment = {**self.environment, "RAIDO_VERIFY": "1"}
+        for command in commands:
+            result = subprocess.run(
+                command, input=sizes, capture_output=True, text=True, cwd=self.folder, env=environment
+            )
+            if result.returncode != 0:
+                return f"status {result.returncode}: {result.stderr}"
+        return result.stdout
+
+    def check(self, functions: list[Expression], fault: Callable[[list[Expression]], str]) -> None:
+        """Reports the first function that shows a fault alone, shrunk, or else the whole batch's."""
+        if whole := fault(functions):
+            for function in functions:
+                if fault([function]):
+                    self.fail(fault([shrink(function, lambda each: bool(fault([each])))]))
+            self.fail(whole)
+
+    def difference(self, source: str) -> str:
+        expected = self.outcome("interpreter", source)
+        self.assertNotIn("status", expected, source)
+        for way in WAYS:
+            if (found := self.outcome(way, source)) != expected:
+                return f"{source}\n{way} gives {found}\nand the interpreter {expected}"
+        return ""
+
+    def compare_batch(self, seed: int) -> None:
+        generator = Generator(random.Random(seed), smooth=False)
+        prelude = header(INTEGERS[seed % len(INTEGERS)]) + DRIVER
+        digests = ["T.to_i64 {}", "digest {}", "digest (flatten {})"]
+        functions = [
+            wrapped(digests[number % 3], generator.function(4, generator.shape(number % 3)))
+            for number in range(BATCH_SIZE)
+        ]
+        self.check(functions, lambda some: self.difference(program(prelude, "at_sizes {} sizes", some)))
 
     def test_back_ends_agree_with_the_interpreter(self) -> None:
-        for seed in range(SEED, SEED + BATCHES):
-            choices = random.Random(seed)
-            generator = Generator(choices, smooth=False)
-            functions = {
-                f"f{index}": f"entry f{index} {PARAMETERS} = {generator.function(4)}"
-                for index in range(FUNCTIONS)
-            }
-            source = header("i32") + "\n".join(functions.values()) + "\n"
-            self.write("p.fut", source)
-            inputs = [arguments(choices, "i32", n, m) for n, m in [(0, 2), (1, 0), (4, 3), (19, 9)]]
-            for name in functions:
-                command = ["run", "-w", "-e", name, "p.fut"]
-                results = [self.raido(*command, stdin=given).strip() for given in inputs]
-                source += block(name, list(zip(inputs, results, strict=True)))
+        for seed in SEEDS:
             with self.subTest(seed=seed):
-                self.check(source, functions, [f"--backend={backend}" for backend in BACKENDS])
+                self.compare_batch(seed)
+
+    def test_a_check_that_the_result_needs_still_fails(self) -> None:
+        for seed in SEEDS:
+            indices = Generator(random.Random(seed), smooth=False).function(3, ("n",))
+            function = wrapped("digest (map (\\e -> ys[m + small e 3]) {})", indices)
+            source = program(header("i32") + DRIVER, "at_sizes {} sizes", [function])
+            for way in ["interpreter", *WAYS]:
+                with self.subTest(seed=seed, way=way):
+                    self.assertIn("out of bounds", self.outcome(way, source), source)
+
+    def disagreement(self, functions: list[Expression]) -> str:
+        calls = "(loop good = true for each in sizes do good && agree {} each)"
+        source = program(header("f64") + DERIVATIVES, calls, functions)
+        for way in ["interpreter", WAYS[-1]]:
+            found = self.outcome(way, source, "[0i64, 2i64, 5i64] [2i64, 3i64, 2i64]")
+            if found != f"[{', '.join(['true'] * len(functions))}]\n":
+                return f"{source}\n{way} gives {found}"
+        return ""
 
     def test_derivatives_agree(self) -> None:
-        for seed in range(SEED, SEED + BATCHES):
-            choices = random.Random(seed)
-            generator = Generator(choices, smooth=True)
-            functions = {
-                f"f{index}": f"entry f{index} {PARAMETERS} = agree (\\(x, xs: [n]t, ys: [m]t, "
-                f"a: [n][m]t) -> {generator.function(4)}) x xs ys a"
-                for index in range(FUNCTIONS // 2)
-            }
-            source = header("f64") + DERIVATIVES + "\n".join(functions.values()) + "\n"
-            inputs = [arguments(choices, "f64", n, m) for n, m in [(0, 2), (2, 3), (5, 2)]]
-            for name in functions:
-                source += block(name, [(given, "true true") for given in inputs])
+        for seed in SEEDS:
+            generator = Generator(random.Random(seed), smooth=True)
             with self.subTest(seed=seed):
-                self.check(source, functions, ["-i", f"--backend={BACKENDS[-1]}"])
+                self.check([generator.function(4, ()) for _ in range(4)], self.disagreement)

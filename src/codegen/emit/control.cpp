@@ -168,13 +168,38 @@ void Emitter::emit(const Statement& statement, const If& branch) {
       !is_harmless(branch.else_body));
 }
 
+/// Where lanes leave a loop at different times, each keeps its last state. So an array stays where
+/// it is, and the lanes that still run overwrite their part.
+bool Emitter::is_overwritten(const Statement& loop, std::size_t position) const {
+  const Operand result = loop.results[position];
+  return result->is_array() && !flow_.is_in_place(result) && gang_ != nullptr &&
+         gang_->lanes->diverges(*loop.as<Loop>());
+}
+
+void Emitter::overwrite_state(const Statement& statement, const Values& state, Values given) {
+  const Loop& loop = *statement.as<Loop>();
+  for (std::size_t position = 0; position < state.size(); ++position) {
+    const auto is_source = [&](Operand parameter) {
+      return flow_.may_alias(parameter, loop.body.results[position]);
+    };
+    if (is_overwritten(statement, position) && std::ranges::any_of(loop.parameters, is_source)) {
+      given[position] = duplicate(given[position]);
+    }
+  }
+  for (std::size_t position = 0; position < state.size(); ++position) {
+    if (is_overwritten(statement, position)) {
+      copy(state[position], given[position]);
+    }
+  }
+}
+
 /// Runs the loop's body once, and assigns the next state in the lanes of `mask`.
 void Emitter::emit_trip(const Statement& statement, const Values& state, const Code& mask) {
   const Loop& loop = *statement.as<Loop>();
   BodyOptions options{.results_escape = true};
   std::vector<std::size_t> carried;
   for (std::size_t position = 0; position < state.size(); ++position) {
-    if (!flow_.is_in_place(statement.results[position])) {
+    if (!flow_.is_in_place(statement.results[position]) && !is_overwritten(statement, position)) {
       carried.push_back(position);
       if (state[position].is_array()) {
         options.owned.push_back(loop.parameters[position]);
@@ -186,6 +211,7 @@ void Emitter::emit_trip(const Statement& statement, const Values& state, const C
     for (const std::size_t position : carried) {
       next[position] = prepared(state[position], given[position]);
     }
+    overwrite_state(statement, state, given);
   });
   // A lane that has left the loop never returns, so only what is used afterwards need be kept.
   for (const std::size_t position : carried) {
@@ -203,6 +229,8 @@ void Emitter::emit(const Statement& statement, const Loop& loop) {
     if (flow_.is_in_place(statement.results[position])) {
       state.push_back(initial);
       still_used.push_back(initial);
+    } else if (is_overwritten(statement, position)) {
+      still_used.push_back(state.emplace_back(duplicate(initial)));
     } else if (initial.is_array()) {
       state.push_back(declare(parameter, varies(parameter)));
       assign(state.back(), prepared(state.back(), initial));
@@ -245,7 +273,8 @@ void Emitter::emit(const Statement& statement, const Loop& loop) {
   }
   bind(statement.results, state);
   for (std::size_t position = 0; position < state.size(); ++position) {
-    if (state[position].is_array() && !flow_.is_in_place(statement.results[position])) {
+    if (state[position].is_array() && !flow_.is_in_place(statement.results[position]) &&
+        !is_overwritten(statement, position)) {
       own(state[position].block);
     }
   }

@@ -182,6 +182,8 @@ class Emitter {
   void emit(const Statement& statement, const ir::Loop& loop);
   void emit_branch(const Statement& statement, const ir::Body& body,
                    const Destinations& destinations, const Code& mask);
+  bool is_overwritten(const Statement& loop, std::size_t position) const;
+  void overwrite_state(const Statement& statement, const Values& state, Values given);
   void emit_trip(const Statement& statement, const Values& state, const Code& mask);
   bool varies(Operand operand) const { return gang_ != nullptr && gang_->lanes->varies(operand); }
   /// The active lanes, as an expression.

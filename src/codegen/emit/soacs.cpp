@@ -174,14 +174,15 @@ void Emitter::emit_loops(const Sweep& sweep) {
     out_.count(sweep.begin, sweep.end,
                [&](const Code& index) { emit_scalar_iteration(sweep, {Scalar::I64, index}); });
   };
+  const auto vector_loop = [&] { in_scope([&] { emit_vector_sweep(sweep); }); };
   if (gang_ != nullptr) {
     count_to(value(sweep.soac().width), "i",
              [&](const Value& index) { emit_scalar_iteration(sweep, index); });
   } else if (sweep.vectorises != "0" && planner_.plan(*sweep.statement).has_scalar_edges) {
     // The code for the edges is the scalar version too, which runs if the interior is left empty.
-    emit_vector_sweep(sweep);
+    vector_loop();
   } else {
-    out_.branch(sweep.vectorises, [&] { emit_vector_sweep(sweep); }, scalar_loop);
+    out_.branch(sweep.vectorises, vector_loop, scalar_loop);
   }
 }
 

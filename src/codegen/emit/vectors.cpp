@@ -199,6 +199,11 @@ void Emitter::emit_gang_iteration(const Sweep& sweep, const Lanewise& reductions
       fold_into(combine, sink.targets, given);
     } else if (keeps_lanes_apart(sink)) {
       fold_into(combine, partial_set(reductions.partials[position], set), given, gang_->mask);
+    } else if (folds_rows_in_lanes(*sink.output.output)) {
+      Values rows;
+      std::ranges::transform(given, std::back_inserter(rows),
+                             [&](const Value& each) { return densely(each); });
+      fold_into(combine, reductions.partials[position], rows);
     } else {
       each_lane(given, [&](const Values& one_lane) { fold_into(combine, sink.targets, one_lane); });
     }
@@ -331,6 +336,17 @@ std::vector<Values> Emitter::declare_partials(const Sweep& sweep, int sets) {
   std::vector<Values> partials;
   for (const Sink& sink : sweep.sinks) {
     Values& accumulators = partials.emplace_back();
+    for (const Value& neutral : folds_rows_in_lanes(*sink.output.output)
+                                    ? values(sink.output->combiner.neutral)
+                                    : Values()) {
+      Codes shape = neutral.shape;
+      shape.emplace_back("RD_LANES");
+      const Value room = allocate(neutral.element, shape, "partial", false);
+      in_gang(*sweep.statement, "0", "RD_LANES", false, [&](const Value& /*index*/) {
+        copy(accumulators.emplace_back(dense_view(neutral.element, room.text, neutral.shape)),
+             neutral);
+      });
+    }
     for (const Value& neutral :
          keeps_lanes_apart(sink) ? values(sink.output->combiner.neutral) : Values()) {
       accumulators.push_back({neutral.element, out_.name("partial"), Form::Varying});
@@ -403,10 +419,16 @@ void Emitter::fold_in_order(const Sink& sink, const Values& buffers, const Sweep
 void Emitter::fold_partials(const Sweep& sweep, const std::vector<Values>& partials, int sets) {
   for (std::size_t position = 0; position < partials.size(); ++position) {
     const Sink& sink = sweep.sinks[position];
+    const Lambda& combine = sink.output->combiner.lambda;
+    if (folds_rows_in_lanes(*sink.output.output)) {
+      in_gang(*sweep.statement, "0", "RD_LANES", false, [&](const Value& /*index*/) {
+        each_lane(partials[position],
+                  [&](const Values& one_lane) { fold_into(combine, sink.targets, one_lane); });
+      });
+    }
     if (!keeps_lanes_apart(sink)) {
       continue;
     }
-    const Lambda& combine = sink.output->combiner.lambda;
     const Values first = partial_set(partials[position], "0");
     Values folded;
     in_gang(*sweep.statement, "0", "RD_LANES", false, [&](const Value& /*index*/) {

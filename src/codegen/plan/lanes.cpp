@@ -55,7 +55,8 @@ class Analysis {
     lanes_.spreads[soac_.index] = Spread::Consecutive;
     visit_body(soac_.body);
     for (const BoundOutput& output : outputs_of(statement_)) {
-      if (output->kind == OutputKind::Reduce && !has_array(output.values)) {
+      if (output->kind == OutputKind::Reduce &&
+          (!has_array(output.values) || folds_rows_in_lanes(*output.output))) {
         visit_lambda(output->combiner.lambda);
       }
       if (output->kind == OutputKind::Concatenate ||
@@ -280,9 +281,6 @@ class Analysis {
     for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
       const Operand result = statement.results[position];
       set(result, lanes_.spread(loop.parameters[position]));
-      if (result->is_array() && !flow_.is_in_place(result) && lanes_.diverges(loop)) {
-        refuse("a loop that ends at different times makes new arrays");
-      }
     }
   }
 
@@ -401,6 +399,12 @@ class Analysis {
 };
 
 }  // namespace
+
+bool folds_rows_in_lanes(const Output& output) {
+  return output.kind == OutputKind::Reduce && output.combiner.commutative &&
+         std::ranges::all_of(output.combiner.neutral, &ir::Value::is_array) &&
+         is_elementwise(output.combiner.lambda);
+}
 
 bool is_close(OperandSpan factors, const Flow& flow) {
   double stride = 1;

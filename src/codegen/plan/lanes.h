@@ -14,6 +14,9 @@ constexpr int widest_spacing = 4;
 /// Whether the product of the factors is a constant of at most `widest_spacing`.
 bool is_close(ir::OperandSpan factors, const Flow& flow);
 
+/// Whether the output reduces arrays in such a way that each lane can have its own total.
+bool folds_rows_in_lanes(const ir::Output& output);
+
 /// Rows of an outer array, one to a lane, that the body walks through. They are transposed into a
 /// local array first, which turns a gather for each element into a plain load.
 struct StagedRows {

@@ -45,7 +45,7 @@ double vector_cycles(const Primitive& primitive, Scalar result) {
     return 35 * registers;
   }
   if (is_division(primitive.op) && is_integer(type)) {
-    return is_power_of_two(primitive.operands[1]) ? registers : 35;
+    return is_power_of_two(primitive.operands[1]) ? registers : 20;
   }
   return (primitive.op == Op::Div || primitive.op == Op::Sqrt ? 8 * registers : 0.7) * registers;
 }
@@ -346,7 +346,13 @@ Cost Planner::estimate_gang(const Statement& statement, const Lanes& in_lanes,
   }
   for (const BoundOutput& output : outputs_of(statement)) {
     const Combiner& combiner = output->combiner;
-    if (output->kind == OutputKind::Reduce && has_array(output.values)) {
+    if (folds_rows_in_lanes(*output.output)) {
+      plan.per_gang += vector.of(combiner.lambda.body);
+      for (const Operand row : output.values) {
+        plan.per_gang += vector.moving(row->type, in_lanes.spread(row), false);
+      }
+      at_end += Estimator(*this, nullptr, soac.index).folding(combiner.lambda) * (4 * lanes);
+    } else if (output->kind == OutputKind::Reduce && has_array(output.values)) {
       plan.per_gang += Estimator(*this, nullptr, soac.index).folding(combiner.lambda) * (2 * lanes);
     } else if (output->kind == OutputKind::Reduce) {
       plan.per_gang +=

@@ -188,7 +188,7 @@ Operand cheapen_division(Simplifier& simplifier, const Statement& statement,
   return nullptr;
 }
 
-/// x ** 2  =>  x * x, and 2 ** n  =>  1 << n for a small n
+/// x ** 2  =>  x * x, likewise up to 4, and 2 ** n  =>  1 << n for a small n
 Operand cheapen_power(Simplifier& simplifier, const Statement& statement,
                       const Primitive& operation) {
   if (operation.op != Op::Pow) {
@@ -197,9 +197,9 @@ Operand cheapen_power(Simplifier& simplifier, const Statement& statement,
   const Scalar type = statement.result()->element();
   const Operand base = operation.operands[0];
   const Operand exponent = operation.operands[1];
-  if (exponent->is(2) || (exponent->is(3) && is_integer(type))) {
+  if (exponent->is(2) || exponent->is(3) || exponent->is(4)) {
     const Operand square = simplifier.times(base, base);
-    return exponent->is(2) ? square : simplifier.times(square, base);
+    return exponent->is(2) ? square : simplifier.times(square, exponent->is(3) ? base : square);
   }
   if (is_integer(type) && base->is(2)) {
     const Operand fits =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/soacs.h"
 #include "optimise/simplifier.h"
 
 namespace raido::optimise {
@@ -58,6 +59,26 @@ Replacement split_outputs(Simplifier& simplifier, const Statement& statement,
   return rebind(
       simplifier, statement,
       {operation.width, operation.index, operation.body, std::move(outputs), operation.schedule});
+}
+
+/// An operator that maps one over rows commutes if that one does.
+Replacement commute_rows(Simplifier& simplifier, const Statement& statement,
+                         const Soac& operation) {
+  for (const ir::Output& output : operation.outputs) {
+    if (output.kind != OutputKind::Reduce || output.combiner.commutative) {
+      continue;
+    }
+    ir::Builder aside(simplifier.context);
+    const std::optional<ir::Lambda> inner = ir::element_operator(aside, output.combiner.lambda);
+    const std::vector<ir::Op> operations =
+        inner ? ir::componentwise_operations(*inner) : std::vector<ir::Op>();
+    if (!operations.empty() && std::ranges::all_of(operations, ir::is_commutative)) {
+      Soac soac = operation;
+      soac.outputs[&output - operation.outputs.data()].combiner.commutative = true;
+      return rebind(simplifier, statement, std::move(soac));
+    }
+  }
+  return std::nullopt;
 }
 
 Replacement split_prefix(Simplifier& simplifier, const Statement& statement,
@@ -190,7 +211,7 @@ bool has_fixed_size(const ir::Output& output) {
 bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
   constexpr std::int64_t widest = 9;
   constexpr std::int64_t most_statements = 160;
-  
+
   if (!soac.width->is_constant() || soac.width->constant.bits > 4096 ||
       soac.schedule != ir::Schedule::Undecided ||
       !std::ranges::all_of(soac.outputs, has_fixed_size)) {
@@ -285,6 +306,7 @@ Operand empty_threshold(Simplifier& simplifier, const Statement& /*statement*/,
 std::vector<Rule> soac_rules() {
   return {rule<width_alias>("width-alias"),
           rule<split_outputs>("split-outputs"),
+          rule<commute_rows>("commute-rows"),
           rule<split_prefix>("split-prefix"),
           rule<collect_without_copy>("collect-without-copy"),
           rule<drop_idle_accumulator>("drop-idle-accumulator"),

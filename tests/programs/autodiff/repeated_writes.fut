@@ -1,0 +1,8 @@
+-- Of two writes to one position, one is the result, so only one has a derivative.
+-- ==
+-- input { [3.0, 4.0] } output { [1.0, 1.0] }
+
+def twice [n] (xs: [n]f64) =
+  scatter (replicate n 0) (tabulate (2 * n) (/ 2)) (tabulate (2 * n) (\i -> xs[i / 2]))
+
+def main [n] (xs: [n]f64) = vjp twice xs (replicate n 1)
