@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <array>
+#include <map>
 
 namespace raido::python {
 namespace {
@@ -45,6 +46,33 @@ Element element_of(nb::dlpack::dtype dtype) {
 template <class Array>
 Sizes shape_of(const Array& array) {
   return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
+}
+
+/// Keeps the memory of a dense array that is given up.
+///
+/// A result may lie in that memory, and be given up in turn. If each kept the one before, a loop
+/// would build a chain without end, so all keep the first array that was given up there.
+detail::Keeper keep_given(const Foreign& array) {
+  static auto& firsts = *new std::map<const char*, std::weak_ptr<Foreign>, std::greater<>>();
+  static std::size_t size_to_sweep = 0;
+  const auto end_of = [](const Foreign& each) {
+    return static_cast<const char*>(each.data()) + each.nbytes();
+  };
+  if (firsts.size() >= size_to_sweep) {
+    std::erase_if(firsts, [](const auto& each) { return each.second.expired(); });
+    size_to_sweep = 2 * firsts.size() + 16;
+  }
+  const auto* start = static_cast<const char*>(array.data());
+  std::shared_ptr<Foreign> first;
+  for (auto below = firsts.lower_bound(start); below != firsts.end() && !first;) {
+    first = below->second.lock();
+    below = first ? below : firsts.erase(below);
+  }
+  if (!first || array.nbytes() == 0 || end_of(*first) < end_of(array)) {
+    firsts[start] = first = std::make_shared<Foreign>(array);
+  }
+  // A keeper of its own, since the library overwrites only memory whose keeper is not shared.
+  return std::make_shared<detail::Keeper>(std::move(first));
 }
 
 /// An array for `Framework` that keeps the leaf's memory alive.
@@ -94,11 +122,12 @@ struct CudaTensor {
 
   /// The dense array of this shape that starts `first` elements from the tensor's data.
   Buffer view(std::int64_t first, Sizes shape, bool is_given) const {
+    const bool is_kept = is_given && is_writable;
     const auto address = reinterpret_cast<std::uintptr_t>(array.data()) + first * array.itemsize();
     return {detail::cuda_leaf(element_of(array.dtype()), std::move(shape),
                               Device(Backend::Cuda, array.device_id(), nowhere), address,
-                              is_given && is_writable ? Hold::Given : Hold::Borrowed,
-                              std::make_shared<Foreign>(array))};
+                              is_kept ? Hold::Given : Hold::Borrowed,
+                              is_kept ? keep_given(array) : std::make_shared<Foreign>(array))};
   }
 };
 
@@ -137,7 +166,7 @@ void define_buffers(nb::module_& module) {
 
   module.def("adopt", [](nb::ndarray<nb::c_contig, nb::device::cpu> array) {
     return Buffer{detail::host_leaf(element_of(array.dtype()), shape_of(array), array.data(),
-                                    Hold::Given, std::make_shared<Foreign>(array))};
+                                    Hold::Given, keep_given(Foreign(array)))};
   });
   module.def("blank", [](int element, Sizes shape) {
     return Buffer{detail::new_leaf(static_cast<Element>(element), std::move(shape))};

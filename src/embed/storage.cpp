@@ -17,16 +17,18 @@ using embed::Placement;
 
 /// As the run-time system's own arrays are: aligned for vectors, and in huge pages if it is large.
 Placement allocate_on_host(std::size_t bytes) {
+  constexpr std::size_t line = 64;
   constexpr std::size_t huge_page = 2 << 20;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, bytes < 1024 ? 16 : 64, std::max<std::size_t>(bytes, 1)) != 0) {
+  // glibc's aligned allocations do not reuse the holes that they leave.
+  auto* memory = static_cast<char*>(std::malloc(bytes + line));
+  if (memory == nullptr) {
     throw std::bad_alloc();
   }
-  if (bytes >= 2 * huge_page) {
-    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
-    madvise(static_cast<char*>(memory) + skipped, bytes - skipped, MADV_HUGEPAGE);
+  const auto address = reinterpret_cast<std::uintptr_t>(memory);
+  if (const std::size_t skipped = -address % huge_page; bytes >= 2 * huge_page) {
+    madvise(memory + skipped, bytes - skipped, MADV_HUGEPAGE);
   }
-  return {nullptr, reinterpret_cast<std::uintptr_t>(memory), 0, {memory, std::free}};
+  return {nullptr, address + -address % line, 0, {memory, std::free}};
 }
 
 Placement upload(Gpu* gpu, const void* data, std::size_t bytes) {

@@ -4,6 +4,7 @@ import dataclasses
 import gc
 import pickle
 import unittest
+import weakref
 
 import numpy as np
 from numpy.testing import assert_array_equal
@@ -74,6 +75,13 @@ class Values(unittest.TestCase):
         bumped = self.program.bump(raido.give(xs), 1)
         assert_array_equal(bumped, [1, 3, 3])
         self.assertEqual(np.shares_memory(bumped, xs), self.works_in_place)
+
+    def test_giving_up_results_in_a_loop_keeps_none_of_them(self):
+        xs = self.program.bump(raido.give(ints(0, 0, 0)), 1)
+        second = weakref.ref(xs)
+        xs = self.program.bump(raido.give(xs[1:]), 0)
+        self.assertIsNone(second())
+        assert_array_equal(self.program.bump(raido.give(xs), 1), [2, 1])
 
     def test_what_cannot_be_given_up_is_copied(self):
         frozen = ints(1, 2, 3)
