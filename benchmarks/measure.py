@@ -31,11 +31,17 @@ def arrays_in(data: bytes) -> list[Any]:
 
 def dataset(raido: str, program: Path) -> bytes:
     """The input of the program's test block, in the binary format."""
-    return subprocess.run([raido, "dataget", program, ""], check=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(
+        [raido, "dataget", program, ""], check=True, stdout=subprocess.PIPE
+    ).stdout
 
 
 def time_program(
-    compiler: str, program: Path, data: bytes, entry: str = "main", flags: dict[str, str] | None = None
+    compiler: str,
+    program: Path,
+    data: bytes,
+    entry: str = "main",
+    flags: dict[str, str] | None = None,
 ) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         executable, times = Path(folder, "program"), Path(folder, "times")

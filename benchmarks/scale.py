@@ -23,7 +23,9 @@ def terms(count: int) -> str:
 
 
 def pipeline(count: int) -> str:
-    return "def main (xs: []f32) = xs" + "".join(f"\n  |> map (\\x -> x * 0.5 + {n})" for n in range(count))
+    return "def main (xs: []f32) = xs" + "".join(
+        f"\n  |> map (\\x -> x * 0.5 + {n})" for n in range(count)
+    )
 
 
 def doubling(count: int) -> str:
@@ -66,8 +68,13 @@ def main() -> None:
     print("| --- | --: | --: | --: | --: |")
     for name, generate, count in CASES:
         seconds, megabytes = compile_source(raido, generate(count))
-        alone, tenfold = (compile_source(raido, generate(n), "--library")[0] for n in (count, 10 * count))
-        print(f"| {count:,} {name} | {seconds:.1f} | {megabytes:.0f} | {alone:.2f} | {tenfold:.2f} |", flush=True)
+        alone, tenfold = (
+            compile_source(raido, generate(n), "--library")[0] for n in (count, 10 * count)
+        )
+        print(
+            f"| {count:,} {name} | {seconds:.1f} | {megabytes:.0f} | {alone:.2f} | {tenfold:.2f} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

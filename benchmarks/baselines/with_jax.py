@@ -26,7 +26,9 @@ def kmeans(k: int, rounds: int, points: Array) -> Array:
     return jax.lax.fori_loop(0, rounds, step, points[:k])
 
 
-def mlp_gradient(w1: Array, b1: Array, w2: Array, b2: Array, inputs: Array, targets: Array) -> Array:
+def mlp_gradient(
+    w1: Array, b1: Array, w2: Array, b2: Array, inputs: Array, targets: Array
+) -> Array:
     def loss(w1: Array, b1: Array, w2: Array, b2: Array) -> Array:
         hidden = xp.tanh(inputs @ w1.T / w1.shape[1] + b1)
         return ((hidden @ w2.T / w2.shape[1] + b2 - targets) ** 2).sum()

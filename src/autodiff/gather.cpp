@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "autodiff/adjoints.h"
+#include "autodiff/strips.h"
 #include "ir/ownership.h"
 #include "ir/soacs.h"
 #include "optimise/analysis.h"
+#include "support/temporarily.h"
 
 namespace raido::autodiff {
 namespace {
@@ -49,6 +51,17 @@ void find_sites(std::vector<const Statement*> nest, Operand version, std::vector
       return;
     }
   }
+}
+
+/// Adding 0 to a float is not folded, since it changes -0, which does not matter to an adjoint.
+bool is_zero(Operand value) {
+  if (const auto* alias = ir::defined_by<ir::Alias>(value)) {
+    return is_zero(alias->value);
+  }
+  const auto* map = ir::defined_by<ir::Soac>(value);
+  return value->is(0) ||
+         (map != nullptr && ir::is_map(*map) &&
+          is_zero(map->body.results[ir::position_of(value, value->definition->results)]));
 }
 
 /// Moves one site out of its nest.
@@ -95,6 +108,12 @@ class Gathering {
   /// Whether the new nest has fewer writes, or needs no accumulator.
   bool gains(bool is_accumulator, Operand target, bool may_reduce) const {
     return kept_.size() < indices_.size() ? may_reduce : !is_accumulator && covers(target);
+  }
+
+  /// Whether the old nest would have to collect a matrix, or more, in each of its iterations.
+  bool collects_much() const {
+    return std::ranges::any_of(exported_,
+                               [&](Operand value) { return level_of(value) + value->rank() > 2; });
   }
 
   /// Emits the old nest without the write, and then the new one. Gives the old nest's results.
@@ -224,7 +243,8 @@ class Gathering {
   Operand add_by_map(Operand target, ir::OperandMap<Operand>& chosen, int dimension = 0) {
     if (dimension == target->rank()) {
       const Operand total = sum(chosen);
-      return builder_.plus(builder_.index(target, position(chosen)), total);
+      return is_zero(target) ? total
+                             : builder_.plus(builder_.index(target, position(chosen)), total);
     }
     return builder_.map(target->size(dimension), [&](Operand index) {
       chosen[write_.indices[dimension]] = index;
@@ -272,7 +292,7 @@ class Gatherer {
   ir::Body rewrite(const ir::Body& body) {
     return builder_.body([&] {
       for (const Statement* statement : body.statements) {
-        if (!statement->is<ir::Soac>() || !gather(*statement)) {
+        if (!statement->is<ir::Soac>() || !(cut_into_strips(*statement) || gather(*statement))) {
           descend(*statement);
         }
       }
@@ -281,7 +301,33 @@ class Gatherer {
   }
 
  private:
+  bool cut_into_strips(const Statement& statement) {
+    if (!may_reduce_ || in_soac_ || !workspace_.has_cache ||
+        !only_sums(builder_, *statement.as<ir::Soac>())) {
+      return false;
+    }
+    std::vector<Site> sites;
+    for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
+      if (output->kind == OutputKind::Accumulate) {
+        find_sites({&statement}, output.values[0], sites);
+      }
+    }
+    if (std::ranges::none_of(sites, [&](const Site& site) {
+          Gathering gathering(builder_, site, ownership_);
+          return gathering.plan() && gathering.collects_much();
+        })) {
+      return false;
+    }
+    workspace_.count("sum-in-strips");
+    const Operands results = sum_in_strips(builder_, statement);
+    for (std::size_t position = 0; position < results.size(); ++position) {
+      builder_.bind(ir::Alias{results[position]}, {statement.results[position]});
+    }
+    return true;
+  }
+
   void descend(const Statement& statement) {
+    const Temporarily inside(in_soac_, in_soac_ || statement.is<ir::Soac>());
     if (const auto* soac = statement.as<ir::Soac>()) {
       for (const ir::Output& output : soac->outputs) {
         for (const Operand parameter : output.parameters) {
@@ -332,6 +378,7 @@ class Gatherer {
   optimise::Workspace& workspace_;
   ir::Builder builder_;
   bool may_reduce_;
+  bool in_soac_ = false;
   ir::OperandMap<Operand> accumulators_;
 };
 

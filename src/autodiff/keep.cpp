@@ -7,6 +7,13 @@ namespace {
 
 using ir::OutputKind;
 
+/// Whether the statement needs nothing else that is costly, which would have to run again anyway.
+bool stands_alone(const Statement& statement, const ir::Soac& soac) {
+  return !ir::contains(
+      ir::backward_slice(soac.body, ir::free_variables(statement)),
+      [](const Statement& each) { return std::ranges::any_of(each.results, is_costly); });
+}
+
 const Statement* collect_costly_values(ir::Context& context, const Statement& statement,
                                        bool is_outermost) {
   constexpr std::size_t most_outermost = 4;
@@ -26,8 +33,8 @@ const Statement* collect_costly_values(ir::Context& context, const Statement& st
   for (const Statement* each : soac.body.statements) {
     for (const Operand value : each->results) {
       const bool has_room =
-          !is_outermost ||
-          (!value->is_array() && results.size() < statement.results.size() + most_outermost);
+          !is_outermost || (!value->is_array() && stands_alone(*each, soac) &&
+                            results.size() < statement.results.size() + most_outermost);
       if (has_room && is_costly(value) && !collected.contains(value) &&
           std::ranges::all_of(value->type.shape, is_outside)) {
         soac.body.results.push_back(value);

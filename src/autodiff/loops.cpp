@@ -10,6 +10,12 @@
 namespace raido::autodiff {
 namespace {
 
+bool holds_costly_work(const Statement& statement) {
+  return statement.is<ir::Soac>() && ir::contains({{&statement}}, [](const Statement& each) {
+           return std::ranges::any_of(each.results, is_costly);
+         });
+}
+
 /// Whether the array has no size that some array of the state lacks, constants apart.
 bool is_within_state(Operand array, const ir::Loop& loop) {
   const Operands& shape = array->type.shape;
@@ -37,8 +43,9 @@ Operands values_to_keep(const ir::Loop& loop) {
     for (const Operand result : statement->results) {
       const bool shrinks =
           result->rank() < rank_read && (!result->is_array() || statement->is<ir::If>());
-      const bool is_dear = result->is_array() ? is_costly(result) && is_within_state(result, loop)
-                                              : optimise::is_expensive(*statement);
+      const bool is_dear = result->is_array()
+                               ? holds_costly_work(*statement) && is_within_state(result, loop)
+                               : optimise::is_expensive(*statement);
       if ((shrinks || is_dear) && result->element() != Scalar::Unit &&
           std::ranges::none_of(result->type.shape, is_inner)) {
         kept.push_back(result);

@@ -127,7 +127,7 @@ Compilation compile(std::unique_ptr<ir::Context> context,
                     const std::function<ir::Program(ir::Context&)>& front_end,
                     std::vector<Diagnostic> warnings, const PipelineOptions& options) {
   Compilation result{std::move(context), {}, std::move(warnings)};
-  Workspace workspace{*result.context};
+  Workspace workspace{*result.context, options.target != Target::Gpu};
   const bool verifies = options.verify || std::getenv("RAIDO_VERIFY") != nullptr;
   const auto run = [&](std::string_view name, const std::function<ir::Program()>& pass) {
     const auto start = std::chrono::steady_clock::now();

@@ -227,7 +227,8 @@ class Interpreter {
     const Datum size = get(tuning.otherwise);
     return tuning.compared == nullptr
                ? size
-               : ir::Constant::of(Scalar::Bool, size.integer() <= get(tuning.compared).integer() ? 1 : 0);
+               : ir::Constant::of(Scalar::Bool,
+                                  size.integer() <= get(tuning.compared).integer() ? 1 : 0);
   }
 
   Datum run(const ir::Trace& trace, const Statement& /*statement*/) {

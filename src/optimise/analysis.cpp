@@ -145,8 +145,8 @@ ir::Program map_bodies(const ir::Program& program,
                        const std::function<ir::Body(const ir::Body&)>& replace) {
   ir::Program result = program;
   result.constants = replace(program.constants);
-  for (std::size_t position = 0; position < program.functions.size(); ++position) {
-    result.functions[position].body = replace(program.functions[position].body);
+  for (ir::Function& function : result.functions) {
+    function.body = replace(function.body);
   }
   return result;
 }

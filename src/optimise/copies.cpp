@@ -7,36 +7,26 @@ namespace raido::optimise {
 namespace {
 
 /// Whether the array is all of its memory, in row-major order.
-bool is_whole(Operand array, const ir::OperandSet& given) {
+bool is_whole(Operand array) {
   const Statement* definition = array->definition;
   const Operand viewed = definition != nullptr ? ir::viewed_array(*definition) : nullptr;
   if (viewed != nullptr) {
-    return (definition->is<ir::Alias>() || definition->is<ir::Reshape>()) &&
-           is_whole(viewed, given);
+    return (definition->is<ir::Alias>() || definition->is<ir::Reshape>()) && is_whole(viewed);
   }
-  return definition != nullptr ? !definition->is<ir::Call>() : given.contains(array);
+  return definition != nullptr && !definition->is<ir::Call>();
 }
 
 class CopyRemover {
  public:
-  CopyRemover(const ir::Program& program, ir::Ownership& ownership, Workspace& workspace)
-      : ownership_(ownership), workspace_(workspace) {
-    for (const ir::Function& function : program.functions) {
-      for (std::size_t position = 0; position < function.consumes.size(); ++position) {
-        if (function.consumes[position]) {
-          given_.insert(function.parameters[position]);
-          owned_[&function.body].push_back(function.parameters[position]);
-        }
-      }
-    }
-  }
+  CopyRemover(ir::Ownership& ownership, Workspace& workspace)
+      : ownership_(ownership), workspace_(workspace) {}
 
   /// Walks backwards, so that it knows which arrays are used after each copy.
   ir::Body rewrite(const ir::Body& body) {
     if (!ir::contains(body, std::mem_fn(&Statement::is<ir::Copy>))) {
       return body;
     }
-    ir::OperandSet unneeded(owned_[&body].begin(), owned_[&body].end());
+    ir::OperandSet unneeded;
     for (const Statement* statement : body.statements) {
       unneeded.insert(statement->results.begin(), statement->results.end());
     }
@@ -69,11 +59,8 @@ class CopyRemover {
 
  private:
   bool is_needless(Operand result, const ir::Copy& copy, const ir::OperandSet& unneeded) const {
-    const auto is_spare = [&](Operand root) {
-      return unneeded.contains(root) && is_whole(root, given_);
-    };
-    if (is_whole(copy.array, given_) &&
-        std::ranges::all_of(ownership_.roots(copy.array), is_spare)) {
+    const auto is_spare = [&](Operand root) { return unneeded.contains(root) && is_whole(root); };
+    if (is_whole(copy.array) && std::ranges::all_of(ownership_.roots(copy.array), is_spare)) {
       return !copy.manifest || ir::defined_by<ir::Soac>(copy.array) != nullptr;
     }
     return !copy.manifest && !ownership_.is_consumed(result) && !ownership_.is_consumed(copy.array);
@@ -81,8 +68,6 @@ class CopyRemover {
 
   ir::Ownership& ownership_;
   Workspace& workspace_;
-  ir::OperandSet given_;                       ///< The parameters that callers give up.
-  std::map<const ir::Body*, Operands> owned_;  ///< Those of each function.
 };
 
 }  // namespace
@@ -99,7 +84,7 @@ ir::Program remove_copies(const ir::Program& program, Workspace& workspace) {
       ownership.mark_consumed(result);
     }
   }
-  CopyRemover remover(program, ownership, workspace);
+  CopyRemover remover(ownership, workspace);
   return map_bodies(program, [&](const ir::Body& body) { return remover.rewrite(body); });
 }
 

@@ -14,6 +14,7 @@ namespace raido::optimise {
 /// What a pass works with, besides the program.
 struct Workspace {
   ir::Context& context;
+  bool has_cache = false;  ///< The target is a processor, which gains from working in strips.
   /// How often each named rule has fired.
   std::map<std::string_view, int> fired;
   int total_fired = 0;

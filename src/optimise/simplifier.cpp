@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/temporarily.h"
+
 namespace raido::optimise {
 namespace {
 
@@ -56,6 +58,11 @@ void Simplifier::inherit_certificates(Operand operand) {
 
 void Simplifier::note_fusion(const Statement& map) {
   workspace_.fusions.push_back({map.location, "fused into what reads it"});
+}
+
+bool Simplifier::is_read_repeatedly(Operand array) const {
+  const auto made = loop_depths_.find(array);
+  return made != loop_depths_.end() && loop_depth - made->second > array->rank();
 }
 
 Operand Simplifier::through_alias(Operand operand) {
@@ -123,6 +130,9 @@ Operands Simplifier::commit(const Statement* statement) {
     ranges.assume(check->condition, true, statement->result());
   }
   for (const Operand result : statement->results) {
+    if (statement->is<ir::Soac>()) {
+      loop_depths_[result] = loop_depth;
+    }
     for (const Operand size : result->type.shape) {
       if (size->definition == statement) {
         ranges.assume_size(size);
@@ -175,6 +185,8 @@ void Walk::enter(const ir::Body& body, const Statement& owner) {
 }
 
 ir::Body Walk::rewrite_body(const ir::Body& body, const Statement* owner) {
+  const bool repeats = owner != nullptr && (owner->is<ir::Soac>() || owner->is<ir::Loop>());
+  const Temporarily deeper(simplifier.loop_depth, simplifier.loop_depth + (repeats ? 1 : 0));
   return builder.body([&] {
     ir::OperandSet sizes;
     for (const Operand parameter : std::exchange(parameters_, {})) {

@@ -63,6 +63,10 @@ class Simplifier : public ir::Builder {
   ir::Ownership ownership;
   /// The results of maps that are to be computed where they are read, whatever they cost.
   ir::OperandSet pulled;
+  int loop_depth = 0;  ///< The loops and SOACs around the current statement.
+
+  /// Whether more loops have begun since the array was made than it has dimensions.
+  bool is_read_repeatedly(Operand array) const;
 
   Operands add(const Statement* statement) override;
   void open_body() override;
@@ -83,6 +87,7 @@ class Simplifier : public ir::Builder {
   std::vector<std::vector<Rule>> rules_;  ///< By kind.
   std::unordered_map<std::string, const Statement*> available_;
   std::vector<std::vector<std::string>> scopes_;
+  ir::OperandMap<int> loop_depths_;  ///< Of the results of SOACs.
 };
 
 /// Copies code through a simplifier, telling it what holds inside each branch and loop.

@@ -50,7 +50,9 @@ class Expression:
 
     def __str__(self) -> str:
         pieces = self.text.split(HOLE)
-        return "".join(f"{piece}{part}" for piece, part in zip(pieces, (*self.parts, ""), strict=True))
+        return "".join(
+            f"{piece}{part}" for piece, part in zip(pieces, (*self.parts, ""), strict=True)
+        )
 
     def simpler(self) -> Iterator["Expression"]:
         """Each way to put a leaf for one subtree, the largest first."""
@@ -58,7 +60,9 @@ class Expression:
             yield Expression(self.leaf, (), self.leaf)
         for position, part in enumerate(self.parts):
             for other in part.simpler():
-                yield replace(self, parts=(*self.parts[:position], other, *self.parts[position + 1 :]))
+                yield replace(
+                    self, parts=(*self.parts[:position], other, *self.parts[position + 1 :])
+                )
 
 
 def shrink(expression: Expression, is_faulty: Callable[[Expression], bool]) -> Expression:
@@ -94,7 +98,9 @@ class Generator:
         parts = []
 
         def part(wanted: Shape = shape, *bound: tuple[str, Shape]) -> str:
-            parts.append(self.expression(wanted, [*scope, *bound], depth - self.choices.choice((1, 1, 2))))
+            parts.append(
+                self.expression(wanted, [*scope, *bound], depth - self.choices.choice((1, 1, 2)))
+            )
             return HOLE
 
         forms = self.general(shape, part)
@@ -123,7 +129,12 @@ class Generator:
         return f"(small {part(())} {limit})"
 
     def general(self, shape: Shape, part: Part) -> Forms:
-        v, w, other, row = self.name(), self.name(), self.shape(self.choices.randrange(3)), self.shape(1)
+        v, w, other, row = (
+            self.name(),
+            self.name(),
+            self.shape(self.choices.randrange(3)),
+            self.shape(1),
+        )
         declared = type_of(shape)
         state = (v, shape)
         return [

@@ -12,7 +12,7 @@ PROGRAMS = Path(__file__).parents[1] / "programs" / "gpu"
 NVRTC = Path("/usr/local/cuda/lib64/libnvrtc.so")
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 BOUNDARIES = (0, 1, 31, 32, 33, 63, 64, 65)
-SUM =  "def main (xs: []i32) = i32.sum xs"
+SUM = "def main (xs: []i32) = i32.sum xs"
 FACTORIALS = """
 def factorial (n: i32) : i32 = if n == 0 then 1 else n * factorial (n - 1)
 def main = map factorial
@@ -24,7 +24,12 @@ def nvrtc_compile(source: bytes, architecture: str) -> tuple[int, str]:
     nvrtc = ctypes.CDLL(str(NVRTC))
     program = ctypes.c_void_p()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"kernels.cu", 0, None, None)
-    options = [b"-w", b"-DRD_BLOCK_SIZE=256", f"-arch={architecture}".encode(), b"--ptxas-options=-v"]
+    options = [
+        b"-w",
+        b"-DRD_BLOCK_SIZE=256",
+        f"-arch={architecture}".encode(),
+        b"--ptxas-options=-v",
+    ]
     status = nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * 4)(*options))
     size = ctypes.c_size_t()
     nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
@@ -126,6 +131,8 @@ class RaceTest(CommandTest):
         self.write("prog.fut", SUM)
         self.raido("opencl", "prog.fut")
         self.program("./prog", "--dump-opencl", "kernels.cl")
-        self.write("kernels.cl", (self.folder / "kernels.cl").read_text().replace("rd_barrier();", ""))
+        self.write(
+            "kernels.cl", (self.folder / "kernels.cl").read_text().replace("rd_barrier();", "")
+        )
         command = ["oclgrind", "--data-races", "./prog", "--load-opencl", "kernels.cl"]
         self.assertIn("data race", self.program(*command, stdin="[1, 2]"))

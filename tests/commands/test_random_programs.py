@@ -74,7 +74,12 @@ class RandomPrograms(CommandTest):
         environment = {**self.environment, "RAIDO_VERIFY": "1"}
         for command in commands:
             result = subprocess.run(
-                command, input=sizes, capture_output=True, text=True, cwd=self.folder, env=environment
+                command,
+                input=sizes,
+                capture_output=True,
+                text=True,
+                cwd=self.folder,
+                env=environment,
             )
             if result.returncode != 0:
                 return f"status {result.returncode}: {result.stderr}"
@@ -104,7 +109,9 @@ class RandomPrograms(CommandTest):
             wrapped(digests[number % 3], generator.function(4, generator.shape(number % 3)))
             for number in range(BATCH_SIZE)
         ]
-        self.check(functions, lambda some: self.difference(program(prelude, "at_sizes {} sizes", some)))
+        self.check(
+            functions, lambda some: self.difference(program(prelude, "at_sizes {} sizes", some))
+        )
 
     def test_back_ends_agree_with_the_interpreter(self) -> None:
         for seed in SEEDS:

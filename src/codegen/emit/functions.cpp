@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/c/conventions.h"
 #include "codegen/emit/emitter.h"
 #include "support/error.h"
 
@@ -225,20 +226,9 @@ Code Emitter::emit_entry_point(const EntryPoint& entry) {
   define_function(header, [&] {
     Statement call_site{{}, Kind::Call, function.results};
     Call call{entry.function, function.parameters};
-    auto parameter = function.parameters.begin();
-    for (std::size_t position = 0; position < entry.parameters.size(); ++position) {
-      int leaf_number = 0;
-      for (const auto [element, rank] : entry.parameters[position].type.leaves) {
-        const Code leaf = fmt::format("in[{}]->leaves[{}]", position, leaf_number++);
-        Codes shape;
-        for (int dimension = 0; dimension < rank; ++dimension) {
-          shape.push_back(fmt::format("{}.shape[{}]", leaf, dimension));
-          bind(*parameter++, {Scalar::I64, shape.back()});
-        }
-        bind(*parameter++,
-             rank > 0 ? dense_view(element, leaf + ".data", shape)
-                      : Value{element, fmt::format("{}.scalar.as_{}", leaf, name_of(element))});
-      }
+    for (const auto& [parameter, text, shape] : arguments_of(entry, function)) {
+      bind(parameter, shape.empty() ? Value{parameter->element(), text}
+                                    : dense_view(parameter->element(), text + ".data", shape));
     }
     emit(call_site, call);
     int leaf = 0;

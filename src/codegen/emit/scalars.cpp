@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/c/conventions.h"
 #include "codegen/c/vector_code.h"
 #include "codegen/emit/emitter.h"
 
@@ -66,14 +67,6 @@ std::pair<char, std::string_view> format_of(Scalar type) {
     return {type == Scalar::F16 ? 'h' : type == Scalar::F32 ? 'f' : 'g', "double"};
   }
   return {type == Scalar::Bool ? 'b' : is_unsigned(type) ? 'u' : 'd', "int64_t"};
-}
-
-std::string without_formats(std::string_view text) {
-  std::string escaped;
-  for (const char character : text) {
-    escaped.append(character == '%' ? 2 : 1, character);
-  }
-  return escaped;
 }
 
 }  // namespace
@@ -222,35 +215,20 @@ void Emitter::emit(const Statement& statement, const Primitive& primitive) {
 }
 
 void Emitter::fail(const Assert& check, const Code& lane) {
-  std::string format;
   std::string arguments;
-  for (const Message::Part& part : check.message.parts) {
-    format += without_formats(part.text);
-    if (part.value != nullptr && part.value->element() == Scalar::Unit) {
-      format += "()";
-    } else if (part.value != nullptr) {
-      const Value shown = value(part.value);
-      const auto [letter, type] = format_of(shown.element);
-      Code code = shown.is_uniform()
-                      ? shown.text
-                      : fmt::format("({}){}", scalar_type(shown.element),
-                                    vector_call("lane", shown.element, {vector(shown), lane}));
-      if (shown.element == Scalar::F16) {
-        code = scalar_operation(Op::Convert, Scalar::F16, Scalar::F32, {code});
-      }
-      format += {'%', letter};
-      arguments += fmt::format(", ({}){}", type, code);
+  const std::string format = failure_format(check, [&](Operand operand) {
+    const Value shown = value(operand);
+    const auto [letter, type] = format_of(shown.element);
+    Code code = shown.is_uniform()
+                    ? shown.text
+                    : fmt::format("({}){}", scalar_type(shown.element),
+                                  vector_call("lane", shown.element, {vector(shown), lane}));
+    if (shown.element == Scalar::F16) {
+      code = scalar_operation(Op::Convert, Scalar::F16, Scalar::F32, {code});
     }
-  }
-  format += "\n\nBacktrace:\n";
-  int depth = 0;
-  for (const Span& place : check.backtrace) {
-    if (place.file != nullptr) {
-      format += fmt::format("{} #{}  {}\n", depth == 0 ? "->" : "  ", depth,
-                            without_formats(place.describe()));
-      ++depth;
-    }
-  }
+    arguments += fmt::format(", ({}){}", type, code);
+    return std::string{'%', letter};
+  });
   out_.line("rd_fail(worker, {}{});", quoted(format), arguments);
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/c/conventions.h"
 #include "codegen/c/runtime.h"
 #include "codegen/gpu/emitter.h"
 #include "codegen/gpu/gpu.h"
@@ -150,23 +151,11 @@ Code Emitter::emit_entry_point(const ir::EntryPoint& entry) {
   const ir::Function& function = flow.function(entry.function);
   Code name = out.name("entry_" + entry.name.str());
   define_function([&] {
-    auto parameter = function.parameters.begin();
-    for (std::size_t position = 0; position < entry.parameters.size(); ++position) {
-      int leaf_number = 0;
-      for (const auto [element, rank] : entry.parameters[position].type.leaves) {
-        const Code leaf = fmt::format("in[{}]->leaves[{}]", position, leaf_number++);
-        Codes shape;
-        for (int dimension = 0; dimension < rank; ++dimension) {
-          bind(*parameter++,
-               {Scalar::I64, shape.emplace_back(fmt::format("{}.shape[{}]", leaf, dimension))});
-        }
-        bind(*parameter++,
-             rank > 0
-                 ? dense_view(element, leaf + ".block",
-                              fmt::format("rd_leaf_offset(&{}) / {}", leaf, size_in_bytes(element)),
-                              shape)
-                 : Value{element, fmt::format("{}.scalar.as_{}", leaf, name_of(element))});
-      }
+    for (const auto& [parameter, text, shape] : arguments_of(entry, function)) {
+      const Scalar element = parameter->element();
+      const Code offset = fmt::format("rd_leaf_offset(&{}) / {}", text, size_in_bytes(element));
+      bind(parameter, shape.empty() ? Value{element, text}
+                                    : dense_view(element, text + ".block", offset, shape));
     }
     Holdings handed_over;
     const Temporarily scope(owned_, &handed_over);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/c/conventions.h"
 #include "codegen/gpu/nest.h"
 #include "support/error.h"
 
@@ -108,25 +109,14 @@ void Emitter::emit(const Statement& statement, const ir::Primitive& primitive) {
 /// The host holds the message, so a thread reports only its number and the values in it.
 void Emitter::emit(const Statement& /*statement*/, const ir::Assert& check) {
   constexpr std::size_t most_values = 30;  // RD_FAILURE_VALUES
-  std::string format;
   Codes shown;
-  const auto add_text = [&](std::string_view text) {
-    for (const char character : text) {
-      format.append(character == '%' ? 2 : 1, character);
+  const std::string format = failure_format(check, [&](Operand operand) {
+    if (shown.size() == most_values) {
+      return "_";
     }
-  };
-  for (const ir::Message::Part& part : check.message.parts) {
-    add_text(part.text);
-    if (part.value != nullptr && shown.size() < most_values) {
-      format += is_unsigned(part.value->element()) ? "%u" : "%d";
-      shown.push_back("(rd_i64)" + text(part.value));
-    }
-  }
-  add_text("\n\nBacktrace:\n");
-  for (std::size_t frame = 0; frame < check.backtrace.size(); ++frame) {
-    add_text(fmt::format("{} #{}  {}\n", frame == 0 ? "->" : "  ", frame,
-                         check.backtrace[frame].describe()));
-  }
+    shown.push_back("(rd_i64)" + text(operand));
+    return is_unsigned(operand->element()) ? "%u" : "%d";
+  });
   failure_formats_.push_back(quoted(format));
   out.block(fmt::format("if (!{})", text(check.condition)), [&] {
     if (kernel_ == nullptr) {

@@ -220,7 +220,14 @@ Operand index_map(Simplifier& simplifier, const Statement& statement, const Inde
   if (!reads_element(statement) || (!pulled && !is_trivial(operation.array, budget, reads))) {
     return nullptr;
   }
+  const auto computes_floats = [](const Statement& each) {
+    return each.is<ir::Primitive>() && is_float(each.result()->element());
+  };
   const std::optional<ir::Lambda> row = row_function(operation.array);
+  if (row && !pulled && simplifier.is_read_repeatedly(operation.array) &&
+      ir::contains(row->body, computes_floats)) {
+    return nullptr;
+  }
   if (!row || std::ranges::any_of(ir::free_variables(row->body), [&](Operand free) {
         return simplifier.ownership.is_consumed(free);
       })) {
