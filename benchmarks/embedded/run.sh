@@ -7,7 +7,10 @@ cmake --build "$build" --target forms overheads > /dev/null
 echo "Traced C++ against the .fut form, loaded into the same process"
 "$build/forms" benchmarks
 echo "The .fut forms as executables"
-"$build/raido" bench --backend=multicore benchmarks/{dot,black_scholes,nbody,heat}.fut
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp benchmarks/{dot,black_scholes,nbody,heat}.fut "$scratch"
+"$build/raido" bench --backend=multicore "$scratch"
 
 overheads() {
   "$build/overheads" benchmarks
