@@ -23,7 +23,7 @@ define install
 	fi
 endef
 
-.PHONY: all set-up demo test test-wheel benchmarks lint format clean
+.PHONY: all set-up demo test test-wheel test-portability benchmarks lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -54,6 +54,10 @@ test-wheel: set-up
 	$(call install,git python3-venv python3-dev)
 	tests/python/wheel.sh
 
+test-portability: all
+	$(call install,clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+	tests/portability.sh $(BUILD)/raido
+
 # FUTHARK names another compiler to compare with.
 benchmarks: all
 	$(call install,python3-venv)
@@ -74,7 +78,8 @@ lint: set-up $(BUILD)/python/installed
 	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py' '*.pyi')
 	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py' '*.pyi')
 	$(BUILD)/python/bin/mypy python/raido benchmarks $$(git ls-files 'tests/*.py' ':!tests/python')
-	git ls-files 'src/*.cpp' 'python/*.cpp' 'tests/cpp/*.cpp' 'benchmarks/*.cpp' \
+	.ci/tidy-runtime
+	git ls-files '*.cpp' \
 	  | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy
 
 format: $(BUILD)/python/installed
