@@ -5,38 +5,55 @@
 #include "threads.c"
 
 // Transposes a square of registers by interleaving its halves, once for each bit of its side.
+// Narrow elements are widened to 32 bits on the way.
 // clang-format off
-#define RD_TRANSPOSE_SQUARE(T, side, interleave) \
+#define RD_TRANSPOSE(T, R, side, load, store) \
   RD_INLINE void rd_transpose_square_##T(rd_##T* to, int64_t to_stride, const rd_##T* from, \
-                                         int64_t from_stride) { \
-    rd_r##T rows[side], next[side]; \
+                                         int64_t from_stride, int64_t height, int64_t width) { \
+    rd_r##R rows[side], next[side]; \
     RD_UNROLL for (int row = 0; row < side; row++) { \
-      memcpy(&rows[row], from + row * from_stride, sizeof rows[0]); \
+      rows[row] = row < height ? load(from + row * from_stride, rd_first_lanes(width)) : (rd_r##R){0}; \
     } \
     RD_UNROLL for (int round = 0; round < __builtin_ctz(side); round++) { \
       RD_UNROLL for (int row = 0; row < side; row++) { \
-        next[row] = interleave(rows[row / 2], rows[row / 2 + side / 2], row % 2); \
+        next[row] = rd_interleave_##R(rows[row / 2], rows[row / 2 + side / 2], row % 2); \
       } \
       RD_UNROLL for (int row = 0; row < side; row++) { rows[row] = next[row]; } \
     } \
     RD_UNROLL for (int row = 0; row < side; row++) { \
-      memcpy(to + row * to_stride, &rows[row], sizeof rows[0]); \
+      if (row < width) { store(to + row * to_stride, rows[row], rd_first_lanes(height)); } \
     } \
   } \
-  /* The last square of each direction overlaps the one before it. */ \
+  /* The last square of each direction overlaps the one before it, if there is one. */ \
   RD_PRIVATE void rd_transpose_squares_##T(rd_##T* to, int64_t to_stride, const rd_##T* from, \
                                            int64_t from_stride, int64_t rows, int64_t columns) { \
+    const int64_t height = rd_min_i64(rows, side), width = rd_min_i64(columns, side); \
     for (int64_t next_row = 0; next_row < rows; next_row += side) { \
       for (int64_t next_column = 0; next_column < columns; next_column += side) { \
-        const int64_t row = rd_min_i64(next_row, rows - side); \
-        const int64_t column = rd_min_i64(next_column, columns - side); \
-        rd_transpose_square_##T(to + column * to_stride + row, to_stride, \
-                                from + row * from_stride + column, from_stride); \
+        const int64_t row = rd_min_i64(next_row, rows - height); \
+        const int64_t column = rd_min_i64(next_column, columns - width); \
+        rd_##T* const corner = to + column * to_stride + row; \
+        if (height == side && width == side) { \
+          rd_transpose_square_##T(corner, to_stride, from + row * from_stride + column, from_stride, side, side); \
+        } else { \
+          rd_transpose_square_##T(corner, to_stride, from + row * from_stride + column, from_stride, height, width); \
+        } \
       } \
     } \
   }
-RD_TRANSPOSE_SQUARE(u32, RD_LANES, rd_interleave_u32)
-RD_TRANSPOSE_SQUARE(u64, RD_LANES / 2, rd_interleave_u64)
+RD_INLINE rd_ru64 rd_load_register(const rd_u64* p, rd_vbool m) {
+  if (rd_count(m) == RD_LANES / 2) { return *(const rd_unaligned_u64*)p; }
+  return RD_LOAD_u64(p, RD_MASK_LOW(m));
+}
+RD_INLINE void rd_store_register(rd_u64* p, rd_ru64 x, rd_vbool m) {
+  if (rd_count(m) == RD_LANES / 2) { *(rd_unaligned_u64*)p = x; } else { RD_STORE_u64(p, x, RD_MASK_LOW(m)); }
+}
+RD_TRANSPOSE(u32, u32, RD_LANES, rd_vload_masked_u32, rd_vstore_masked_u32)
+RD_TRANSPOSE(u64, u64, RD_LANES / 2, rd_load_register, rd_store_register)
+#ifdef RD_AVX512
+RD_TRANSPOSE(u8, u32, RD_LANES, rd_vload_masked_u8, rd_vstore_masked_u8)
+RD_TRANSPOSE(u16, u32, RD_LANES, rd_vload_masked_u16, rd_vstore_masked_u16)
+#endif
 // clang-format on
 
 RD_INLINE void rd_copy_sized(char* to, int64_t to_step, const char* from, int64_t from_step,
@@ -83,12 +100,19 @@ RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t 
   const bool inwards = rows == RD_LANES && to_stride == RD_LANES && from_stride == columns;
   const bool outwards = columns == RD_LANES && from_stride == RD_LANES && to_stride == rows;
   const int64_t length = inwards ? columns : outwards ? rows : 0;
+  const bool fills_squares = rd_min_i64(rows, columns) >= 4;
   if (size >= 4 && length >= 2 && length <= 4) {
     (size == 4 ? rd_transpose_short_u32 : rd_transpose_short_u64)(to, from, length, inwards);
-  } else if (size == 4 && rd_min_i64(rows, columns) >= RD_LANES) {
+  } else if (size == 4 && fills_squares) {
     rd_transpose_squares_u32(to, to_stride, from, from_stride, rows, columns);
-  } else if (size == 8 && rd_min_i64(rows, columns) >= RD_LANES / 2) {
+  } else if (size == 8 && fills_squares) {
     rd_transpose_squares_u64(to, to_stride, from, from_stride, rows, columns);
+#ifdef RD_AVX512
+  } else if (size == 1 && fills_squares) {
+    rd_transpose_squares_u8(to, to_stride, from, from_stride, rows, columns);
+  } else if (size == 2 && fills_squares) {
+    rd_transpose_squares_u16(to, to_stride, from, from_stride, rows, columns);
+#endif
   } else if (rows < columns) {
     for (int64_t row = 0; row < rows; row++) {
       rd_copy_line((char*)to + row * size, to_stride * size,

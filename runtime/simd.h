@@ -189,6 +189,27 @@ RD_INLINE rd_vbool rd_vpermute_bool(rd_vbool x, rd_u32 scale, rd_u32 start) {
   return rd_vbool_from_u32(rd_vpermute_u32(rd_vu32_from_bool(x), scale, start)); }
 
 #ifdef RD_AVX512
+RD_VCONVERT(f32, f16, __builtin_ia32_vcvtph2ps512_mask((rd_nshort)__builtin_convertvector(x, rd_nu16),
+                                                       (rd_rf32){0}, -1, 4))
+RD_VCONVERT(f16, f32, rd_widen_u16((rd_nu16)__builtin_ia32_vcvtps2ph512_mask(x, 0, (rd_nshort){0}, -1)))
+#else
+// As in scalar.h.
+RD_INLINE rd_vf32 rd_vf32_from_f16(rd_vu32 x) {
+  const rd_vu32 magnitude = (x & 0x7fff) << 13, finite = (rd_ru32)((rd_rf32)magnitude * 0x1p112f);
+  const rd_vbool is_finite = rd_vlt_u32(magnitude, rd_vsplat_u32(0x0f800000));
+  return (rd_rf32)(rd_vselect_u32(is_finite, finite, magnitude | 0x7f800000) | (x & 0x8000) << 16);
+}
+RD_INLINE rd_vu32 rd_vf16_from_f32(rd_vf32 x) {
+  const rd_vf32 magnitude = rd_vabs_f32(x);
+  const rd_vu32 exponent = rd_vmax_i32((rd_ru32)magnitude >> 23, rd_vsplat_u32(127 - 14));
+  const rd_vu32 significand = (rd_ru32)(magnitude + (rd_rf32)((exponent + 13) << 23)) & 0xfff;
+  const rd_vu32 beyond = rd_vselect_u32(rd_visnan_f32(x), rd_vsplat_u32(0x7e00), rd_vsplat_u32(0x7c00));
+  return ((rd_ru32)x >> 16 & 0x8000) | rd_vselect_u32(rd_vlt_f32(magnitude, rd_vsplat_f32(65520)),
+                                                      ((exponent - 113) << 10) + significand, beyond);
+}
+#endif
+
+#ifdef RD_AVX512
 RD_VCONVERT(f64, i64, RD_BOTH(f64, rd_rf64, rd_ri64, rd_rf64))
 RD_VCONVERT(f32, i64, (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
 RD_VCONVERT(f64, i32, rd_vf64_from_i64(rd_vu64_from_i32(x)))

@@ -110,7 +110,8 @@ bool has_vector_form(Op op, Scalar operand, Scalar result) {
   if (op == Op::Select || op == Op::Reinterpret) {
     return true;
   }
-  if (operand == Scalar::F16 || result == Scalar::F16) {
+  // Half precision is computed in single, which would round these twice.
+  if (result == Scalar::F16 && (op == Op::Fma || operand == Scalar::F64)) {
     return false;
   }
   switch (op) {
@@ -131,6 +132,15 @@ bool has_vector_form(Op op, Scalar operand, Scalar result) {
 }
 
 Code vector_operation(Op op, Scalar operand, Scalar result, Codes operands) {
+  if ((operand == Scalar::F16 || result == Scalar::F16) && op != Op::Select &&
+      op != Op::Reinterpret) {
+    const auto single = [](Scalar type) { return type == Scalar::F16 ? Scalar::F32 : type; };
+    for (Code& each : operands) {
+      each = convert_call(single(operand), operand, each);
+    }
+    return convert_call(result, single(result),
+                        vector_operation(op, single(operand), single(result), operands));
+  }
   if (op == Op::Convert) {
     return operand == result ? operands[0] : conversion(operand, result, operands[0]);
   }

@@ -1,13 +1,15 @@
--- Rows whose length is known only when the program runs: strided reads of each width, sums of rows
--- with a total in each lane, and loops over arrays that lanes leave at different times.
+-- Rows whose length is known only when the program runs: strided reads and transposes of each
+-- width, sums of rows with a total in each lane, and loops over arrays that lanes leave at different
+-- times.
 -- ==
--- entry: fields sums relaxed
+-- entry: fields sums relaxed transposed
 -- input { 0i64 3i64 } output { true }
 -- input { 17i64 1i64 } output { true }
 -- input { 1000i64 2i64 } output { true }
 -- input { 1001i64 3i64 } output { true }
 -- input { 64i64 4i64 } output { true }
 -- input { 5000i64 5i64 } output { true }
+-- input { 203i64 13i64 } output { true }
 
 import "support"
 
@@ -34,3 +36,15 @@ def relax [m] (row: [m]i32) =
 entry relaxed n m =
   let rows = matrix n m small
   in maps (==) n (\i -> relax rows[i])
+
+def transposes 't (same: t -> t -> bool) (make: i64 -> t) n m =
+  let rows = matrix n m make
+  let columns = opaque (manifest (transpose rows))
+  let again = opaque (manifest (transpose columns))
+  in holds_2d n m (\i j -> same columns[j, i] rows[i, j] && same again[i, j] rows[i, j])
+
+entry transposed n m =
+  transposes (==) (\i -> u8.u32 (noise i)) n m
+  && transposes (==) (\i -> u16.u32 (noise i)) n m
+  && transposes (==) noise n m
+  && transposes (==) noise64 n m
