@@ -174,6 +174,7 @@ RD_PRIVATE void rd_open_device(rd_worker* worker) {
   struct rd_device* device = worker->context->device = rd_checked_memory(worker, sizeof *device);
   rd_driver_open(worker, device);
   device->blocks = config->blocks > 0 ? config->blocks : device->blocks;
+  device->most_blocks = rd_max_i64(device->most_blocks, 16 * device->blocks);
   if (worker->context->config->logging) {
     fprintf(worker->context->log, "Using %s, with %" PRId64 " blocks of %" PRId64 " threads.\n",
             device->name, device->blocks, device->block_size);

@@ -16,7 +16,8 @@ struct rd_device {
   struct rd_driver* driver;
   char name[256];  // With whatever else decides how kernels are compiled.
   int64_t block_size, blocks;
-  int64_t processors;  // Multiprocessors, or compute units.
+  int64_t most_blocks;  // In a launch, beyond which threads stride.
+  int64_t processors;   // Multiprocessors, or compute units.
   int64_t pool_limit;
   bool caches_kernels;
   rd_loaded_kernel* kernels;

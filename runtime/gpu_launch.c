@@ -94,7 +94,7 @@ RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, rd_grid grid, int32_t is
   const int64_t block_slots = rd_elements(grid.slots, grid.threads);
   grid.blocks = rd_min_i64(
       grid.blocks, grid.slots > 0 ? rd_min_i64(device->blocks, RD_HEAP_BYTES / 8 / block_slots + 1)
-                                  : 16 * device->blocks);
+                                  : device->most_blocks);
   rd_memory heap = grid.slots > 0
                        ? rd_device_allocate(worker, rd_elements(block_slots, grid.blocks), 8)
                        : device->status;

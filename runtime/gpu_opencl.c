@@ -216,6 +216,8 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   device->block_size = rd_min_i64(wanted > 0 ? wanted : is_processor ? 32 : 256, (int64_t)largest);
   device->processors = units;
   device->blocks = 8 * device->processors;
+  // A processor runs each thread's loop to its end in turn, so striding would defeat its cache.
+  device->most_blocks = is_processor ? INT32_MAX / device->block_size : 0;
   // The rest is for the folds' own arrays. A processor gains nothing from a row for each block, and
   // PoCL 3.1 can miscompile the barriers in such a kernel.
   device->pool_limit = is_processor ? -1 : (int64_t)rd_min_u64(local_memory, 1 << 16) / 2;

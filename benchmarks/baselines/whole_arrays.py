@@ -1,5 +1,6 @@
 """The benchmarks as operations on whole arrays. `xp` is NumPy, or JAX's version of it."""
 
+from collections.abc import Callable
 from typing import Any
 
 Array = Any
@@ -56,4 +57,12 @@ def heated_interior(plate: Array) -> Array:
     return plate[1:-1, 1:-1] + 0.2 * (around - 4 * plate[1:-1, 1:-1])
 
 
-SHARED = (black_scholes, dot, matmul, nbody, prefix_sum, row_sums, saxpy)
+SHARED: list[Callable[..., Array]] = [
+    black_scholes,
+    dot,
+    matmul,
+    nbody,
+    prefix_sum,
+    row_sums,
+    saxpy,
+]

@@ -140,12 +140,16 @@ class Generator:
         return [
             lambda: f"let {v} = {part(other)} in {part(shape, (v, other))}",
             lambda: f"if {self.count(part, 2)} == 0 then {part()} else {part()}",
-            lambda: f"loop ({v}: {declared}) = {part()} for _ < {self.count(part, 4)} do {part(shape, state)}",
-            lambda: f"(loop ({v}: {declared}, {w}) = ({part()}, {self.count(part, 3)}) while {w} > 0 "
+            lambda: f"loop ({v}: {declared}) = {part()} for _ < {self.count(part, 4)} "
+            f"do {part(shape, state)}",
+            lambda: f"(loop ({v}: {declared}, {w}) = ({part()}, {self.count(part, 3)}) "
+            f"while {w} > 0 "
             f"do ({part(shape, state)}, {w} - 1)).0",
-            lambda: f"(loop ({v}: {declared}, {w}: {declared}) = ({part()}, {part()}) for _ < m % 3 "
+            lambda: f"(loop ({v}: {declared}, {w}: {declared}) = ({part()}, {part()}) "
+            "for _ < m % 3 "
             f"do ({w}, {part(shape, state, (w, shape))})).0",
-            lambda: f"match choose {self.count(part, 3)} {part(())} {part(row)} case #none -> {part()} "
+            lambda: f"match choose {self.count(part, 3)} {part(())} {part(row)} case "
+            f"#none -> {part()} "
             f"case #one {v} -> {part(shape, (v, ()))} case #many {w} -> {part(shape, (w, row))}",
         ]
 
@@ -168,10 +172,13 @@ class Generator:
             lambda: f"{part()} {self.one_of('/ % // >> << &')} {self.choices.randrange(1, 8)}",
             lambda: f"T.{self.one_of('min max')} {part()} {part()}",
             lambda: f"T.{self.one_of('maximum minimum product')} {part(row)}",
-            lambda: f"T.sum (scan (+) 0 (filter (\\{v} -> {part((), (v, ()))} % 3 != 0) {part(row)}))",
-            lambda: f"T.sum (tabulate {self.count(part, 40)} (\\i -> let {v} = T.i64 i in {part((), (v, ()))}))",
+            lambda: f"T.sum (scan (+) 0 (filter (\\{v} -> {part((), (v, ()))} % 3 != 0) "
+            f"{part(row)}))",
+            lambda: f"T.sum (tabulate {self.count(part, 40)} (\\i -> let {v} = T.i64 i "
+            f"in {part((), (v, ()))}))",
             lambda: f"at (scan (+) 0 (flatmap' (\\e -> replicate (small e 3) e) {part(row)}).3) 5",
-            lambda: f"let {v} = {part(row)} in T.sum (scan (+) 0 {v}[{self.one_of('::2 ::-1 ::-3')}])",
+            lambda: f"let {v} = {part(row)} in T.sum (scan (+) 0 "
+            f"{v}[{self.one_of('::2 ::-1 ::-3')}])",
             lambda: f"let (p, q) = partition (\\e -> e % 2 == 0) {part(row)} in at (q ++ p) 2",
         ]
 
@@ -187,11 +194,13 @@ class Generator:
         own, other = self.shape(self.choices.randrange(2)), self.shape(1)
         forms = [
             lambda: f"map (\\{v} -> {part(inner, (v, own))}) {part((size, *own))}",
-            lambda: f"map2 (\\{v} {w} -> {part(inner, (v, inner), (w, ()))}) {part()} {part((size,))}",
+            lambda: f"map2 (\\{v} {w} -> {part(inner, (v, inner), (w, ()))}) {part()} "
+            f"{part((size,))}",
             lambda: f"reverse {part()}",
             lambda: f"rotate ({self.choices.randrange(-4, 5)}) {part()}",
             lambda: f"take {size} (drop 1 ({part(('3', *inner))} ++ {part()}))",
-            lambda: f"scatter (copy {part()}) (map (\\i -> 2 * i - 1) (iota {other[0]})) {part((*other, *inner))}",
+            lambda: f"scatter (copy {part()}) (map (\\i -> 2 * i - 1) (iota "
+            f"{other[0]})) {part((*other, *inner))}",
         ]
         if inner:
             return [
@@ -223,5 +232,6 @@ class Generator:
         return [
             lambda: f"hist T.max T.lowest {size} (map {keys} {part(other)}) {part(other)}",
             lambda: f"let {v} = {part(other)} in map (\\e -> at {v} (T.to_i64 e)) {part()}",
-            lambda: f"loop {v} = copy {part()} for i < {size} do {v} with [i] = {v}[i / 2] + {v}[i]",
+            lambda: f"loop {v} = copy {part()} for i < {size} do {v} with [i] = {v}[i / "
+            f"2] + {v}[i]",
         ]
