@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/report.h"
+#include "driver/pipeline.h"
 
 namespace raido::cli {
 namespace {
@@ -30,9 +31,8 @@ int run(int argc, char** argv) {
     return 0;
   }
   const std::vector<Diagnostic> warnings =
-      may_fold(program)
-          ? driver::compile(program, {.warnings = false, .last_pass = "lower"}).warnings
-          : program.warnings;
+      may_fold(program) ? driver::compile(program, {.last_pass = "lower"}).warnings
+                        : program.warnings;
   if (is_strict && !warnings.empty()) {
     throw CompileError(warnings);
   }

@@ -7,6 +7,7 @@
 #include "check/check.h"
 #include "cli/command.h"
 #include "cli/report.h"
+#include "driver/pipeline.h"
 #include "driver/products.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -99,12 +100,15 @@ int compile(int argc, char** argv, driver::Target target,
        flag('w', nullptr, "Print no warnings.", is_quiet),
        flag('W', nullptr, "The same as -w.", is_quiet),
        flag(0, "Werror", "Treat warnings as errors.", pipeline.warnings_are_errors)}));
-  pipeline.warnings = !is_quiet;
+
   options.spreads_tuples = spreads_tuples(api);
   if (!codegen::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
   }
-  const driver::Compilation compilation = compile_and_report(path, pipeline);
+  const driver::Compilation compilation = driver::compile(path, pipeline);
+  if (!is_quiet) {
+    report(compilation.warnings, "warning");
+  }
   output = output.empty() ? default_output(path) : output;
   if (driver::is_same_file(output, path)) {
     throw UserError(fmt::format("the output would replace the program {}", path));

@@ -38,7 +38,7 @@ void print_counts(const auto& counts) {
 }
 
 int dev(int argc, char** argv) {
-  driver::PipelineOptions options{.warnings = false, .verify = true};
+  driver::PipelineOptions options{.verify = true};
   std::string backend = "multicore";
   std::string entry;
   bool timings = false;

@@ -92,13 +92,4 @@ void report(std::string_view name, std::string_view message) {
   }
 }
 
-driver::Compilation compile_and_report(const std::string& path, driver::PipelineOptions options) {
-  const bool warns = std::exchange(options.warnings, false);
-  driver::Compilation compilation = driver::compile(path, options);
-  if (warns) {
-    report(compilation.warnings, "warning");
-  }
-  return compilation;
-}
-
 }  // namespace raido::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "driver/pipeline.h"
+#include "support/error.h"
 
 namespace raido::cli {
 
@@ -12,8 +12,5 @@ Option error_format_option();
 void report(const std::vector<Diagnostic>& diagnostics, std::string_view severity);
 /// For a fault that has no place in a program.
 void report(std::string_view name, std::string_view message);
-
-/// As `driver::compile`, but its warnings go through `report`.
-driver::Compilation compile_and_report(const std::string& path, driver::PipelineOptions options);
 
 }  // namespace raido::cli

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/report.h"
+#include "driver/pipeline.h"
 #include "interpret/streams.h"
 
 namespace raido::cli {
@@ -13,7 +14,10 @@ int run(int argc, char** argv) {
       {text('e', "entry-point", "NAME", "Run this entry point instead of `main`.", entry),
        flag('w', "no-warnings", "Print no warnings.", quiet)}));
   const driver::Compilation compilation =
-      compile_and_report(path, {.target = driver::Target::Interpreter, .warnings = !quiet});
+      driver::compile(path, {.target = driver::Target::Interpreter});
+  if (!quiet) {
+    report(compilation.warnings, "warning");
+  }
   interpret::run_on_streams(compilation.program, entry, stdin, stdout);
   return 0;
 }

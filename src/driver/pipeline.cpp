@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <set>
 
 #include "autodiff/autodiff.h"
 #include "check/check.h"
@@ -97,19 +96,6 @@ void warn_of_attributes(const ir::Body& body, bool checks_matter,
   }
 }
 
-void report(const std::vector<Diagnostic>& warnings, const PipelineOptions& options) {
-  if (options.warnings_are_errors && !warnings.empty()) {
-    throw CompileError(warnings);
-  }
-  std::set<std::string> shown;
-  for (const Diagnostic& warning : warnings) {
-    if (const std::string text = render(warning, "warning");
-        options.warnings && shown.insert(text).second) {
-      fmt::print(stderr, "{}", text);
-    }
-  }
-}
-
 }  // namespace
 
 Compilation compile(const std::string& path, const PipelineOptions& options) {
@@ -163,7 +149,9 @@ Compilation compile(std::unique_ptr<ir::Context> context,
     }
   }
   result.fusions = std::move(workspace.fusions);
-  report(result.warnings, options);
+  if (options.warnings_are_errors && !result.warnings.empty()) {
+    throw CompileError(result.warnings);
+  }
   return result;
 }
 

@@ -24,7 +24,7 @@ struct PassReport {
 struct PipelineOptions {
   Target target = Target::C;
   bool safe = false;
-  bool warnings = true;
+
   bool warnings_are_errors = false;
   bool verbose = false;
   /// Run the verifier after each pass. Also set by the environment variable `RAIDO_VERIFY`.
@@ -44,7 +44,7 @@ struct Compilation {
 /// What was fused, and why the other intermediate arrays were not.
 std::vector<Remark> explain_fusion(const Compilation& compilation);
 
-/// Checks, lowers and optimises a program for a target. Prints warnings as the options say.
+/// Checks, lowers and optimises a program for a target.
 Compilation compile(const std::string& path, const PipelineOptions& options);
 Compilation compile(const check::Program& source, const PipelineOptions& options);
 

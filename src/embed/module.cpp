@@ -86,7 +86,7 @@ driver::Compilation Module::compile() {
   if (failure_ == nullptr) {
     try {
       driver::PipelineOptions options{target_of(device_.backend())};
-      options.warnings = false;
+
       return std::exchange(recipe_.compile, nullptr)(options);
     } catch (...) {
       failure_ = std::current_exception();

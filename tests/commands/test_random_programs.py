@@ -33,7 +33,8 @@ SIZES = "[0i64, 1i64, 4i64, 19i64, 3i64] [2i64, 0i64, 3i64, 5i64, 33i64]"
 DERIVATIVES = """
 def agree (f: (n: i64) -> (m: i64) -> t -> [n]t -> [m]t -> [n][m]t -> t) (n, m) =
   let wave (i: i64) (j: i64) = f64.sin (f64.i64 (3 * i + 7 * j + 1))
-  let (x, xs, ys, a) = #[opaque] (0.3, tabulate n (wave 1), tabulate m (wave 2), tabulate_2d n m wave)
+  let (x, xs, ys, a) =
+    #[opaque] (0.3, tabulate n (wave 1), tabulate m (wave 2), tabulate_2d n m wave)
   let g (x, xs, ys, a) = f n m x xs ys a
   let change = (0.5, map f64.cos xs, map f64.sin ys, map (map f64.cos) a)
   let (dx, dxs, dys, da) = change
@@ -86,7 +87,7 @@ class RandomPrograms(CommandTest):
         return result.stdout
 
     def check(self, functions: list[Expression], fault: Callable[[list[Expression]], str]) -> None:
-        """Reports the first function that shows a fault alone, shrunk, or else the whole batch's."""
+        """Reports the first function that is faulty alone, shrunk; or else the whole batch."""
         if whole := fault(functions):
             for function in functions:
                 if fault([function]):
