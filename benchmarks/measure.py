@@ -26,7 +26,7 @@ class Timing:
 
 
 def arrays_in(data: bytes) -> list[Any]:
-    return list(futhark_data.load(io.BytesIO(data)))
+    return [each[()] for each in map(numpy.asarray, futhark_data.load(io.BytesIO(data)))]
 
 
 def dataset(raido: str, program: Path) -> bytes:

@@ -113,5 +113,6 @@ PROGRAMS: dict[str, Callable[..., Array]] = {
 
 
 def prepare(name: str, arguments: list[Array]) -> Callable[[], Array]:
-    compiled = numba.njit(PROGRAMS[name], parallel=True, fastmath=True, error_model="numpy")
+    is_parallel = name not in ("filter", "prefix_sum")
+    compiled = numba.njit(PROGRAMS[name], parallel=is_parallel, fastmath=True, error_model="numpy")
     return partial(compiled, *arguments)
