@@ -127,7 +127,8 @@ typedef uint8_t rd_unit;
   RD_SCALAR rd_##T rd_from_bits_##T(rd_##U x) { \
     union { rd_##T number; rd_##U bits; } both; both.bits = x; return both.number; } \
   /* The integer part, to be cast to any integer type; 0 where there is none in 64 bits. */ \
-  RD_UNARY(small_integer_part, T, i32, rd_abs_##T(x) < (rd_##T)2147483648.0 ? (rd_i32)x : -2147483647 - 1) \
+  RD_UNARY(small_integer_part, T, i32, rd_abs_##T(x) < (rd_##T)2147483648.0 ? (rd_i32)x \
+           : rd_abs_##T(x) < (rd_##T)INFINITY ? -2147483647 - 1 : 0) \
   RD_UNARY(integer_part, T, u64, rd_abs_##T(x) < (rd_##T)9223372036854775808.0 ? (rd_u64)(rd_i64)x \
            : x > 0 && x < (rd_##T)18446744073709551616.0 ? (rd_u64)x \
            : x == -(rd_##T)9223372036854775808.0 ? (rd_u64)1 << 63 : 0)

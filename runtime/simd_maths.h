@@ -40,11 +40,11 @@ RD_OUTLINED rd_vu32 rd_any_u32_from_f32(rd_vf32 x) { return rd_vu32_from_f64(rd_
 RD_VCONVERT(u32, f32, __builtin_expect(rd_all(rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p31f))), 1)
                           ? (rd_ru32)__builtin_convertvector(x, rd_ri32) : rd_any_u32_from_f32(x))
 
-// Beyond its range, an i32 is the lowest.
-RD_VCONVERT(i32, f32, (rd_ru32)__builtin_convertvector(rd_vselect_f32(
-    rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p31f)), x, rd_vsplat_f32(-0x1p31f)), rd_ri32))
-RD_VCONVERT(i32, f64, rd_small_i32_from_f64(rd_vselect_f64(
-    rd_vlt_f64(rd_vabs_f64(x), rd_vsplat_f64(0x1p31)), x, rd_vsplat_f64(-0x1p31))))
+// Beyond its range an i32 is the lowest, and what is not finite gives 0.
+#define RD_VSMALL(T, x) rd_vselect_##T(rd_vlt_##T(rd_vabs_##T(x), rd_vsplat_##T(0x1p31f)), x, \
+  rd_vselect_##T(rd_vlt_##T(rd_vabs_##T(x), rd_vsplat_##T(INFINITY)), rd_vsplat_##T(-0x1p31f), rd_vsplat_##T(0)))
+RD_VCONVERT(i32, f32, (rd_ru32)__builtin_convertvector(RD_VSMALL(f32, x), rd_ri32))
+RD_VCONVERT(i32, f64, rd_small_i32_from_f64(RD_VSMALL(f64, x)))
 
 // ---- Division of integers. No divisor is 0. Multiplying by the reciprocal lets the C compiler
 // move the one division out of a loop whose divisor does not change.

@@ -1,7 +1,8 @@
--- A float beyond the range of `i32` gives the lowest one, alone and in vector lanes.
+-- A float beyond the range of `i32` gives the lowest one, or 0 if it is not finite, alone and in
+-- vector lanes.
 -- ==
--- input { [1.5, -2.5, 3e9, -3e9, f64.nan] }
--- output { [1, -2, -2147483648, -2147483648, -2147483648] true }
+-- input { [1.5, -2.5, 3e9, -3e9, f64.nan, f64.inf] }
+-- output { [1, -2, -2147483648, -2147483648, 0, 0] true }
 
 import "support"
 
