@@ -44,6 +44,19 @@ typedef struct {
   uint64_t buffer;
 } rd_loan;
 
+RD_PRIVATE void rd_move_to_own_buffer(rd_worker* worker, rd_object* array) {
+  rd_leaf* leaf = &array->leaves[0];
+  const int64_t bytes = (int64_t)rd_leaf_bytes(array, 0, 0);
+  rd_memory own = rd_device_allocate(worker, bytes, 1);
+  rd_device_copy(worker, own, 0, leaf->block, rd_leaf_offset(leaf), bytes);
+  rd_finish(worker);
+  own->exported = true;
+  rd_give_up_block(leaf->block);
+  leaf->block = own;
+  leaf->data = rd_data(own);
+}
+
+// The loan lasts only for the copy, since callers may reuse their buffer at once.
 RD_PRIVATE void rd_take_loan(rd_worker* worker, void* argument) {
   const rd_loan* loan = argument;
   rd_leaf* leaf = &loan->array->leaves[0];
@@ -51,6 +64,7 @@ RD_PRIVATE void rd_take_loan(rd_worker* worker, void* argument) {
   leaf->block->exported = true;
   leaf->data = rd_data(leaf->block);
   rd_borrow_buffer(leaf->block, loan->buffer);
+  rd_move_to_own_buffer(worker, loan->array);
 }
 
 RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t data,
@@ -66,16 +80,8 @@ RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t
 // An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
 RD_PRIVATE void rd_move_to_start(rd_worker* worker, void* argument) {
   rd_object* array = argument;
-  rd_leaf* leaf = &array->leaves[0];
-  const int64_t bytes = (int64_t)rd_leaf_bytes(array, 0, 0);
-  if (rd_leaf_offset(leaf) != 0) {
-    rd_memory own = rd_device_allocate(worker, bytes, 1);
-    rd_device_copy(worker, own, 0, leaf->block, rd_leaf_offset(leaf), bytes);
-    rd_finish(worker);
-    own->exported = true;
-    rd_give_up_block(leaf->block);
-    leaf->block = own;
-    leaf->data = rd_data(own);
+  if (rd_leaf_offset(&array->leaves[0]) != 0) {
+    rd_move_to_own_buffer(worker, array);
   }
 }
 

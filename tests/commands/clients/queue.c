@@ -22,7 +22,7 @@ int main(void) {
   assert(futhark_context_get_program(context));
 
   struct futhark_i32_1d *whole = futhark_new_raw_i32_1d(context, buffer, 3), *rest;
-  assert(futhark_values_raw_i32_1d(context, whole) == buffer);
+  assert(futhark_values_raw_i32_1d(context, whole) != buffer);
   assert(futhark_entry_rest(context, &rest, whole) == 0);
   futhark_free_i32_1d(context, whole);
   cl_mem sliced = futhark_values_raw_i32_1d(context, rest);
