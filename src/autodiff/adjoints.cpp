@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autodiff/scalar.h"
+#include "ir/ownership.h"
 #include "ir/soacs.h"
 
 namespace raido::autodiff {
@@ -15,6 +16,25 @@ ir::Output summing_into(ir::Builder& builder, Operand array) {
           {builder.context.variable_like(array)},
           {array},
           array->rank()};
+}
+
+Operands separated(ir::Builder& builder, const Statement& statement, const Functions& functions) {
+  Operands results = statement.results;
+  if (std::ranges::count_if(results, &ir::Value::is_array) < 2) {
+    return results;
+  }
+  ir::Ownership ownership(functions.table());
+  ownership.analyse({{&statement}});
+  ir::OperandSet held;
+  for (Operand& result : results) {
+    const Operands roots = ownership.roots(result);
+    if (std::ranges::any_of(roots, [&](Operand root) { return held.contains(root); })) {
+      result = builder.copy(result);
+    } else {
+      held.insert(roots.begin(), roots.end());
+    }
+  }
+  return results;
 }
 
 bool is_addition(ir::Builder& builder, const ir::Lambda& combine) {

@@ -40,6 +40,10 @@ class Adjoints {
 /// The output that sums into an array, one element at a time.
 ir::Output summing_into(ir::Builder& builder, Operand array);
 
+/// The results of a branch or loop on adjoints, with copies where two may share memory. They seem
+/// to wherever an adjoint is handed to one result on one path, and to another on another.
+Operands separated(ir::Builder& builder, const Statement& statement, const Functions& functions);
+
 /// Whether the operator adds its operands, element by element.
 bool is_addition(ir::Builder& builder, const ir::Lambda& combine);
 

@@ -18,19 +18,17 @@ const ir::Function& Functions::derive(
     Name function, std::string_view suffix,
     const std::function<void(const ir::Function&, ir::Function&, ir::Builder&)>& define) {
   const Name name(function.str().append(suffix));
-  if (const auto earlier = originals_.find(name); earlier != originals_.end()) {
+  if (const auto earlier = table_.find(name); earlier != table_.end()) {
     return *earlier->second;
   }
-  const auto [known, is_new] = derived_.try_emplace(name);
-  if (is_new) {
-    const ir::Function& original = *originals_.at(function);
-    known->second = {
-        .name = name, .attributes = original.attributes, .location = original.location};
-    ir::Builder builder(context_);
-    define(original, known->second, builder);
-    finished_.push_back(&known->second);
-  }
-  return known->second;
+  const ir::Function& original = *table_.at(function);
+  ir::Function& derived = derived_[name];
+  derived = {.name = name, .attributes = original.attributes, .location = original.location};
+  table_[name] = &derived;
+  ir::Builder builder(context_);
+  define(original, derived, builder);
+  finished_.push_back(&derived);
+  return derived;
 }
 
 const ir::Function& Functions::forward(Name function) {
@@ -45,6 +43,7 @@ const ir::Function& Functions::forward(Name function) {
                   derived.consumes.insert(derived.consumes.end(), original.consumes.begin(),
                                           original.consumes.end());
                   derived.results = ir::joined(results, companions(context_, results));
+                  derived.fresh.resize(derived.results.size());
                   derived.body = builder.body([&] {
                     return emit_forward(builder, *this, {original.parameters, original.body},
                                         parameters, tangents);
@@ -60,6 +59,8 @@ const ir::Function& Functions::reverse(Name function) {
                   Operands seeds = renamer.rebind(original.results);
                   derived.parameters = ir::joined(parameters, seeds);
                   derived.results = companions(context_, parameters);
+                  derived.consumes.resize(derived.parameters.size());
+                  derived.fresh.resize(derived.results.size());
                   for (const Operand result : Operands(seeds)) {
                     for (const Operand size : result->type.shape) {
                       std::replace(seeds.begin(), seeds.end(), size, Operand());

@@ -13,7 +13,7 @@ using ir::Statement;
 class Functions {
  public:
   Functions(const ir::Program& program, ir::Context& context)
-      : context_(context), originals_(program.function_table()) {}
+      : context_(context), table_(program.function_table()) {}
 
   /// Takes the parameters and then their tangents; gives the results and then their tangents.
   const ir::Function& forward(Name function);
@@ -21,6 +21,8 @@ class Functions {
   /// place of the adjoint of a result that is a size, it takes that size.
   const ir::Function& reverse(Name function);
 
+  /// The derivatives' signatures claim no fresh result, until they are inferred.
+  const std::map<Name, const ir::Function*>& table() const { return table_; }
   /// Callees first, except within a recursive group.
   const std::vector<const ir::Function*>& derived() const { return finished_; }
 
@@ -32,7 +34,7 @@ class Functions {
           define);
 
   ir::Context& context_;
-  std::map<Name, const ir::Function*> originals_;
+  std::map<Name, const ir::Function*> table_;
   std::map<Name, ir::Function> derived_;
   std::vector<const ir::Function*> finished_;
 };

@@ -200,8 +200,10 @@ class BackwardLoop {
       const Operand last = builder_.minus(backward.bound, builder_.i64(1));
       return iterate(builder_.minus(last, backward.index), backward.parameters);
     });
-    const Operands results = context.variables_like(backward.parameters);
-    builder_.bind(std::move(backward), results);
+    const Operands variables = context.variables_like(backward.parameters);
+    const Statement* loop = context.statement(std::move(backward), variables, builder_.provenance);
+    builder_.add(loop);
+    const Operands results = separated(builder_, *loop, sweep_.reversal.functions);
 
     for (std::size_t position = 0; position < inputs_.size(); ++position) {
       sweep_.adjoints.set(inputs_[position], OperandSpan(results).last(inputs_.size())[position]);

@@ -73,6 +73,22 @@ Operands spell_out(ir::Builder& builder, ir::Accumulate write, bool keeps_arrays
   return builder.bind(std::move(write), results);
 }
 
+/// Combines each bin with the neutral element. Futhark's derivative does so too, which shows where
+/// the element is not neutral for a bin, as when the bin is beyond a saturating sum's limit.
+Operands with_neutral(ir::Builder& builder, const ir::Combiner& combiner, const Operands& bins,
+                      int depth) {
+  if (depth == 0) {
+    Operands results = ir::apply(builder, combiner.lambda, ir::joined(bins, combiner.neutral));
+    for (std::size_t position = 0; position < bins.size(); ++position) {
+      results[position] = builder.alias(results[position], bins[position]->type);
+    }
+    return results;
+  }
+  return builder.map(bins[0]->size(), [&](Operand index) {
+    return with_neutral(builder, combiner, ir::rows_of(builder, bins, index), depth - 1);
+  });
+}
+
 /// Spells out the writes that stand directly in a loop.
 class WriteExpander : public ir::Rewriter {
  public:
@@ -178,9 +194,19 @@ class Recorder : public ir::Builder {
   }
 
   /// The loop's writes are spelt out at once, so that its tape keeps only what they overwrite.
-  Operands as_loop(const Statement& soac) {
+  Operands as_loop(const Statement& statement) {
     ir::Builder plain(context);
-    const ir::Body loop = plain.body([&] { return ir::emit_as_loop(plain, soac); });
+    const ir::Body loop = plain.body([&] {
+      ir::Soac soac = *statement.as<ir::Soac>();
+      for (ir::Output& output : soac.outputs) {
+        if (output.kind == OutputKind::Accumulate && !output.combiner.empty() &&
+            ir::componentwise_operations(output.combiner.lambda).empty()) {
+          output.initial = with_neutral(plain, output.combiner, output.initial, output.depth);
+        }
+      }
+      const Operands results = context.variables_like(statement.results);
+      return ir::emit_as_loop(plain, *context.statement(std::move(soac), results, statement));
+    });
     return WriteExpander(*this).inline_body(loop);
   }
 

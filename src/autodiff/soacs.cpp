@@ -356,7 +356,12 @@ class SoacReversal {
   void run_backwards(const ir::Body& body,
                      const std::vector<std::pair<std::size_t, Seeds>>& seeds) {
     const ir::Lambda lambda{ir::joined(accumulators_, Operands{soac_.index}), body};
-    const Operands inputs = sweep_.active_inputs(body, lambda.parameters);
+    Operands inputs = sweep_.active_inputs(body, lambda.parameters);
+    // By Futhark's convention, the elements of `iota n` move with `n`.
+    const bool index_moves = sweep_.is_active(soac_.width);
+    if (index_moves) {
+      inputs.push_back(soac_.width);
+    }
     if (inputs.empty()) {
       return;
     }
@@ -380,12 +385,16 @@ class SoacReversal {
       for (const Operand change : accumulator_changes_) {
         sweep_.reversal.accumulators[arguments.emplace_back(builder_.blank(change->type))] = change;
       }
+      Operands sources = inputs;
       arguments.push_back(backward.index);
+      if (index_moves) {
+        arguments.back() = sources.back() = inner.activate(Operands{backward.index})[0];
+      }
       inner.run(
           lambda, arguments,
           [&](const Operands& values) { return seed_all(seeds, backward.index, values); },
           kept_values(backward.index));
-      return inner.adjoints.take_owned(inputs);
+      return inner.adjoints.take_owned(sources);
     });
     const Operands results = builder_.soac(std::move(backward));
     for (std::size_t position = 0; position < inputs.size(); ++position) {

@@ -213,12 +213,17 @@ void Sweep::reverse(const ir::If& branch, const Statement& statement) {
       return inner.adjoints.take_owned(inputs);
     });
   };
+  if (inputs.empty()) {
+    return;
+  }
   Operands results;
   for (const Operand input : inputs) {
-    adjoints.set(input, results.emplace_back(builder.context.variable_like(input)));
+    results.push_back(builder.context.variable_like(input));
   }
-  if (!inputs.empty()) {
-    builder.bind(ir::If{branch.condition, arm(branch.then_body), arm(branch.else_body)}, results);
+  builder.bind(ir::If{branch.condition, arm(branch.then_body), arm(branch.else_body)}, results);
+  results = separated(builder, *results[0]->definition, reversal.functions);
+  for (std::size_t position = 0; position < inputs.size(); ++position) {
+    adjoints.set(inputs[position], results[position]);
   }
 }
 
