@@ -1,12 +1,13 @@
 """Random well-typed programs over one number type `t`, for comparing ways to run them.
 
-Each function has the parameters `x`, `xs: [n]t`, `ys: [m]t` and `a: [n][m]t`. An expression is a
-tree, so that one that shows a fault can be shrunk.
+Each function has the parameters `x`, `xs: [n]t`, `ys: [m]t` and `a: [n][m]t`.
 """
 
 import random
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from commands.shrinking import HOLE, Expression
 
 # Sizes from the outside in; a scalar has none.
 Shape = tuple[str, ...]
@@ -16,8 +17,9 @@ Forms = list[Callable[[], str]]
 
 PARAMETERS: Scope = [("x", ()), ("xs", ("n",)), ("ys", ("m",)), ("a", ("n", "m"))]
 SIZES = ("n", "m", "3")
+SLICES = ": ::-1 ::2 ::-2"
+ATTRIBUTES = "sequential sequential_inner sequential_outer opaque unsafe"
 INTEGERS = ("i32", "i32", "i64", "u8", "i16", "u32", "u64")
-HOLE = "\0"
 
 
 def header(number: str) -> str:
@@ -35,6 +37,10 @@ def choose [k] (which: i64) (v: t) (vs: [k]t) : choice [k] =
   case 0 -> #none
   case 1 -> #one v
   case _ -> #many vs
+#[noinline] def call 'a 'b (f: a -> b) (v: a) : b = f v
+def total (vs: []t) = foldl (\\sum v -> sum * {0.5 if number == "f64" else 3} + v) 0 vs
+def restart (f: bool, v: t) (g: bool, w: t) = (f || g, if g then w else v + w)
+def best (v: t, i: i64) (w: t, j: i64) = if v > w || (v == w && i < j) then (v, i) else (w, j)
 """
 
 
@@ -42,33 +48,9 @@ def type_of(shape: Shape) -> str:
     return "".join(f"[{size}]" for size in shape) + "t"
 
 
-@dataclass(frozen=True)
-class Expression:
-    text: str  # With a hole for each part.
-    parts: tuple["Expression", ...]
-    leaf: str  # Something simple of the same type, in the same scope.
-
-    def __str__(self) -> str:
-        pieces = self.text.split(HOLE)
-        return "".join(
-            f"{piece}{part}" for piece, part in zip(pieces, (*self.parts, ""), strict=True)
-        )
-
-    def simpler(self) -> Iterator["Expression"]:
-        """Each way to put a leaf for one subtree, the largest first."""
-        if self.parts:
-            yield Expression(self.leaf, (), self.leaf)
-        for position, part in enumerate(self.parts):
-            for other in part.simpler():
-                yield replace(
-                    self, parts=(*self.parts[:position], other, *self.parts[position + 1 :])
-                )
-
-
-def shrink(expression: Expression, is_faulty: Callable[[Expression], bool]) -> Expression:
-    while simpler := next(filter(is_faulty, expression.simpler()), None):
-        expression = simpler
-    return expression
+def ascribed(text: str, shape: Shape) -> str:
+    """Sizes are inferred from left to right, so branches on a lambda's arrays need telling."""
+    return f"({text} : {type_of(shape)})"
 
 
 @dataclass
@@ -92,7 +74,7 @@ class Generator:
 
     def expression(self, shape: Shape, scope: Scope, depth: int) -> Expression:
         """A form asks for its parts in the order in which its text has them."""
-        leaf = self.leaf(shape, scope)
+        leaf = ascribed(self.leaf(shape, scope), shape)
         if depth <= 0:
             return Expression(leaf, (), leaf)
         parts = []
@@ -105,10 +87,11 @@ class Generator:
 
         forms = self.general(shape, part)
         forms += 2 * (self.arrays(shape, part) if shape else self.scalars(part))
+        forms += self.rearranged(shape, part) if shape else self.varying(part)
         if not self.smooth:
             forms += self.integer_arrays(shape, part) if shape else self.integer_scalars(part)
-        # Sizes are inferred from left to right, so branches on a lambda's arrays need telling.
-        text = f"(({self.choices.choice(forms)()}) : {type_of(shape)})"
+            forms += [] if shape else self.other_types(part)
+        text = ascribed(f"({self.choices.choice(forms)()})", shape)
         return Expression(text, tuple(parts), leaf)
 
     def leaf(self, shape: Shape, scope: Scope) -> str:
@@ -151,6 +134,96 @@ class Generator:
             lambda: f"match choose {self.count(part, 3)} {part(())} {part(row)} case "
             f"#none -> {part()} "
             f"case #one {v} -> {part(shape, (v, ()))} case #many {w} -> {part(shape, (w, row))}",
+            lambda: f"call (\\({v}: {type_of(other)}) -> copy {part(shape, (v, other))}) "
+            f"{part(other)}",
+            lambda: f"#[{self.one_of(ATTRIBUTES)}] {part()}",
+            lambda: f"loop ({v}: {declared}) = {part()} for {w} in take (i64.min 2 {row[0]}) "
+            f"{part(row)} do {part(shape, state, (w, ()))}",
+            lambda: f"let {v} = {part((*row, *shape))} in if {row[0]} == 0 "
+            f"then {part()} else {v}[{row[0]} / 2]"
+            if len(shape) < 3
+            else part(),
+        ]
+
+    def varying(self, part: Part) -> Forms:
+        """Scalars that come from arrays whose sizes are known only as the program runs."""
+        v, w, row, table = self.name(), self.name(), self.shape(1), self.shape(2)
+        return [
+            lambda: f"total (loop {v} = copy {part(row)} for _ < {self.count(part, 3)} "
+            f"do {v} ++ {part(self.shape(1))})",
+            lambda: f"total (if {self.count(part, 2)} == 0 then {part(row)} "
+            f"else map (\\{v} -> {part((), (v, ()))}) {part(self.shape(1))})",
+            lambda: f"T.sum (map (\\{v} -> {part((), (v, ()))}) "
+            f"(drop (i64.min {row[0]} {self.count(part, 4)}) {part(row)}))",
+            lambda: f"T.sum (map2 (\\{v} {w} -> T.sum (scan (+) 0 (take ({w} % ({table[1]} + 1)) "
+            f"{v}))) {part(table)} (iota {table[0]}))",
+            lambda: f"total (flatten ({part(table)})[{self.one_of(SLICES)}, "
+            f"{self.one_of(SLICES)}])",
+            lambda: f"total (flatten (transpose (map flatten {part((*row, *table))})))",
+            lambda: f"at [{part()}, {part()}, {part()}] {self.count(part, 5)}",
+        ]
+
+    def other_types(self, part: Part) -> Forms:
+        """Floats hold only small whole numbers here, so the order of a sum does not matter."""
+        v, w, row = self.name(), self.name(), self.shape(1)
+        real, whole = self.one_of("f32 f64"), self.one_of("i8 u8 i16 u16 i32 u32 i64 u64")
+        return [
+            lambda: f"T.i64 (i64.{real} ({real}.{self.one_of('sum maximum minimum')} "
+            f"(map (\\e -> {real}.i64 (small e 50) - 20) {part(row)})))",
+            lambda: f"T.i64 (i64.{real} ({real}.{self.one_of('floor ceil round abs')} "
+            f"({real}.i64 (small {part()} 99 - 40) / 4)))",
+            lambda: f"T.i64 (i64.f16 (f16.i64 (small {part()} 9) * f16.i64 (small {part()} 9)))",
+            lambda: f"T.i64 ({whole}.to_i64 ({whole}.sum (map (\\e -> "
+            f"{whole}.i64 (T.to_i64 e) {self.one_of('* / % >> <<')} 3) {part(row)})))",
+            lambda: f"T.i32 (T.{self.one_of('popc clz ctz')} {part()})",
+            lambda: f"T.mul_hi {part()} (T.abs {part()})",
+            lambda: f"T.bool ({self.one_of('all any')} (\\{v} -> {part((), (v, ()))} "
+            f"{self.one_of('< == >=')} {v}) {part(row)})",
+            lambda: f"T.bool ({part()} < {part()} {self.one_of('&& ||')} {part()} != {part()})",
+            lambda: f"T.i64 (reduce_comm best (T.lowest, i64.highest) "
+            f"(zip {part(row)} (iota {row[0]}))).1",
+            lambda: f"total (map (\\c -> match c case #none -> 1 case #one {v} -> "
+            f"{part((), (v, ()))} case #many {w} -> total {w}) (let every = {part(self.shape(1))} in "
+            f"map (\\e -> choose (small e 3) e every) {part(row)}))",
+            lambda: f"(loop {v} = T.to_i64 {part()} % 30 while {v} > 1 "
+            f"do if {v} % 2 == 0 then {v} / 2 else {v} - 3) |> T.i64",
+            lambda: f"total (map T.i64 (let e = small {part()} 9 in e..e + 2...e + 7))",
+        ]
+
+    def rearranged(self, shape: Shape, part: Part) -> Forms:
+        """Updates, and elements that move."""
+        v, w, size, inner = self.name(), self.name(), shape[0], shape[1:]
+        half = f"{size} / 2"
+        forms = [
+            lambda: f"let {v} = {part()} in (copy {part()}) with [:{half}] = {v}[:{half}]",
+            lambda: f"let {v} = {part()} in (copy {part()}) with [::2] = reverse {v}[::2]",
+            lambda: f"let {v} = {part()} in sized {size} ({v}[{half}:] ++ {part()}[:{half}])",
+            lambda: f"sized {size} (tabulate ({half}) (\\_ -> {part(inner)}) ++ "
+            f"map (\\{v} -> {part(inner, (v, inner))}) {part()}[{half}:])",
+            lambda: f"loop ({v}: *{type_of(shape)}) = copy {part()} for i < i64.min 3 {size} do "
+            f"let {w} = copy {v}[{size} - 1 - i] in {v} with [i] = {part(inner, (w, inner))}",
+            lambda: f"let {v} = copy {part()} let {w} = copy {v} in if {size} > 0 "
+            f"&& {self.count(part, 2)} == 0 then {v} with [0] = {part(inner, (w, shape))} else {v}",
+            lambda: f"tabulate {size} (\\i -> let {v} = T.i64 i in {part(inner, (v, ()))})",
+            lambda: f"replicate {size} {part(inner)}",
+        ]
+        if len(shape) != 2:
+            return forms
+        row = self.shape(1)
+        places = f"(tabulate {row[0]} (\\i -> (i - 1, i % 3)))"
+        return [
+            *forms,
+            lambda: f"unflatten ({self.one_of('reverse copy manifest')} (flatten {part()}))",
+            lambda: f"unflatten (scan (+) 0 (flatten {part()}))",
+            lambda: f"scatter_2d (copy {part()}) {places} {part(row)}",
+            lambda: f"reduce_by_index_2d (copy {part()}) (+) 0 (map (\\(i, j) -> (i % 2, j)) "
+            f"{places}) {part(row)}",
+            lambda: f"map (map T.sum) {part((*shape, *row))}",
+            lambda: f"reduce (map2 (map2 (+))) (replicate {size} (replicate {inner[0]} 0)) "
+            f"{part((*row, *shape))}",
+            lambda: f"let {v} = {part()} in tabulate_2d {size} {inner[0]} (\\i j -> "
+            f"{v}[(i + 1) % {size}, j] + {v}[i, i64.max 0 (j - 1)] - "
+            f"(if j + 1 < {inner[0]} then {v}[i, j + 1] else 0))",
         ]
 
     def scalars(self, part: Part) -> Forms:
@@ -203,9 +276,12 @@ class Generator:
             f"{other[0]})) {part((*other, *inner))}",
         ]
         if inner:
+            forms += [lambda: f"transpose {part((inner[0], size, *inner[1:]))}"]
+        if len(inner) > 1:
+            return forms
+        if inner:
             return [
                 *forms,
-                lambda: f"transpose {part(shape[::-1])}",
                 lambda: f"scan (map2 (+)) (replicate {inner[0]} 0) {part()}",
                 lambda: f"let {v} = {part((*inner, *other))} in "
                 f"map (\\r -> map (\\c -> T.sum (map2 (*) r c)) {v}) {part((size, *other))}",
@@ -224,6 +300,8 @@ class Generator:
     def integer_arrays(self, shape: Shape, part: Part) -> Forms:
         v, size, other = self.name(), shape[0], self.shape(1)
         keys = f"(\\e -> small e ({size} + 2) - 1)"
+        if len(shape) > 2:
+            return []
         if len(shape) > 1:
             return [
                 lambda: f"reduce_by_index (copy {part()}) (map2 (+)) (replicate {shape[1]} 0) "
@@ -231,6 +309,12 @@ class Generator:
             ]
         return [
             lambda: f"hist T.max T.lowest {size} (map {keys} {part(other)}) {part(other)}",
+            lambda: f"map (.1) (scan restart (false, 0) (zip (map (\\e -> e % 3 == 0) {part()}) "
+            f"{part()}))",
+            lambda: f"map (\\(e, i) -> e + T.i64 i) (hist best (T.lowest, i64.highest) {size} "
+            f"(map {keys} {part(other)}) (zip {part(other)} (iota {other[0]})))",
+            lambda: f"hist {self.choices.choice(('(*) 1', '(|) 0', '(^) 0'))} {size} "
+            f"(map {keys} {part(other)}) {part(other)}",
             lambda: f"let {v} = {part(other)} in map (\\e -> at {v} (T.to_i64 e)) {part()}",
             lambda: f"loop {v} = copy {part()} for i < {size} do {v} with [i] = {v}[i / "
             f"2] + {v}[i]",

@@ -9,13 +9,19 @@ import random
 import subprocess
 from collections.abc import Callable
 
-from commands.generator import INTEGERS, Expression, Generator, header, shrink
+from commands.generator import INTEGERS, Generator, header
+from commands.shrinking import Expression, shrink
 from commands.support import RAIDO, CommandTest
 
 FIRST = int(os.environ.get("RAIDO_SEED", "1"))
 SEEDS = range(FIRST, FIRST + int(os.environ.get("RAIDO_BATCHES", "2")))
 WAYS = os.environ.get("RAIDO_BACKENDS", "optimiser c multicore").split()
 BATCH_SIZE = 10
+
+# The sizes are small, so batches take turns at what only large ones would otherwise reach.
+C_FLAGS = ("-O2 -march=native -DRD_WORTH_SHARING=1.0f", "-O1 -DRD_WORTH_SHARING=1.0f", "")
+GPU_OPTIONS = ([], ["--default-threshold=0"])
+
 
 # Calls a function at each pair of sizes, on scrambled numbers, and digests each result.
 DRIVER = """
@@ -65,14 +71,19 @@ def wrapped(text: str, expression: Expression) -> Expression:
 
 
 class RandomPrograms(CommandTest):
+    seed = 0
+
     def outcome(self, way: str, source: str, sizes: str = SIZES) -> str:
         """What the program prints, or its error."""
         self.write("p.fut", source)
+        on_gpu = GPU_OPTIONS[self.seed % len(GPU_OPTIONS)]
+        options = {"multicore": ["--num-threads=3"], "opencl": on_gpu, "cuda": on_gpu}.get(way, [])
         commands = {
             "interpreter": [[RAIDO, "run", "-w", "p.fut"]],
             "optimiser": [[RAIDO, "dev", "-e", "main", "p.fut"]],
-        }.get(way, [[RAIDO, way, "-w", "p.fut"], ["./p"]])
-        environment = {**self.environment, "RAIDO_VERIFY": "1"}
+        }.get(way, [[RAIDO, way, "-w", "p.fut"], ["./p", *options]])
+        flags = C_FLAGS[self.seed % len(C_FLAGS)]
+        environment = {**self.environment, "RAIDO_VERIFY": "1", "CFLAGS": flags}
         for command in commands:
             result = subprocess.run(
                 command,
@@ -96,13 +107,14 @@ class RandomPrograms(CommandTest):
 
     def difference(self, source: str) -> str:
         expected = self.outcome("interpreter", source)
-        self.assertNotIn("status", expected, source)
+        self.assertFalse(expected.startswith("status"), f"{source}\n{expected}")
         for way in WAYS:
             if (found := self.outcome(way, source)) != expected:
                 return f"{source}\n{way} gives {found}\nand the interpreter {expected}"
         return ""
 
     def compare_batch(self, seed: int) -> None:
+        self.seed = seed
         generator = Generator(random.Random(seed), smooth=False)
         prelude = header(INTEGERS[seed % len(INTEGERS)]) + DRIVER
         digests = ["T.to_i64 {}", "digest {}", "digest (flatten {})"]
