@@ -40,6 +40,12 @@ bool is_known_float(const Expression& expression) {
   return scalar != nullptr && is_float(scalar->scalar);
 }
 
+/// Whether it is a float of a width that is not yet known, as a literal is.
+bool is_open_float(const Expression& expression) {
+  const auto* open = resolve(expression.type)->try_as<TypeVariable>();
+  return open != nullptr && open->constraint.scalars == float_types;
+}
+
 Notes advice_on_operands(const Apply& call, const Expression& left, const Expression& right) {
   const std::string_view name = call.function->as<Variable>().symbol->name.text();
   if (name == "-" && arity(left.type) > 0) {
@@ -59,6 +65,12 @@ Notes advice_on_operands(const Apply& call, const Expression& left, const Expres
   }
   const auto* first = resolve(left.type)->try_as<ScalarType>();
   const auto* second = resolve(right.type)->try_as<ScalarType>();
+  if (const auto* known = first != nullptr ? first : second;
+      known != nullptr && is_integer(known->scalar) &&
+      (is_open_float(left) || is_open_float(right))) {
+    return say(fmt::format("nothing is converted implicitly; write `f32.{0} {1}` or `f64.{0} {1}`",
+                           name_of(known->scalar), quote(first != nullptr ? left : right, "x")));
+  }
   if (first == nullptr || second == nullptr || first == second) {
     return {};
   }

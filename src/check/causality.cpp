@@ -93,7 +93,7 @@ class Causality {
         Printer printer;
         const std::string shown = printer.describe(type);
         std::vector<Diagnostic::Note> notes = printer.notes();
-        notes.push_back({{}, "compute that first, in a `let` of its own"});
+        notes.emplace_back().message = "compute that first, in a `let` of its own";
         fail("causality", span,
              fmt::format("this has the type {}, but the size `{}` has not been computed yet", shown,
                          printer.symbol(*size)),

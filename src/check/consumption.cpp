@@ -96,15 +96,18 @@ void Consumption::consume(const Aliases& aliases, Span span) {
   for (const std::uint32_t location : aliases) {
     if (is_foreign(location)) {
       const Owner owner = locations_[location].owner;
+      const bool lacks_star = owner != Owner::Global && location >= bodies_.back().first_location;
       const std::string reason =
-          owner == Owner::Global ? "it is a top-level constant"
-          : location < bodies_.back().first_location
-              ? fmt::format("it is bound outside of the {}, which may run many times",
-                            bodies_.back().what)
-              : "its type is not marked `*`";
+          lacks_star ? "its type is not marked `*`"
+          : owner == Owner::Global
+              ? "it is a top-level constant"
+              : fmt::format("it is bound outside of the {}, which may run many times",
+                            bodies_.back().what);
       fail("not-consumable", span,
            fmt::format("this would consume {}, but {}", describe(location), reason),
-           {{span_of(location), "it is bound here; consume a `copy` instead"}});
+           {{span_of(location),
+             lacks_star ? "it is bound here; put `*` before its type, or consume a `copy`"
+                        : "it is bound here; consume a `copy` instead"}});
     }
     locations_[location].consumed_at = span;
     consumed_.push_back(location);

@@ -163,7 +163,7 @@ const Uniqueness* Context::wholly_unique() {
 void Context::warn(std::string_view name, Span span, std::string message,
                    std::vector<Diagnostic::Note> notes) {
   if (warnings.size() + 1 == most_diagnostics) {
-    notes.push_back({{}, "any further warnings are left out"});
+    notes.emplace_back().message = "any further warnings are left out";
   }
   if (warnings.size() < most_diagnostics) {
     warnings.push_back({name, span, std::move(message), std::move(notes)});

@@ -103,6 +103,9 @@ std::string_view Parser::advice_here() const {
   if (at_operator("//") || at_operator("/*")) {
     return "a comment starts with `--`";
   }
+  if (at(For) || at(While)) {
+    return "a loop starts with its state, as in `loop sum = 0 for i < n do sum + i`";
+  }
   if (at_operator("=>")) {
     return "the arrow is written `->`";
   }
