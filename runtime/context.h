@@ -62,16 +62,12 @@ RD_PRIVATE void rd_wait_for_device(rd_worker* worker);
 RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block);
 RD_PRIVATE void rd_detach_buffer(rd_block* block);
 RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device);
-// Gives a block a buffer of the caller's, until the last object that has the block is freed.
-RD_PRIVATE void rd_borrow_buffer(rd_block* block, uint64_t buffer);
-RD_PRIVATE void rd_return_buffer(rd_block* block);
 #else
 #define rd_open_device(worker) (void)0
 #define rd_close_device(ctx) (void)0
 #define rd_wait_for_device(worker) (void)0
 #define rd_attach_buffer(worker, block) (void)0
 #define rd_detach_buffer(block) (void)0
-#define rd_return_buffer(block) (void)0
 RD_INLINE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device) {
   return (void)block, (void)staged, (void)bytes, (void)to_device, 0;
 }

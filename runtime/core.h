@@ -109,7 +109,6 @@ struct rd_block {
   bool exported;    // Held by the API or as a constant, so it survives an error.
 #ifdef RD_GPU
   uint64_t buffer;  // On the device, or 0.
-  bool is_lent;     // The buffer is the caller's.
 #endif
 };
 

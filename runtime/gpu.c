@@ -222,7 +222,7 @@ RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block) {
 }
 
 RD_PRIVATE void rd_detach_buffer(rd_block* block) {
-  if (block->buffer && !block->is_lent) {
+  if (block->buffer) {
     rd_driver_free(block->owner->context->device, block->buffer);
   }
 }
@@ -280,17 +280,6 @@ RD_PRIVATE void rd_run_transfer(rd_worker* worker, void* argument) {
 RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device) {
   rd_transfer transfer = {block, staged, bytes, to_device};
   return block ? rd_enter(block->owner->context, rd_run_transfer, &transfer) : 0;
-}
-
-RD_PRIVATE void rd_borrow_buffer(rd_block* block, uint64_t buffer) {
-  rd_detach_buffer(block);
-  block->buffer = buffer;
-  block->is_lent = true;
-}
-
-RD_PRIVATE void rd_return_buffer(rd_block* block) {
-  block->buffer = block->is_lent ? 0 : block->buffer;
-  block->is_lent = false;
 }
 
 // ---- Failures

@@ -39,16 +39,23 @@ RD_PRIVATE int rd_api_free(struct futhark_context* ctx, void* object) {
 
 // Raw data is an address on the host, or a device's buffer. Either stays the caller's.
 #ifdef RD_GPU
+#include "gpu_driver.h"
+
 typedef struct {
   rd_object* array;
   uint64_t buffer;
-} rd_loan;
+  int64_t offset;
+} rd_raw_source;
 
-RD_PRIVATE void rd_move_to_own_buffer(rd_worker* worker, rd_object* array) {
-  rd_leaf* leaf = &array->leaves[0];
-  const int64_t bytes = (int64_t)rd_leaf_bytes(array, 0, 0);
-  rd_memory own = rd_device_allocate(worker, bytes, 1);
-  rd_device_copy(worker, own, 0, leaf->block, rd_leaf_offset(leaf), bytes);
+// Gives the array a new buffer with a copy of the source, which may be reused at once.
+RD_PRIVATE void rd_copy_raw(rd_worker* worker, void* argument) {
+  const rd_raw_source* source = argument;
+  rd_leaf* leaf = &source->array->leaves[0];
+  const size_t bytes = rd_leaf_bytes(source->array, 0, 0);
+  rd_memory own = rd_device_allocate(worker, (int64_t)bytes, 1);
+  if (bytes > 0) {
+    rd_driver_copy(worker, own->buffer, 0, source->buffer, (size_t)source->offset, bytes);
+  }
   rd_finish(worker);
   own->exported = true;
   rd_give_up_block(leaf->block);
@@ -56,39 +63,23 @@ RD_PRIVATE void rd_move_to_own_buffer(rd_worker* worker, rd_object* array) {
   leaf->data = rd_data(own);
 }
 
-// The loan lasts only for the copy, since callers may reuse their buffer at once.
-RD_PRIVATE void rd_take_loan(rd_worker* worker, void* argument) {
-  const rd_loan* loan = argument;
-  rd_leaf* leaf = &loan->array->leaves[0];
-  leaf->block = rd_allocate(worker, rd_leaf_bytes(loan->array, 0, 0));
-  leaf->block->exported = true;
-  leaf->data = rd_data(leaf->block);
-  rd_borrow_buffer(leaf->block, loan->buffer);
-  rd_move_to_own_buffer(worker, loan->array);
-}
-
 RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t data,
                                 const int64_t* shape) {
-  rd_loan loan = {rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape), data};
-  if (loan.array && data && rd_enter(ctx, rd_take_loan, &loan) != 0) {
-    rd_free_object(ctx, loan.array);
+  rd_raw_source source = {rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape), data,
+                          0};
+  if (source.array && data && rd_enter(ctx, rd_copy_raw, &source) != 0) {
+    rd_free_object(ctx, source.array);
     return NULL;
   }
-  return rd_with_memory(ctx, loan.array);
-}
-
-// An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
-RD_PRIVATE void rd_move_to_start(rd_worker* worker, void* argument) {
-  rd_object* array = argument;
-  if (rd_leaf_offset(&array->leaves[0]) != 0) {
-    rd_move_to_own_buffer(worker, array);
-  }
+  return rd_with_memory(ctx, source.array);
 }
 
 RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
   const rd_leaf* leaf = &((rd_object*)object)->leaves[0];
 #ifndef RD_CUDA
-  if (rd_enter(ctx, rd_move_to_start, object) != 0) {
+  // An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
+  rd_raw_source source = {object, leaf->block->buffer, rd_leaf_offset(leaf)};
+  if (source.offset != 0 && rd_enter(ctx, rd_copy_raw, &source) != 0) {
     return 0;
   }
 #endif

@@ -45,7 +45,6 @@ RD_PRIVATE rd_block* rd_new_block(rd_worker* worker, uint64_t capacity) {
     block->exported = false;
 #ifdef RD_GPU
     block->buffer = 0;
-    block->is_lent = false;
 #endif
     block->link = &worker->known;
     block->next_known = worker->known;

@@ -61,7 +61,6 @@ RD_PRIVATE rd_object* rd_blank_object(struct futhark_context* ctx, const rd_type
 RD_PRIVATE void rd_give_up_block(rd_block* block) {
   if (block && block->references == 1) {
     block->exported = false;
-    rd_return_buffer(block);
   }
   rd_release(block);
 }
