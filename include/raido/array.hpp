@@ -82,10 +82,7 @@ class View {
 /// they are first needed there, and then stay. It may outlive the function that made it.
 template <class T, int Rank = 1>
 class Array {
-  static_assert(detail::is_element<T>,
-                "raido: an element must be a number, a bool, a tuple of elements, or a struct "
-                "described by RAIDO_STRUCT");
-  static_assert(Rank >= 1, "raido: an array has at least one dimension");
+  static_assert(detail::check_array<T, Rank>());
 
  public:
   using value_type = T;

@@ -83,6 +83,15 @@ inline constexpr bool is_element<std::tuple<Parts...>> = sizeof...(Parts) > 0 &&
 template <class First, class Second>
 inline constexpr bool is_element<std::pair<First, Second>> = is_element<std::tuple<First, Second>>;
 
+template <class T, int Rank>
+constexpr bool check_array() {
+  static_assert(is_element<T>,
+                "raido: an element must be a number, a bool, a tuple of elements, or a struct "
+                "described by RAIDO_STRUCT");
+  static_assert(Rank >= 1, "raido: an array has at least one dimension");
+  return true;
+}
+
 /// Calls `visit` on each part of `value` that is neither a tuple nor a struct.
 template <class Value, class Visit>
 void visit_parts(Value& value, const Visit& visit) {

@@ -13,10 +13,7 @@ using Shape = std::array<Index, Rank>;
 /// An array in traced code. Like an `Exp`, it names a value, and copying it costs nothing.
 template <class T, int Rank>
 class Tensor {
-  static_assert(detail::is_element<T>,
-                "raido: an element must be a number, a bool, a tuple of elements, or a struct "
-                "described by RAIDO_STRUCT");
-  static_assert(Rank >= 1, "raido: an array has at least one dimension");
+  static_assert(detail::check_array<T, Rank>());
 
  public:
   using value_type = T;

@@ -15,8 +15,18 @@ namespace {
 using embed::Gpu;
 using embed::Placement;
 
-/// As the run-time system's own arrays are: aligned for vectors, and in huge pages if it is large.
-Placement allocate_on_host(std::size_t bytes) {
+// The public headers cannot see `Scalar`, so they have a twin of it that is converted by casting.
+#define RAIDO_SAME(name) static_assert(static_cast<Scalar>(detail::Element::name) == Scalar::name);
+// clang-format off
+RAIDO_SAME(I8) RAIDO_SAME(I16) RAIDO_SAME(I32) RAIDO_SAME(I64) RAIDO_SAME(U8) RAIDO_SAME(U16)
+RAIDO_SAME(U32) RAIDO_SAME(U64) RAIDO_SAME(F16) RAIDO_SAME(F32) RAIDO_SAME(F64) RAIDO_SAME(Bool)
+RAIDO_SAME(Unit)
+// clang-format on
+#undef RAIDO_SAME
+
+    /// As the run-time system's own arrays are: aligned for vectors, and in huge pages if it is
+    /// large.
+    Placement allocate_on_host(std::size_t bytes) {
   constexpr std::size_t line = 64;
   constexpr std::size_t huge_page = 2 << 20;
   // glibc's aligned allocations do not reuse the holes that they leave.

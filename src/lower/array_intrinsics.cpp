@@ -10,17 +10,18 @@ namespace {
 using ir::Op;
 
 Value iota(const Invocation& call) {
-  ir::Builder& b = call.builder;
-  return call.evaluator.range(b.i64(0), b.i64(1), call[0].leaf, check::RangeEnd::Below);
+  ir::Builder& builder = call.builder;
+  return call.evaluator.range(builder.i64(0), builder.i64(1), call[0].leaf, check::RangeEnd::Below);
 }
 
 Value replicate(const Invocation& call) {
-  ir::Builder& b = call.builder;
+  ir::Builder& builder = call.builder;
   const Operand count = call[0].leaf;
-  const Operand valid = call.evaluator.require(
-      b.at_most(b.i64(0), count), ir::Message() << "Range 0..1..<" << count << " is invalid.");
-  const ir::Under under(b, Operands{valid});
-  return call[1].map([&](Operand leaf) { return b.replicate(count, leaf); });
+  const Operand valid =
+      call.evaluator.require(builder.at_most(builder.i64(0), count),
+                             ir::Message() << "Range 0..1..<" << count << " is invalid.");
+  const ir::Under under(builder, Operands{valid});
+  return call[1].map([&](Operand leaf) { return builder.replicate(count, leaf); });
 }
 
 Value concat(const Invocation& call) {
@@ -54,23 +55,23 @@ Value flatten(const Invocation& call) {
 }
 
 Value unflatten(const Invocation& call) {
-  ir::Builder& b = call.builder;
+  ir::Builder& builder = call.builder;
   const Operand rows = call[0].leaf;
   const Operand columns = call[1].leaf;
-  const Operand product = b.times(rows, columns);
-  Operand valid = b.equal(product, call[2].size());
+  const Operand product = builder.times(rows, columns);
+  Operand valid = builder.equal(product, call[2].size());
   for (const Operand size : {rows, columns}) {
-    valid = b.both(valid, b.at_most(b.i64(0), size));
+    valid = builder.both(valid, builder.at_most(builder.i64(0), size));
   }
   // A product that wraps around could equal the size.
-  const Operand high = b.op(Op::MulHi, {rows, columns});
-  valid = b.both(valid, b.equal(high, b.i64(0)));
+  const Operand high = builder.op(Op::MulHi, {rows, columns});
+  valid = builder.both(valid, builder.equal(high, builder.i64(0)));
   const Operand certificate = call.evaluator.require(
       valid, ir::Message() << "Cannot unflatten an array of shape [" << call[2].size()
                            << "] to shape [" << rows << "][" << columns << "].");
-  const ir::Under under(b, Operands{certificate});
+  const ir::Under under(builder, Operands{certificate});
   return call[2].map([&](Operand leaf) {
-    return b.emit(ir::Reshape{leaf}, leaf->type.row().array_of(columns).array_of(rows));
+    return builder.emit(ir::Reshape{leaf}, leaf->type.row().array_of(columns).array_of(rows));
   });
 }
 
@@ -105,52 +106,54 @@ struct FlatSlice {
 };
 
 Operand check_flat_slice(const Invocation& call, const FlatSlice& slice) {
-  ir::Builder& b = call.builder;
-  const Operand zero = b.i64(0);
+  ir::Builder& builder = call.builder;
+  const Operand zero = builder.i64(0);
   Operand lowest = slice.offset;
   Operand highest = slice.offset;
-  Operand sizes_valid = b.context.boolean(true);
-  Operand empty = b.context.boolean(false);
+  Operand sizes_valid = builder.context.boolean(true);
+  Operand empty = builder.context.boolean(false);
   for (std::size_t level = 0; level < slice.counts.size(); ++level) {
-    const Operand reach = b.times(b.minus(slice.counts[level], b.i64(1)), slice.strides[level]);
-    lowest = b.plus(lowest, b.op(Op::Min, {reach, zero}));
-    highest = b.plus(highest, b.op(Op::Max, {reach, zero}));
-    sizes_valid = b.both(sizes_valid, b.at_most(zero, slice.counts[level]));
-    empty = b.either(empty, b.equal(slice.counts[level], zero));
+    const Operand reach =
+        builder.times(builder.minus(slice.counts[level], builder.i64(1)), slice.strides[level]);
+    lowest = builder.plus(lowest, builder.op(Op::Min, {reach, zero}));
+    highest = builder.plus(highest, builder.op(Op::Max, {reach, zero}));
+    sizes_valid = builder.both(sizes_valid, builder.at_most(zero, slice.counts[level]));
+    empty = builder.either(empty, builder.equal(slice.counts[level], zero));
   }
-  const Operand above = b.at_most(zero, lowest);
-  const Operand inside = b.both(above, b.less(highest, call[0].size()));
-  return call.evaluator.require(b.both(sizes_valid, b.either(inside, empty)),
+  const Operand above = builder.at_most(zero, lowest);
+  const Operand inside = builder.both(above, builder.less(highest, call[0].size()));
+  return call.evaluator.require(builder.both(sizes_valid, builder.either(inside, empty)),
                                 ir::Message() << "Flat slice from " << lowest << " to " << highest
                                               << " out of bounds for array of shape ["
                                               << call[0].size() << "].");
 }
 
-Operand read_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operand at,
+Operand read_flat(ir::Builder& builder, Operand array, const FlatSlice& slice, Operand at,
                   std::size_t level) {
   if (level == slice.counts.size()) {
-    return b.index(array, {at});
+    return builder.index(array, {at});
   }
-  return b.map(slice.counts[level], [&](Operand index) {
-    return Operands{
-        read_flat(b, array, slice, b.plus(at, b.times(index, slice.strides[level])), level + 1)};
+  return builder.map(slice.counts[level], [&](Operand index) {
+    return Operands{read_flat(builder, array, slice,
+                              builder.plus(at, builder.times(index, slice.strides[level])),
+                              level + 1)};
   })[0];
 }
 
-Operand write_flat(ir::Builder& b, Operand array, const FlatSlice& slice, Operand at, Operand value,
-                   std::size_t level) {
+Operand write_flat(ir::Builder& builder, Operand array, const FlatSlice& slice, Operand at,
+                   Operand value, std::size_t level) {
   if (level == slice.counts.size()) {
-    return b.emit(ir::Accumulate{{array}, {at}, {value}, {}, true}, array->type);
+    return builder.emit(ir::Accumulate{{array}, {at}, {value}, {}, true}, array->type);
   }
-  const Operand accumulator = b.context.variable_like(array);
-  ir::Soac soac{slice.counts[level], b.context.variable({Scalar::I64})};
+  const Operand accumulator = builder.context.variable_like(array);
+  ir::Soac soac{slice.counts[level], builder.context.variable({Scalar::I64})};
   soac.outputs = {{ir::OutputKind::Accumulate, 1, {}, {accumulator}, {array}, 1}};
-  soac.body = b.body([&] {
-    const Operand next = b.plus(at, b.times(soac.index, slice.strides[level]));
-    return Operands{
-        write_flat(b, accumulator, slice, next, b.index(value, {soac.index}), level + 1)};
+  soac.body = builder.body([&] {
+    const Operand next = builder.plus(at, builder.times(soac.index, slice.strides[level]));
+    return Operands{write_flat(builder, accumulator, slice, next,
+                               builder.index(value, {soac.index}), level + 1)};
   });
-  return b.soac(std::move(soac))[0];
+  return builder.soac(std::move(soac))[0];
 }
 
 Value flat_index(const Invocation& call) {

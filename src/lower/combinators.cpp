@@ -50,11 +50,12 @@ ir::Combiner combiner_of(const Invocation& call, const Value& function, const Va
 }
 
 /// A size that the body computes, computed ahead of the SOAC by its first iteration.
-Operand size_from_first_iteration(ir::Builder& b, const ir::Soac& soac, Operand size) {
+Operand size_from_first_iteration(ir::Builder& builder, const ir::Soac& soac, Operand size) {
   const ir::Lambda slice{{soac.index}, ir::backward_slice(soac.body, {size})};
-  return b.branch(
-      b.less(b.i64(0), soac.width), [&] { return ir::apply(b, slice, Operands{b.i64(0)}); },
-      [&] { return Operands{b.i64(0)}; })[0];
+  return builder.branch(
+      builder.less(builder.i64(0), soac.width),
+      [&] { return ir::apply(builder, slice, Operands{builder.i64(0)}); },
+      [&] { return Operands{builder.i64(0)}; })[0];
 }
 
 /// Gives the body's results, which are rows of the leaves of `type`, shapes that are bound outside
@@ -62,7 +63,7 @@ Operand size_from_first_iteration(ir::Builder& b, const ir::Soac& soac, Operand 
 Operands fix_row_shapes(const Invocation& call, ir::Soac& soac, ScopedType type, std::size_t first,
                         std::size_t count, int open) {
   Evaluator& evaluator = call.evaluator;
-  ir::Builder& b = call.builder;
+  ir::Builder& builder = call.builder;
   Operands models;
   Operands certificates;
   std::vector<Operands> shapes;
@@ -73,14 +74,15 @@ Operands fix_row_shapes(const Invocation& call, ir::Soac& soac, ScopedType type,
       if (!evaluator.is_bound_before(size, soac.index)) {
         models = models.empty() ? evaluator.model_of(type).leaves() : models;
         const Operand declared = models[position]->size(dimension + 1 - open);
-        size = declared != nullptr ? declared : size_from_first_iteration(b, soac, size);
+        size = declared != nullptr ? declared : size_from_first_iteration(builder, soac, size);
       }
-      certificates.push_back(evaluator.require(
-          b.at_most(b.i64(0), size), ir::Message() << "Range 0..1..<" << size << " is invalid."));
+      certificates.push_back(
+          evaluator.require(builder.at_most(builder.i64(0), size),
+                            ir::Message() << "Range 0..1..<" << size << " is invalid."));
     }
   }
-  soac.body = b.body([&] {
-    Operands results = b.splice(soac.body);
+  soac.body = builder.body([&] {
+    Operands results = builder.splice(soac.body);
     for (std::size_t position = 0; position < count; ++position) {
       results[first + position] =
           evaluator.coerce(results[first + position], shapes[position], irregular);
@@ -123,19 +125,19 @@ Value scan(const Invocation& call) {
 
 /// `filter`, `partition` and `partition2`. A row goes to the first predicate that accepts it.
 Value partition(const Invocation& call) {
-  ir::Builder& b = call.builder;
+  ir::Builder& builder = call.builder;
   const std::size_t predicates = call.closure.arguments.size() - 1;
   const std::size_t parts = call.name() == "filter" ? 1 : predicates + 1;
   ir::Soac soac = over_rows(call, call.last(), [&](const Value& row, Operand) {
     Operands results;
-    Operand unclaimed = b.context.boolean(true);
+    Operand unclaimed = builder.context.boolean(true);
     for (std::size_t part = 0; part < parts; ++part) {
       const auto test = [&] { return call.evaluator.apply(call[part], {row}); };
-      const auto taken = [&] { return Value(b.context.boolean(false)); };
+      const auto taken = [&] { return Value(builder.context.boolean(false)); };
       const Operand keep = part == predicates ? unclaimed
                            : part == 0        ? test().leaf
                                               : call.evaluator.branch(unclaimed, test, taken).leaf;
-      unclaimed = b.both(unclaimed, b.op(Op::Not, {keep}));
+      unclaimed = builder.both(unclaimed, builder.op(Op::Not, {keep}));
       results.push_back(keep);
       ir::append(results, row.leaves());
     }
@@ -143,7 +145,7 @@ Value partition(const Invocation& call) {
   });
   const std::size_t count = call.last().leaves().size();
   soac.outputs.resize(parts, {OutputKind::Filter, static_cast<int>(count)});
-  const Operands results = b.soac(std::move(soac));
+  const Operands results = builder.soac(std::move(soac));
   std::vector<Value> arrays;
   for (std::size_t part = 0; part < parts; ++part) {
     arrays.push_back(call.last().with_leaves(OperandSpan(results).subspan(part * (count + 1) + 1)));
@@ -152,23 +154,24 @@ Value partition(const Invocation& call) {
 }
 
 /// Where each segment starts, and a flag for each element that starts one.
-std::pair<Operand, Operand> describe_segments(ir::Builder& b, Operand sizes, Operand total) {
-  const Operand offsets = b.map(sizes->size(), [&](Operand index) {
-    const Operand size = b.index(sizes, {index});
-    const ir::Combiner sum{b.binary_lambda(Op::Add, Scalar::I64), {b.i64(0)}, true};
-    return Operands{b.minus(b.emit(ir::Prefix{index, {size}, sum}, size->type), size)};
+std::pair<Operand, Operand> describe_segments(ir::Builder& builder, Operand sizes, Operand total) {
+  const Operand offsets = builder.map(sizes->size(), [&](Operand index) {
+    const Operand size = builder.index(sizes, {index});
+    const ir::Combiner sum{builder.binary_lambda(Op::Add, Scalar::I64), {builder.i64(0)}, true};
+    return Operands{builder.minus(builder.emit(ir::Prefix{index, {size}, sum}, size->type), size)};
   })[0];
-  const Operand blank = b.zeros({Scalar::Bool, {total}});
-  const Operand flags = b.context.variable_like(blank);
-  ir::Soac soac{sizes->size(), b.context.variable({Scalar::I64})};
+  const Operand blank = builder.zeros({Scalar::Bool, {total}});
+  const Operand flags = builder.context.variable_like(blank);
+  ir::Soac soac{sizes->size(), builder.context.variable({Scalar::I64})};
   soac.outputs = {{OutputKind::Accumulate, 1, {}, {flags}, {blank}, 1}};
-  soac.body = b.body([&] {
-    const Operand has_rows = b.less(b.i64(0), b.index(sizes, {soac.index}));
-    const Operand start = b.select(has_rows, b.index(offsets, {soac.index}), b.i64(-1));
-    return Operands{
-        b.emit(ir::Accumulate{{flags}, {start}, {b.context.boolean(true)}}, flags->type)};
+  soac.body = builder.body([&] {
+    const Operand has_rows = builder.less(builder.i64(0), builder.index(sizes, {soac.index}));
+    const Operand start =
+        builder.select(has_rows, builder.index(offsets, {soac.index}), builder.i64(-1));
+    return Operands{builder.emit(ir::Accumulate{{flags}, {start}, {builder.context.boolean(true)}},
+                                 flags->type)};
   });
-  return {offsets, b.soac(std::move(soac))[0]};
+  return {offsets, builder.soac(std::move(soac))[0]};
 }
 
 Value flatmap(const Invocation& call) {

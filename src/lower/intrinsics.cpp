@@ -30,41 +30,41 @@ Operand convert(const Invocation& call, Operand value) {
 
 /// Null unless the intrinsic is one of those that the IR spells with several operations.
 Operand derived(const Invocation& call, Operands operands) {
-  ir::Builder& b = call.builder;
+  ir::Builder& builder = call.builder;
   const std::string_view name = call.name();
   const Scalar type = operands[0]->element();
   if (name == "ashr" || name == "lshr") {
     for (Operand& operand : operands) {
-      operand = b.convert(operand, name == "ashr" ? signed_of(type) : unsigned_of(type));
+      operand = builder.convert(operand, name == "ashr" ? signed_of(type) : unsigned_of(type));
     }
-    return b.convert(b.op(Op::Shr, operands), type);
+    return builder.convert(builder.op(Op::Shr, operands), type);
   }
   if (name == "rsqrt") {
-    return b.op(Op::Div, {b.context.constant(type, 1), b.op(Op::Sqrt, operands)});
+    return builder.op(Op::Div, {builder.context.constant(type, 1), builder.op(Op::Sqrt, operands)});
   }
   if (!name.ends_with("pi")) {
     return nullptr;
   }
   const Op op = ir::op_named(name.substr(0, name.size() - 2)).value();
-  const Operand pi = b.context.constant(ir::Constant::of_float(type, std::numbers::pi));
-  return name.starts_with('a') ? b.op(Op::Div, {b.op(op, operands), pi})
-                               : b.op(op, {b.times(operands[0], pi)});
+  const Operand pi = builder.context.constant(ir::Constant::of_float(type, std::numbers::pi));
+  return name.starts_with('a') ? builder.op(Op::Div, {builder.op(op, operands), pi})
+                               : builder.op(op, {builder.times(operands[0], pi)});
 }
 
 /// Checks the second operand of the integer operations that are not defined for all of them.
 Operand check_domain(const Invocation& call, Op op, const Operands& operands) {
-  ir::Builder& b = call.builder;
+  ir::Builder& builder = call.builder;
   const Scalar type = operands[0]->element();
-  const Operand zero = b.context.constant(type, 0);
+  const Operand zero = builder.context.constant(type, 0);
   if (ir::is_division(op) && is_integer(type)) {
-    return call.evaluator.require(b.op(Op::Ne, {operands[1], zero}), ir::Message()
-                                                                         << "division by zero");
+    return call.evaluator.require(builder.op(Op::Ne, {operands[1], zero}),
+                                  ir::Message() << "division by zero");
   }
   if (op == Op::Pow && is_signed(type)) {
-    return call.evaluator.require(b.at_most(zero, operands[1]),
+    return call.evaluator.require(builder.at_most(zero, operands[1]),
                                   ir::Message() << "negative exponent " << operands[1]);
   }
-  return b.context.unit();
+  return builder.context.unit();
 }
 
 Value apply_scalar(const Invocation& call) {

@@ -152,34 +152,37 @@ Value Evaluator::evaluate(const check::Update& update) {
 
 Value Evaluator::range(Operand first, Operand second, Operand end, check::RangeEnd ending) {
   using check::RangeEnd;
-  ir::Builder& b = builder();
+  ir::Builder& builder = this->builder();
   const Scalar type = first->element();
-  const Operand start = b.convert(first, Scalar::I64);
-  const Operand stop = b.convert(end, Scalar::I64);
-  const Operand step = second != nullptr ? b.minus(b.convert(second, Scalar::I64), start)
-                                         : b.i64(ending == RangeEnd::Above ? -1 : 1);
-  const Operand descends = b.less(step, b.i64(0));
-  const Operand ascends = b.less(b.i64(0), step);
-  const Operand up =
-      ending == RangeEnd::Above ? context.boolean(false) : b.both(ascends, b.at_most(first, end));
-  const Operand down =
-      ending == RangeEnd::Below ? context.boolean(false) : b.both(descends, b.at_most(end, first));
+  const Operand start = builder.convert(first, Scalar::I64);
+  const Operand stop = builder.convert(end, Scalar::I64);
+  const Operand step = second != nullptr
+                           ? builder.minus(builder.convert(second, Scalar::I64), start)
+                           : builder.i64(ending == RangeEnd::Above ? -1 : 1);
+  const Operand descends = builder.less(step, builder.i64(0));
+  const Operand ascends = builder.less(builder.i64(0), step);
+  const Operand up = ending == RangeEnd::Above ? context.boolean(false)
+                                               : builder.both(ascends, builder.at_most(first, end));
+  const Operand down = ending == RangeEnd::Below
+                           ? context.boolean(false)
+                           : builder.both(descends, builder.at_most(end, first));
   ir::Message message;
   message << "Range " << first << (second != nullptr ? ".." : "") << second
           << (ending == RangeEnd::Inclusive ? "..."
               : ending == RangeEnd::Below   ? "..<"
                                             : "..>")
           << end << " is invalid.";
-  const Operand certificate = require(b.either(up, down), std::move(message));
+  const Operand certificate = require(builder.either(up, down), std::move(message));
 
-  const Operand backwards = b.minus(start, stop);
-  Operand count = b.select(descends, backwards, b.minus(stop, start));
-  count = b.plus(count, b.i64(ending == RangeEnd::Inclusive ? 1 : 0));
-  const Operand magnitude = b.op(Op::Max, {b.op(Op::Abs, {step}), b.i64(1)});
-  count = b.op(Op::Quot, {b.plus(count, b.minus(magnitude, b.i64(1))), magnitude});
-  const ir::Under under(b, Operands{certificate});
-  return b.map(count, [&](Operand index) {
-    return Operands{b.convert(b.plus(b.times(index, step), start), type)};
+  const Operand backwards = builder.minus(start, stop);
+  Operand count = builder.select(descends, backwards, builder.minus(stop, start));
+  count = builder.plus(count, builder.i64(ending == RangeEnd::Inclusive ? 1 : 0));
+  const Operand magnitude = builder.op(Op::Max, {builder.op(Op::Abs, {step}), builder.i64(1)});
+  count = builder.op(Op::Quot,
+                     {builder.plus(count, builder.minus(magnitude, builder.i64(1))), magnitude});
+  const ir::Under under(builder, Operands{certificate});
+  return builder.map(count, [&](Operand index) {
+    return Operands{builder.convert(builder.plus(builder.times(index, step), start), type)};
   })[0];
 }
 
