@@ -16,8 +16,15 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 option(RAIDO_STATIC "Link the executable fully statically, and libmd into the library" OFF)
+option(RAIDO_SANITISE "Build under AddressSanitizer and UBSan" OFF)
 option(RAIDO_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(RAIDO_TEST_EMBEDDING "Test the C++ API and the Python package; needs GoogleTest" OFF)
+
+if(RAIDO_SANITISE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(cmake/Layers.cmake)
 include(GNUInstallDirs)
@@ -51,6 +58,11 @@ file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(raido ${commands})
 raido_use_layers(raido)
 target_compile_definitions(raido PRIVATE RAIDO_VERSION="${PROJECT_VERSION}")
+if(NOT RAIDO_STATIC AND NOT RAIDO_SANITISE)
+  # Halves the time for large programs. The C++ library comes first, since its `new` throws where
+  # mimalloc's aborts.
+  target_link_libraries(raido PRIVATE -Wl,--push-state,--no-as-needed stdc++ mimalloc -Wl,--pop-state)
+endif()
 
 include(cmake/Library.cmake)
 if(RAIDO_PYTHON OR RAIDO_TEST_EMBEDDING)

@@ -4,7 +4,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
-                 libedit-dev nlohmann-json3-dev
+                 libedit-dev libmimalloc-dev nlohmann-json3-dev
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
                 dpkg-dev file
 LINT_PACKAGES = clang-format-19 clang-tidy-19

@@ -12,6 +12,8 @@ using ir::OperandSet;
 // Bounds on the search for a partner, which keep the pass linear.
 constexpr std::size_t farthest = 600;
 constexpr int most_candidates = 8;
+// A merge copies both SOACs. The next round goes on from here, without the dead outputs.
+constexpr std::size_t most_outputs = 64;
 
 bool intersects(const OperandSet& set, const auto& operands) {
   return std::ranges::any_of(operands, [&](Operand operand) { return set.contains(operand); });
@@ -165,7 +167,8 @@ class Merger {
          earlier-- > 0 && at - earlier < farthest && candidates < most_candidates;) {
       const Node& node = nodes[earlier];
       const auto* first = node.statement->as<ir::Soac>();
-      if (first == nullptr || first->width != second.width) {
+      if (first == nullptr || first->width != second.width ||
+          std::max(first->outputs.size(), second.outputs.size()) > most_outputs) {
         continue;
       }
       const bool feeds = intersects(uses, node.statement->results);
@@ -176,8 +179,9 @@ class Merger {
       candidates += feeds || is_sibling ? 1 : 0;
       const Span place = node.statement->location;
       if ((is_sibling || (feeds && can_feed(node, later))) && merge(nodes, earlier, at)) {
-        workspace_.fusions.push_back(
-            {place, feeds ? "fused into what reads it" : "fused with another pass over its input"});
+        const Remark remark{
+            place, feeds ? "fused into what reads it" : "fused with another pass over its input"};
+        workspace_.fusions.push_back(remark);
         workspace_.count(feeds ? "fuse-vertically" : "fuse-horizontally");
         return true;
       }

@@ -57,7 +57,8 @@ void Simplifier::inherit_certificates(Operand operand) {
 }
 
 void Simplifier::note_fusion(const Statement& map) {
-  workspace_.fusions.push_back({map.location, "fused into what reads it"});
+  const Remark remark{map.location, "fused into what reads it"};
+  workspace_.fusions.push_back(remark);
 }
 
 bool Simplifier::is_read_repeatedly(Operand array) const {

@@ -15,16 +15,18 @@ SourceFile::SourceFile(std::string path, std::string text)
   for (std::uint32_t offset = 0; offset < text_.size(); ++offset) {
     if (text_[offset] == '\n') {
       line_starts_.push_back(offset + 1);
+    } else if ((text_[offset] & 0xC0) == 0x80) {
+      continuations_.push_back(offset);
     }
   }
 }
 
 Position SourceFile::position(std::uint32_t offset) const {
   const auto next = std::upper_bound(line_starts_.begin(), line_starts_.end(), offset);
-  const std::string_view before = text().substr(next[-1], offset - next[-1]);
-  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  const auto continuations = std::ranges::lower_bound(continuations_, offset) -
+                             std::ranges::lower_bound(continuations_, next[-1]);
   return {static_cast<int>(next - line_starts_.begin()),
-          static_cast<int>(std::count_if(before.begin(), before.end(), starts_character)) + 1};
+          static_cast<int>(offset - next[-1] - continuations) + 1};
 }
 
 std::string_view SourceFile::line(int number) const {

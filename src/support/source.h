@@ -28,6 +28,7 @@ class SourceFile {
   std::string path_;
   std::string text_;
   std::vector<std::uint32_t> line_starts_;
+  std::vector<std::uint32_t> continuations_;  ///< The bytes that start no character.
 };
 
 /// A range of bytes in a file. Code that the compiler invents has no file.

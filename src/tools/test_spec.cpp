@@ -107,8 +107,8 @@ class BlockReader {
     if (test.tags.contains("random") || test.tags.contains("script")) {
       return text;
     }
-    return fmt::format("#{} (\"{}\")", count_,
-                       text.size() > longest ? text.substr(0, longest) + "..." : text);
+    return fmt::format("#{} (\"{}{}\")", count_, std::string_view(text).substr(0, longest),
+                       text.size() > longest ? "..." : "");
   }
 
   void test_case() {

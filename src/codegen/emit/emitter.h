@@ -83,6 +83,7 @@ class Emitter {
   void adopt_checked_sizes(Operand condition);
   void emit_constants();
   void export_global(Operand global);
+  void give_leaves(ir::OperandSpan leaves, const Values& results);
   Code emit_entry_point(const ir::EntryPoint& entry);
   void define_function(const std::string& header, const std::function<void()>& contents);
   void emit(const Statement& statement, const ir::Call& call);
@@ -301,7 +302,7 @@ class Emitter {
   std::unordered_map<const Statement*, Values> carries_;  ///< The state of each `Prefix`.
   std::map<Name, Code> function_names_;
   std::set<Name> recursive_;
-  std::set<Name> entry_functions_;
+
   std::unordered_map<std::string, Code> tables_;  ///< By their type and elements.
   std::unordered_map<std::string, Code> tasks_;   ///< By the shape of their text.
   ir::OperandSet globals_;

@@ -110,7 +110,7 @@ void Emitter::adopt_checked_sizes(Operand condition) {
 
 void Emitter::emit_function(const Function& function) {
   const Temporarily current(function_, &function);
-  const Temporarily repeated(may_repeat_, !entry_functions_.contains(function.name));
+  const Temporarily repeated(may_repeat_, true);
   std::string header;
   define_function(header, [&] {
     header = signature(function, true);
@@ -218,33 +218,39 @@ void Emitter::emit_constants() {
   define_in_part("RD_FUNCTION void rd_initialise(rd_worker* worker)", body.text);
 }
 
+void Emitter::give_leaves(OperandSpan leaves, const Values& results) {
+  for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    const Value& given = results[results.size() - leaves.size() + leaf];
+    const Value result = given.is_array() ? densely(given) : given;
+    for (std::size_t dimension = 0; dimension < result.shape.size(); ++dimension) {
+      out_.line("out[{}].shape[{}] = {};", leaf, dimension, result.shape[dimension]);
+    }
+    if (result.is_array()) {
+      out_.line("out[{}].block = {};", leaf, retained(result));
+      out_.line("out[{}].data = {};", leaf, result.text);
+    } else if (is_passed(leaves[leaf])) {
+      out_.line("out[{}].scalar.as_{} = {};", leaf, name_of(result.element), result.text);
+    }
+  }
+}
+
+/// Nothing calls an entry point's function, so it takes and gives the API's leaves itself.
 Code Emitter::emit_entry_point(const EntryPoint& entry) {
   const Function& function = flow_.function(entry.function);
+  const Temporarily current(function_, &function);
   const Code name = out_.global_name("entry_" + entry.name.str());
   const auto header = fmt::format(
       "RD_FUNCTION void {}(rd_worker* worker, rd_leaf* out, rd_object* const* in)", name);
   define_function(header, [&] {
-    Statement call_site{{}, Kind::Call, function.results};
-    Call call{entry.function, function.parameters};
     for (const auto& [parameter, text, shape] : arguments_of(entry, function)) {
-      bind(parameter, shape.empty() ? Value{parameter->element(), text}
-                                    : dense_view(parameter->element(), text + ".data", shape));
+      const Value argument =
+          shape.empty() ? Value{parameter->element(), text}
+                        : dense_view(parameter->element(), text + ".data", sizes(parameter->type));
+      bind(parameter, is_passed(parameter) ? named(argument, parameter->hint.text()) : Value());
     }
-    emit(call_site, call);
-    int leaf = 0;
-    for (const Operand each : OperandSpan(function.results).last(entry.result.type.leaves.size())) {
-      const Value result = value(each);
-      for (std::size_t dimension = 0; dimension < result.shape.size(); ++dimension) {
-        out_.line("out[{}].shape[{}] = {};", leaf, dimension, result.shape[dimension]);
-      }
-      if (result.is_array()) {
-        out_.line("out[{}].block = {};", leaf, retained(result));
-        out_.line("out[{}].data = {};", leaf, result.text);
-      } else if (is_passed(each)) {
-        out_.line("out[{}].scalar.as_{} = {};", leaf, name_of(result.element), result.text);
-      }
-      ++leaf;
-    }
+    emit_body(function.body, {.results_escape = true}, [&](const Values& results) {
+      give_leaves(OperandSpan(function.results).last(entry.result.type.leaves.size()), results);
+    });
   });
   return name;
 }
@@ -252,17 +258,22 @@ Code Emitter::emit_entry_point(const EntryPoint& entry) {
 Functions Emitter::run() {
   recursive_ = recursive_functions(program_);
   made_.recursive = !recursive_.empty();
+  std::set<Name> entries;
   for (const EntryPoint& entry : program_.entry_points) {
-    entry_functions_.insert(entry.function);
+    entries.insert(entry.function);
   }
+  std::vector<const Function*> callees;
   for (const Function& function : program_.functions) {
-    function_names_[function.name] = out_.global_name(function.name.text());
-    out_.define(signature(function, false) + ";\n");
+    if (!entries.contains(function.name)) {
+      callees.push_back(&function);
+      function_names_[function.name] = out_.global_name(function.name.text());
+      out_.define(signature(function, false) + ";\n");
+    }
   }
   out_.define("\n");
   emit_constants();
-  for (const Function& function : program_.functions) {
-    emit_function(function);
+  for (const Function* function : callees) {
+    emit_function(*function);
   }
   for (const EntryPoint& entry : program_.entry_points) {
     made_.entry_points.push_back(emit_entry_point(entry));
