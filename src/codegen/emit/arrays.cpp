@@ -60,12 +60,16 @@ Value Emitter::allocate(Scalar element, const Codes& shape, std::string_view hin
   return array;
 }
 
+bool Emitter::escapes(Operand variable) const {
+  return scope_->results_escape && scope_->lifetimes.returned.contains(variable);
+}
+
 Value Emitter::storage_for(Operand variable) {
   if (const auto placed = placements_.find(variable); placed != placements_.end()) {
     return placed->second;
   }
-  const bool escapes = scope_->results_escape && scope_->lifetimes.returned.contains(variable);
-  return allocate(variable->element(), sizes(variable->type), variable->hint.text(), !escapes);
+  return allocate(variable->element(), sizes(variable->type), variable->hint.text(),
+                  !escapes(variable));
 }
 
 /// Moves the view's address by `index` times `stride`.
@@ -296,10 +300,14 @@ void Emitter::emit(const Statement& statement, const Copy& duplicate) {
 
 void Emitter::emit(const Statement& statement, const Concat& concat) {
   Value rest = storage_for(statement.result());
+  rest.shape[0] = text(statement.result()->size());
   bind(statement.result(), rest);
-  for (const Value& part : values(concat.arrays)) {
+  for (const Operand array : concat.arrays) {
+    const Value part = value(array);
     rest.shape[0] = part.shape[0];
-    copy(rest, part);
+    if (const auto place = joined_at_.extract(array); !place || place.mapped() != part.text) {
+      copy(rest, part);
+    }
     rest = advance(rest, number(part.shape[0]), rest.strides[0]);
     if (concat.arrays.size() > 2) {
       rest = named(rest, "rest");

@@ -12,22 +12,6 @@ using namespace ir;
 
 namespace {
 
-/// Whether the statement's arrays can be built wherever they are wanted.
-bool builds_anywhere(const Statement& statement, Operand result) {
-  if (statement.is<Soac>()) {
-    const std::vector<BoundOutput> outputs = outputs_of(statement);
-    return std::any_of(outputs.begin(), outputs.end(), [&](const BoundOutput& output) {
-      return output->kind == OutputKind::Collect && output.results[0] == result;
-    });
-  }
-  if (statement.is<If>()) {
-    return std::none_of(result->type.shape.begin(), result->type.shape.end(),
-                        [&](Operand size) { return size->definition == &statement; });
-  }
-  return statement.is<ArrayLiteral>() || statement.is<Scratch>() || statement.is<Concat>() ||
-         (statement.is<Copy>() && !statement.as<Copy>()->manifest);
-}
-
 /// Whether a profile should have the statement's time. A loop yields to what it holds.
 bool is_cost_centre(const Statement& statement) {
   const auto* loop = statement.as<Loop>();
@@ -161,6 +145,37 @@ void Emitter::place_results(const Body& body, const Destinations& destinations) 
   }
 }
 
+void Emitter::place_parts(const Join& join) {
+  const Operand result = join.concat->result();
+  const Operands& arrays = join.concat->as<Concat>()->arrays;
+  Codes starts = {"0"};
+  for (const Operand array : arrays) {
+    // The bounds keep the sum from overflowing; an array beyond them fails to be made anyway.
+    const Code size = text(array->size());
+    starts.push_back(out_.constant(
+        "rd_i64", "start",
+        plus(starts.back(), fmt::format("rd_min_i64(rd_max_i64({}, 0), INT64_MAX >> 5)", size))));
+  }
+  if (!placements_.contains(result)) {
+    Codes shape = sizes(result->type.row());
+    shape.insert(shape.begin(),
+                 result->size()->is_constant() ? text(result->size()) : starts.back());
+    placements_[result] = allocate(result->element(), shape, result->hint.text(), !escapes(result));
+    for (auto& [owned, last] : scope_->blocks) {
+      last = owned == placements_[result].block ? join.position : last;
+    }
+  }
+  for (const Operand part : join.parts) {
+    Value place = placements_.at(result);
+    place = advance(place, {Scalar::I64, starts[position_of(part, arrays)]}, place.strides[0]);
+    place.shape[0] = text(part->size());
+    place.block.clear();
+    place.streams.clear();
+    joined_at_[part] = place.text;
+    placements_.try_emplace(part, std::move(place));
+  }
+}
+
 /// Builds the value of an `Update` in the array, if the statement just before makes it without
 /// reading that array, and the subscripts have been checked.
 void Emitter::place_update(const Body& body, int position) {
@@ -194,6 +209,7 @@ void Emitter::emit_body(const Body& body, const BodyOptions& options,
     }
     place_results(body, options.destinations);
     const Pieces pieces = plan_pieces(body);
+    const auto joins = gang_ == nullptr ? find_joins(body) : std::multimap<int, Join>();
     while (scope_->position < std::ssize(body.statements)) {
       const Statement* statement = body.statements[scope_->position];
       if (const auto piece = pieces.find(statement); piece != pieces.end()) {
@@ -203,6 +219,9 @@ void Emitter::emit_body(const Body& body, const BodyOptions& options,
         continue;
       }
       if (!done_ahead_.contains(statement)) {
+        for (auto [join, end] = joins.equal_range(scope_->position); join != end; ++join) {
+          place_parts(join->second);
+        }
         place_update(body, scope_->position);
         emit(*statement);
       }

@@ -10,6 +10,7 @@
 #include "codegen/emit/functions.h"
 #include "codegen/emit/value.h"
 #include "codegen/plan/interior.h"
+#include "codegen/plan/joins.h"
 #include "codegen/plan/planner.h"
 #include "support/temporarily.h"
 
@@ -107,6 +108,7 @@ class Emitter {
   /// Releases the temporary arrays that `contents` makes when it ends.
   void in_scope(const std::function<void()>& contents);
   void place_results(const ir::Body& body, const Destinations& destinations);
+  void place_parts(const Join& join);
   void place_update(const ir::Body& body, int position);
   void own(const Code& block);
   void extend_lifetime(Operand array, const ir::Body& body);
@@ -160,6 +162,7 @@ class Emitter {
   /// A dense array at this address; in vector code, an interleaved one.
   Value dense_view(Scalar element, Code address, Codes shape) const;
   Value allocate(Scalar element, const Codes& shape, std::string_view hint, bool may_use_stack);
+  bool escapes(ir::Operand variable) const;
   /// The place for a fresh array: its destination, or new memory.
   Value storage_for(Operand variable);
   static Value advance(Value array, const Value& index, const Code& stride);
@@ -298,7 +301,8 @@ class Emitter {
   Functions made_;
 
   ir::OperandMap<Value> bindings_;
-  ir::OperandMap<Value> placements_;                      ///< Where fresh arrays are to be built.
+  ir::OperandMap<Value> placements_;  ///< Where fresh arrays are to be built.
+  ir::OperandMap<Code> joined_at_;    ///< The addresses of operands inside their `Concat`.
   std::unordered_map<const Statement*, Values> carries_;  ///< The state of each `Prefix`.
   std::map<Name, Code> function_names_;
   std::set<Name> recursive_;

@@ -215,8 +215,17 @@ void Emitter::emit(const Statement& statement, const Soac& soac) {
       }
     });
   };
+  const auto plainly = [&] {
+    start_prefixes(soac);
+    out_.count(sweep.begin, sweep.end,
+               [&](const Code& index) { emit_scalar_iteration(sweep, {Scalar::I64, index}); });
+  };
+  const bool is_inner = soac_depth_ > 0 || (may_repeat_ && !threaded);
   if (gang_ == nullptr && planner_.plan(statement).contraction) {
     out_.branch(fills_tiles(statement), [&] { emit_tiled(sweep); }, untiled);
+  } else if (gang_ == nullptr && is_inner && planner_.plan(statement).short_width > 1) {
+    out_.branch(fmt::format("{} <= {}", sweep.end, planner_.plan(statement).short_width), plainly,
+                untiled);
   } else {
     untiled();
   }

@@ -41,7 +41,11 @@ int accumulator_sets(const Sweep& sweep) {
 }  // namespace
 
 Code Emitter::estimate(const Cost& cost, const Statement& soac) const {
-  const OperandSet outside = free_set(soac);
+  OperandSet outside;
+  for (const Operand free : free_variables(soac)) {
+    outside.insert(free);
+    outside.insert(free->type.shape.begin(), free->type.shape.end());
+  }
   return cost.code([&](Operand size) {
     return outside.contains(size) ? std::optional(text(size)) : std::nullopt;
   });

@@ -14,6 +14,10 @@ namespace {
 constexpr double while_trips = 30;
 /// Above this many statements, vector code takes the C compiler too long.
 constexpr int largest_vector_body = 2500;
+/// Above this many, a second version for short widths is not worth compiling.
+constexpr int largest_short_body = 40;
+/// The cycles that calling a task, and reading back masked stores, add to a short vector loop.
+constexpr double short_loop_allowance = 20;
 
 bool is_power_of_two(Operand operand) {
   return operand->is_constant() && std::has_single_bit(operand->constant.bits);
@@ -419,6 +423,12 @@ void Planner::choose(const Statement& statement, Plan& plan) {
   if (plan.strategy == Strategy::Vector ||
       total.at(Cost::typical_size) < plan.total.at(Cost::typical_size)) {
     plan.total = total;
+  }
+  if (!soac.width->is_constant() && !has_loops(soac.body) &&
+      size_of(soac.body) <= largest_short_body) {
+    const double set_up = (plan.per_gang + at_end).at(Cost::typical_size) + short_loop_allowance;
+    plan.short_width =
+        static_cast<int>(std::min(set_up / plan.per_iteration.at(Cost::typical_size), lanes - 1));
   }
 }
 

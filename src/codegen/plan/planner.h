@@ -24,6 +24,8 @@ struct Plan {
   Lanes interior_lanes;
   /// Whether iterations outside the interior run one at a time, not in general vector code.
   bool has_scalar_edges = false;
+  /// Up to this width, a plain loop is quicker than setting up lanes and threads.
+  int short_width = 0;
   std::optional<ColumnFold> column_fold;
   std::optional<Contraction> contraction;  ///< Tried first, where the sizes fill its tiles.
 

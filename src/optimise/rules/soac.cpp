@@ -61,6 +61,17 @@ Replacement split_outputs(Simplifier& simplifier, const Statement& statement,
       {operation.width, operation.index, operation.body, std::move(outputs), operation.schedule});
 }
 
+bool maps_commuting_operator(ir::Context& context, const ir::Lambda& combine) {
+  ir::Builder aside(context);
+  const std::optional<ir::Lambda> inner = ir::element_operator(aside, combine);
+  if (!inner) {
+    return false;
+  }
+  const std::vector<ir::Op> operations = ir::componentwise_operations(*inner);
+  return operations.empty() ? maps_commuting_operator(context, *inner)
+                            : std::ranges::all_of(operations, ir::is_commutative);
+}
+
 /// An operator that maps one over rows commutes if that one does.
 Replacement commute_rows(Simplifier& simplifier, const Statement& statement,
                          const Soac& operation) {
@@ -68,11 +79,7 @@ Replacement commute_rows(Simplifier& simplifier, const Statement& statement,
     if (output.kind != OutputKind::Reduce || output.combiner.commutative) {
       continue;
     }
-    ir::Builder aside(simplifier.context);
-    const std::optional<ir::Lambda> inner = ir::element_operator(aside, output.combiner.lambda);
-    const std::vector<ir::Op> operations =
-        inner ? ir::componentwise_operations(*inner) : std::vector<ir::Op>();
-    if (!operations.empty() && std::ranges::all_of(operations, ir::is_commutative)) {
+    if (maps_commuting_operator(simplifier.context, output.combiner.lambda)) {
       Soac soac = operation;
       soac.outputs[&output - operation.outputs.data()].combiner.commutative = true;
       return rebind(simplifier, statement, std::move(soac));
