@@ -43,7 +43,6 @@ const ir::Function& Functions::forward(Name function) {
                   derived.consumes.insert(derived.consumes.end(), original.consumes.begin(),
                                           original.consumes.end());
                   derived.results = ir::joined(results, companions(context_, results));
-                  derived.fresh.resize(derived.results.size());
                   derived.body = builder.body([&] {
                     return emit_forward(builder, *this, {original.parameters, original.body},
                                         parameters, tangents);
@@ -60,7 +59,6 @@ const ir::Function& Functions::reverse(Name function) {
                   derived.parameters = ir::joined(parameters, seeds);
                   derived.results = companions(context_, parameters);
                   derived.consumes.resize(derived.parameters.size());
-                  derived.fresh.resize(derived.results.size());
                   for (const Operand result : Operands(seeds)) {
                     for (const Operand size : result->type.shape) {
                       std::replace(seeds.begin(), seeds.end(), size, Operand());

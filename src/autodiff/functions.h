@@ -21,7 +21,7 @@ class Functions {
   /// place of the adjoint of a result that is a size, it takes that size.
   const ir::Function& reverse(Name function);
 
-  /// The derivatives' signatures claim no fresh result, until they are inferred.
+  /// What the derivatives' results share is inferred only later.
   const std::map<Name, const ir::Function*>& table() const { return table_; }
   /// Callees first, except within a recursive group.
   const std::vector<const ir::Function*>& derived() const { return finished_; }

@@ -393,7 +393,7 @@ ir::Program gather_sums(const ir::Program& program, optimise::Workspace& workspa
     for (int round = 0; round < most_rounds; ++round) {
       const ir::FunctionTable functions = current.function_table();
       ir::Ownership ownership(functions);
-      optimise::analyse_ownership(current, ownership);
+      ownership.analyse(current);
       Gatherer gatherer(ownership, workspace, may_reduce);
       const int before = workspace.total_fired;
       ir::Program next = optimise::map_bodies(

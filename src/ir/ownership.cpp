@@ -1,6 +1,7 @@
 #include "ir/ownership.h"
 
 #include <algorithm>
+#include <set>
 
 namespace raido::ir {
 namespace {
@@ -80,6 +81,24 @@ void Ownership::analyse(const Body& body) {
   for (const Statement* statement : body.statements) {
     for_each_body(*statement, [&](const Body& inner) { analyse(inner); });
     analyse_shallow(*statement);
+  }
+}
+
+void Ownership::analyse(const Program& program) {
+  std::unordered_map<Name, const EntryPoint*> entries;
+  for (const EntryPoint& entry : program.entry_points) {
+    entries[entry.function] = &entry;
+  }
+  analyse(program.constants);
+  for (const Function& function : program.functions) {
+    analyse(function.body);
+    const auto entry = entries.find(function.name);
+    for (std::size_t position = 0; position < function.results.size(); ++position) {
+      // What a call gives may be consumed along with its arguments, even if it is not fresh.
+      if (entry == entries.end() || (entry->second->result.unique && function.fresh[position])) {
+        mark_consumed(function.body.results[position]);
+      }
+    }
   }
 }
 
@@ -167,19 +186,20 @@ void Ownership::analyse_loop(const Statement& statement, const Loop& loop, Opera
 
 void Ownership::analyse_call(const Statement& statement, const Call& call, Operands& consumed) {
   const Function& callee = *functions_.at(call.function);
-  Operands shared;
   for (std::size_t position = 0; position < call.arguments.size(); ++position) {
     if (callee.consumes[position]) {
       consumed.push_back(call.arguments[position]);
-    } else {
-      merge(shared, roots(call.arguments[position]));
     }
   }
-  for (std::size_t position = 0; position < statement.results.size(); ++position) {
-    const Operand result = statement.results[position];
-    if (result->is_array() && !callee.fresh[position]) {
-      merge(shared, {result});
-      roots_[result] = shared;
+  const std::size_t count = call.arguments.size();
+  for (std::size_t position = 0; position < callee.shares.size(); ++position) {
+    Operands set = {statement.results[position]};
+    for (const std::size_t place : callee.shares[position]) {
+      merge(set, place < count ? roots(call.arguments[place])
+                               : Operands{statement.results[place - count]});
+    }
+    if (set.size() > 1) {
+      roots_[statement.results[position]] = std::move(set);
     }
   }
 }
@@ -210,11 +230,32 @@ void Ownership::inherit_roots(const Statement& statement, const std::vector<Oper
 
 namespace {
 
+std::vector<std::vector<std::size_t>> sharing_of(const Function& function,
+                                                 const Ownership& ownership) {
+  OperandMap<std::size_t> first_holder;
+  for (std::size_t position = 0; position < function.parameters.size(); ++position) {
+    if (!function.consumes[position]) {
+      first_holder[function.parameters[position]] = position;
+    }
+  }
+  std::vector<std::vector<std::size_t>> shares;
+  for (const Operand result : function.body.results) {
+    const std::size_t own = function.parameters.size() + shares.size();
+    std::set<std::size_t> places;
+    for (const Operand root : ownership.roots(result)) {
+      places.insert(first_holder.try_emplace(root, own).first->second);
+    }
+    places.erase(own);
+    shares.emplace_back(places.begin(), places.end());
+  }
+  return shares;
+}
+
 /// Says whether the signature changed.
 bool infer_signature(Function& function, const FunctionTable& functions) {
   Ownership ownership(functions);
   ownership.analyse(function.body);
-  const auto before = std::pair(function.consumes, function.fresh);
+  const auto before = std::tuple(function.consumes, function.fresh, function.shares);
   OperandSet owned;
   for (std::size_t position = 0; position < function.parameters.size(); ++position) {
     if (function.consumes[position] || ownership.is_consumed(function.parameters[position])) {
@@ -238,7 +279,8 @@ bool infer_signature(Function& function, const FunctionTable& functions) {
       return owned.contains(root) && holders[root] == 1;
     }));
   }
-  return before != std::pair(function.consumes, function.fresh);
+  function.shares = sharing_of(function, ownership);
+  return before != std::tuple(function.consumes, function.fresh, function.shares);
 }
 
 }  // namespace
@@ -247,6 +289,7 @@ void infer_signatures(Program& program) {
   for (Function& function : program.functions) {
     function.consumes.resize(function.parameters.size());
     function.fresh.assign(function.results.size(), true);
+    function.shares.clear();
   }
   // Callees come first, so only recursion makes a later round find more.
   const FunctionTable functions = program.function_table();

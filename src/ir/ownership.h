@@ -22,6 +22,8 @@ class Ownership {
 
   /// Analyses the statements at every depth.
   void analyse(const Body& body);
+  /// Analyses it all, and counts as consumed the results that a caller may consume.
+  void analyse(const Program& program);
   /// Analyses one statement whose nested bodies have been analysed already.
   void analyse_shallow(const Statement& statement);
 
@@ -50,7 +52,8 @@ class Ownership {
   OperandSet consumed_;
 };
 
-/// Sets each function's `fresh` from its body, and adds to `consumes` what the body consumes.
+/// Sets each function's `fresh` and `shares` from its body, and adds to `consumes` what the body
+/// consumes.
 void infer_signatures(Program& program);
 
 }  // namespace raido::ir

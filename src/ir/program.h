@@ -22,6 +22,9 @@ struct Function {
   /// For each result, whether it shares memory with no other result, no global, and no argument
   /// that the call does not consume.
   std::vector<bool> fresh;
+  /// For each result, the lent parameters and the earlier results whose memory it may share, by
+  /// their places among the parameters followed by the results.
+  std::vector<std::vector<std::size_t>> shares;
   Attributes attributes;
   Span location;
 };

@@ -123,24 +123,6 @@ std::string structural_key(const Statement& statement) {
   return std::move(writer.key);
 }
 
-void analyse_ownership(const ir::Program& program, ir::Ownership& ownership) {
-  std::unordered_set<Name> lenders;
-  for (const ir::EntryPoint& entry : program.entry_points) {
-    if (!entry.result.unique) {
-      lenders.insert(entry.function);
-    }
-  }
-  ownership.analyse(program.constants);
-  for (const ir::Function& function : program.functions) {
-    ownership.analyse(function.body);
-    for (std::size_t position = 0; position < function.results.size(); ++position) {
-      if (function.fresh[position] && !lenders.contains(function.name)) {
-        ownership.mark_consumed(function.body.results[position]);
-      }
-    }
-  }
-}
-
 ir::Program map_bodies(const ir::Program& program,
                        const std::function<ir::Body(const ir::Body&)>& replace) {
   ir::Program result = program;

@@ -28,9 +28,6 @@ bool is_pinned(const Statement& statement);
 /// out the statement's own certificates.
 std::string structural_key(const Statement& statement);
 
-/// Analyses a whole program. Counts as consumed the results that a caller may consume.
-void analyse_ownership(const ir::Program& program, ir::Ownership& ownership);
-
 /// The program with its constants and each function's body replaced, keeping their variables.
 ir::Program map_bodies(const ir::Program& program,
                        const std::function<ir::Body(const ir::Body&)>& replace);

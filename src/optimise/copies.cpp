@@ -75,18 +75,7 @@ class CopyRemover {
 ir::Program remove_copies(const ir::Program& program, Workspace& workspace) {
   const ir::FunctionTable functions = program.function_table();
   ir::Ownership ownership(functions);
-  analyse_ownership(program, ownership);
-  std::unordered_set<Name> entries;
-  for (const ir::EntryPoint& entry : program.entry_points) {
-    entries.insert(entry.function);
-  }
-  // What a call gives may be consumed along with the arguments, but never along with a global.
-  for (const ir::Function& function : program.functions) {
-    for (const Operand result :
-         entries.contains(function.name) ? Operands() : function.body.results) {
-      ownership.mark_consumed(result);
-    }
-  }
+  ownership.analyse(program);
   CopyRemover remover(ownership, workspace);
   return map_bodies(program, [&](const ir::Body& body) { return remover.rewrite(body); });
 }

@@ -62,7 +62,7 @@ class Merger : public ir::Rewriter {
 ir::Program merge_common_subexpressions(const ir::Program& program, Workspace& workspace) {
   const ir::FunctionTable functions = program.function_table();
   ir::Ownership ownership(functions);
-  analyse_ownership(program, ownership);
+  ownership.analyse(program);
   ir::Builder builder(workspace.context);
   return Merger(builder, ownership, workspace).rewrite(program);
 }

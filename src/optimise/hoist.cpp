@@ -187,7 +187,7 @@ class Hoister {
 ir::Program hoist(const ir::Program& program, Workspace& workspace) {
   const ir::FunctionTable functions = program.function_table();
   ir::Ownership ownership(functions);
-  analyse_ownership(program, ownership);
+  ownership.analyse(program);
   Hoister hoister(ownership, workspace);
   return map_bodies(program, [&](const ir::Body& body) { return hoister.rewrite(body); });
 }

@@ -265,7 +265,7 @@ class Merger {
 ir::Program merge_soacs(const ir::Program& program, Workspace& workspace, Direction direction) {
   const ir::FunctionTable functions = program.function_table();
   ir::Ownership ownership(functions);
-  analyse_ownership(program, ownership);
+  ownership.analyse(program);
   Merger merger(ownership, workspace, direction);
   return map_bodies(program, [&](const ir::Body& body) { return merger.rewrite(body); });
 }

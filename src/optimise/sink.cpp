@@ -76,7 +76,7 @@ class Sinker {
 ir::Program sink_reads(const ir::Program& program, Workspace& workspace) {
   const ir::FunctionTable functions = program.function_table();
   ir::Ownership ownership(functions);
-  analyse_ownership(program, ownership);
+  ownership.analyse(program);
   Sinker sinker(ownership, workspace);
   return map_bodies(program, [&](const ir::Body& body) { return sinker.rewrite(body); });
 }

@@ -38,6 +38,8 @@ def choose [k] (which: i64) (v: t) (vs: [k]t) : choice [k] =
   case 1 -> #one v
   case _ -> #many vs
 #[noinline] def call 'a 'b (f: a -> b) (v: a) : b = f v
+#[noinline] def or_twins [k] (keep: bool) (ps: [k](t, t)) = if keep then ps else replicate k (1, 1)
+def table : [3]t = scan (+) 0 [1, 2, 3]
 def total (vs: []t) = foldl (\\sum v -> sum * {0.5 if number == "f64" else 3} + v) 0 vs
 def restart (f: bool, v: t) (g: bool, w: t) = (f || g, if g then w else v + w)
 def best (v: t, i: i64) (w: t, j: i64) = if v > w || (v == w && i < j) then (v, i) else (w, j)
@@ -289,6 +291,10 @@ class Generator:
         return [
             *forms,
             lambda: f"scan (+) 0 {part()}",
+            lambda: f"let {v} = or_twins ({self.count(part, 2)} == 0) (zip {part()} {part()}) in "
+            f"map (\\(p, q) -> p + p - q) (if {size} > 0 then {v} with [0] = ({part(())}, 2) else {v})",
+            lambda: f"let {v} = put (copy table) {self.count(part, 3)} {part(())} in "
+            f"tabulate {size} (\\i -> at {v} i + at table (i + 1))",
             lambda: f"map (.1) (scan compose (1, 0) {self.pairs(part, shape)})",
             lambda: f"hist (+) 0 {size} (map (% 4) (iota {other[0]})) {part(other)}",
             lambda: f"reduce (map2 (+)) (replicate {size} 0) {part((*other, size))}",

@@ -53,11 +53,10 @@ Flow::Flow(const Program& program) : functions_(program.function_table()), owner
     void use(Operand operand) override { used.insert(operand); }
   } uses;
   uses.body(program.constants);
-  ownership_.analyse(program.constants);
+  ownership_.analyse(program);
   trace(program.constants);
   for (const Function& function : program.functions) {
     uses.body(function.body);
-    ownership_.analyse(function.body);
     trace(function.body);
     for (std::size_t position = 0; position < function.fresh.size(); ++position) {
       if (function.fresh[position]) {
