@@ -23,7 +23,7 @@ define install
 	fi
 endef
 
-.PHONY: all set-up demo test test-wheel test-portability benchmarks lint format clean
+.PHONY: all set-up demo test test-wheel test-portability test-sanitised benchmarks lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -57,6 +57,14 @@ test-wheel: set-up
 test-portability: all
 	$(call install,clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 	tests/portability.sh $(BUILD)/raido
+
+# The tests, with the compiler itself under ASan and UBSan. It leaves its memory to the system.
+test-sanitised: set-up
+	$(call install,$(TEST_PACKAGES))
+	cmake -S . -B $(BUILD)-sanitised -G Ninja -DRAIDO_SANITISE=ON
+	cmake --build $(BUILD)-sanitised -j $(JOBS) --target raido
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 ctest --test-dir $(BUILD)-sanitised \
+	  --output-on-failure -E 'clients|fuzz|gpu|installing'
 
 # FUTHARK names another compiler to compare with.
 benchmarks: all
