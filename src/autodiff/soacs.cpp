@@ -176,6 +176,26 @@ class SoacReversal {
     };
   }
 
+  /// The first iteration that has the least or greatest value, or the width. The result is not
+  /// compared with the values, since computing those again may round them differently.
+  Operand find_extreme(const ir::BoundOutput& output, Op op) {
+    ir::Combiner first{{}, {output->combiner.neutral[0], soac_.width}, true};
+    const Operands both = builder_.context.variables_like(ir::joined(first.neutral, first.neutral));
+    first.lambda = {both, builder_.body([&] {
+                      const Operand extreme = builder_.op(op, {both[0], both[2]});
+                      const Operand keeps_left =
+                          builder_.both(builder_.equal(extreme, both[0]),
+                                        builder_.either(builder_.op(Op::Ne, {both[0], both[2]}),
+                                                        builder_.less(both[1], both[3])));
+                      return Operands{extreme, builder_.select(keeps_left, both[1], both[3])};
+                    })};
+    ir::Soac search{soac_.width, builder_.context.variable({Scalar::I64}, Name("i"))};
+    search.body = builder_.body(
+        [&] { return Operands{recompute(output.values, search.index)[0], search.index}; });
+    search.outputs = {{OutputKind::Reduce, 2, std::move(first)}};
+    return builder_.soac(std::move(search))[1];
+  }
+
   Seeds reduction_seeds(const ir::BoundOutput& output, const Operands& changes) {
     const ir::Combiner& combiner = output->combiner;
     if (is_addition(builder_, combiner.lambda)) {
@@ -183,12 +203,12 @@ class SoacReversal {
     }
     const std::vector<Op> operations = ir::componentwise_operations(combiner.lambda);
     if (operations == std::vector{Op::Min} || operations == std::vector{Op::Max}) {
-      const Operand winner =
-          ir::reduce_over(builder_, soac_.width, Op::Min, soac_.width, [&](Operand index) {
-            return builder_.select(builder_.equal(recompute(output.values, index)[0],
-                                                  sweep_.reversal.cheapest(output.results[0])),
-                                   index, soac_.width);
-          });
+      const Operand winner = find_extreme(output, operations[0]);
+      if (sweep_.is_active(combiner.neutral[0])) {
+        sweep_.add(combiner.neutral[0],
+                   {builder_.select(builder_.equal(winner, soac_.width), changes[0],
+                                    builder_.zeros(changes[0]->type))});
+      }
       return [=, this](Operand index, OperandSpan) {
         return Operands{builder_.select(builder_.equal(index, winner), changes[0],
                                         builder_.zeros(changes[0]->type))};

@@ -17,3 +17,11 @@ def capped (x: f64) (y: f64) = if x + y > 10 then 10 else x + y
 
 entry unreached (bins: [3]f64) =
   vjp (\start -> reduce_by_index (copy start) capped 0 [0] [1]) bins [1, 1, 1]
+
+-- A start that beats every element gets the derivative.
+-- ==
+-- entry: start_wins
+-- input { 5.0 [1.0, 2.0] } output { 1.0 [0.0, 0.0] }
+-- input { 0.0 [2.0, f64.nan, 2.0] } output { 0.0 [1.0, 0.0, 0.0] }
+
+entry start_wins (start: f64) (xs: []f64) = vjp (\(s, vs) -> reduce f64.max s vs) (start, xs) 1
