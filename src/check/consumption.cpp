@@ -376,8 +376,10 @@ Footprint Consumption::call(Apply& call) {
       add_to(aliases, arguments[position].all());
     }
   }
-  // Even where the arguments have no aliases, two parts of the result may be the same array.
-  if (call.type->is<RecordType>() && !call.type->is_plain) {
+  // Even where the arguments have no aliases, two parts of the result may be the same array, and a
+  // function may give the same array each time.
+  if (!call.type->is_plain &&
+      (call.type->is<RecordType>() || call.type->is<SumType>() || call.type->is<FunctionType>())) {
     aliases.push_back(new_location(nullptr));
   }
   Footprint result = Footprint::of(

@@ -240,21 +240,27 @@ Footprint Consumption::loop(Loop& loop) {
   Type* type = loop.pattern->type;
   Footprint result = evaluate(*loop.initial);
   const Aliases elements = loop.form == LoopForm::While ? Aliases() : evaluate(*loop.control).all();
+  use(result.all(), loop.initial->span);
   enter("loop");
   const std::size_t outer = consumed_.size();
   Footprint current = parameter(*loop.pattern, nullptr, Owner::Us);
   bind(*loop.pattern, current);
+  Aliases stand_in;
   if (loop.form == LoopForm::While) {
+    enter("loop's condition");
     evaluate(*loop.control);
+    leave();
   } else {
     use(elements, loop.control->span);
-    const Aliases memory =
-        elements.empty() ? Aliases{new_location(nullptr, Owner::Caller)} : elements;
-    bind(*loop.element, Footprint::of(loop.element->type, memory));
+    stand_in = elements.empty() ? Aliases{new_location(nullptr, Owner::Caller)} : Aliases();
+    bind(*loop.element, Footprint::of(loop.element->type, elements.empty() ? stand_in : elements));
   }
   Footprint next = evaluate(*loop.body);
   consumed_.resize(outer);
   const Aliases captured = leave();
+  for (const std::uint32_t location : stand_in) {
+    locations_[location].owner = Owner::Us;
+  }
 
   std::vector<bool> starred;
   find_starred(*loop.pattern, nullptr, starred);

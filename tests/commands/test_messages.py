@@ -53,6 +53,17 @@ class Advice(MessageTest):
             with self.subTest(body=body):
                 self.assertIn(advice, self.check(start + body))
 
+    def test_consumption_through_calls_and_loop_heads(self) -> None:
+        start = "def twice (n: i64) : #two ([]i64) ([]i64) = let xs = iota n in #two xs xs\n"
+        for body, name in [
+            ("let g = const (iota n) in (g 0 with [0] = 1, g 1)", "use-after-consume"),
+            ("match twice n case #two xs ys -> (xs with [0] = 1, ys)", "use-after-consume"),
+            ("let xs = iota n in loop xs for _ < (xs with [0] = 2)[0] do xs", "use-after-consume"),
+            ("loop xs = iota n while (xs with [0] = 2)[0] > 3 do iota n", "not-consumable"),
+        ]:
+            with self.subTest(body=body):
+                self.assertIn(f"[{name}]", self.check(f"{start}def f (n: i64) = {body}"))
+
     def test_types_stand_side_by_side(self) -> None:
         self.assertIn(
             "note: expected  {a: []f32, b: (i64, []i32)}\n"
