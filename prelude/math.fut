@@ -258,7 +258,7 @@ local module integers (P: {type t val num_bits : i32 val highest : t val lowest 
   def (|) (x: t) (y: t) = intrinsics.or x y
   def (^) (x: t) (y: t) = intrinsics.xor x y
   def (<<) (x: t) (y: t) = intrinsics.shl x y
-  def (>>) (x: t) (y: t) = intrinsics.shr x y
+  def (>>) (x: t) (y: t) = intrinsics.ashr x y
   def (>>>) (x: t) (y: t) = intrinsics.lshr x y
   def not (x: t) = intrinsics.not x
   def popc (x: t) = intrinsics.popc x

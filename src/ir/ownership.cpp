@@ -173,7 +173,8 @@ void Ownership::analyse_loop(const Statement& statement, const Loop& loop, Opera
     for (Operands& set : inner_roots) {
       for (const Operand root : Operands(set)) {
         const int passed_from = root->definition ? -1 : position_of(root, loop.parameters);
-        changed |= passed_from >= 0 && merge(set, inner_roots[passed_from]);
+        // Owned parameters are apart in every iteration, however they change places.
+        changed |= passed_from >= 0 && !owned[passed_from] && merge(set, inner_roots[passed_from]);
       }
     }
   }

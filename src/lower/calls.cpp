@@ -144,7 +144,19 @@ const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function)
   return constants_[key] = std::move(result);
 }
 
-Value Evaluator::apply(const Value& function, std::vector<Value> arguments) {
+/// A function that has been given an array with no name may be called many times, though it
+/// consumes that array.
+void Evaluator::copy_consumed(Closure& closure, std::size_t count) {
+  for (std::size_t position = 0; closure.function.node != nullptr && position < count; ++position) {
+    Value& argument = closure.arguments[position];
+    if (check::is_consuming(*closure.function.node->parameters[position]) &&
+        !argument.contains(Value::Kind::Accumulator)) {
+      argument = argument.map([&](Operand leaf) { return builder().copy(leaf); });
+    }
+  }
+}
+
+Value Evaluator::apply(const Value& function, std::vector<Value> arguments, bool is_only_call) {
   Closure closure = *function.closure;
   const std::size_t arity = arity_of(closure);
   auto next = arguments.begin();
@@ -155,9 +167,10 @@ Value Evaluator::apply(const Value& function, std::vector<Value> arguments) {
     return make_closure(std::move(closure));
   }
   const ir::Under under(builder(), closure.certificates);
+  copy_consumed(closure, is_only_call ? 0 : function.closure->arguments.size());
   Value result = invoke(closure);
   result = closure.certificates.empty() ? result : certify(result, closure.certificates);
-  return next == arguments.end() ? result : apply(result, {next, arguments.end()});
+  return next == arguments.end() ? result : apply(result, {next, arguments.end()}, true);
 }
 
 Value Evaluator::invoke(const Closure& closure) {

@@ -69,7 +69,8 @@ class Evaluator {
   Value blank(const Value& model, bool zeroed = true);
 
   // calls.cpp
-  Value apply(const Value& function, std::vector<Value> arguments);
+  /// `is_only_call` says that the function value is not used again.
+  Value apply(const Value& function, std::vector<Value> arguments, bool is_only_call = false);
   /// Evaluates the function's body here, for all of its parameters.
   Value expand(const Closure& closure);
   const Closure* make_closure(Closure closure) { return arena_.make<Closure>(std::move(closure)); }
@@ -120,12 +121,15 @@ class Evaluator {
   Operand check_subscripts(const Value& array, const std::vector<Subscript>& subscripts,
                            std::vector<ir::Subscript>& checked);
 
+  void settle_sizes(const check::Type& type);
+  Value inactive(const Value& model);
   ScopedSize resolve(ScopedSize size);
   void match(ScopedType pattern, ScopedType actual, const Symbols& wanted, Frame& target);
   void match(ScopedSize pattern, ScopedSize actual, const Symbols& wanted, Frame& target);
 
   Value use_definition(Scoped<check::Function> function, const check::Variable& use);
   const Constant& constant(Scoped<check::Function> function);
+  void copy_consumed(Closure& closure, std::size_t count);
   Value invoke(const Closure& closure);
   Frame* bind_scheme(const Closure& closure);
   Value evaluate_body(const Closure& closure, Frame* callee);

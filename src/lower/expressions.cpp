@@ -190,6 +190,17 @@ Value Evaluator::evaluate(const check::Array& array) {
   });
 }
 
+/// The payload of another constructor, whose sizes may be negative, as `n - 1` is for no elements.
+Value Evaluator::inactive(const Value& model) {
+  return blank(model.map([&](Operand leaf) {
+    ir::Type type = leaf->type;
+    for (Operand& size : type.shape) {
+      size = size != nullptr ? builder().op(ir::Op::Max, {size, context.i64(0)}) : nullptr;
+    }
+    return context.variable(std::move(type));
+  }));
+}
+
 Value Evaluator::evaluate(const check::Construct& construct) {
   Value payload = Value::record({});
   for (const check::Expression* part : construct.payload) {
@@ -199,7 +210,7 @@ Value Evaluator::evaluate(const check::Construct& construct) {
   Value sum = model_of({construct.type, frame});
   sum.leaf = context.constant(sum.leaf->element(), chosen);
   for (int variant = 0; variant < std::ssize(sum.parts); ++variant) {
-    sum.parts[variant] = variant == chosen ? payload : blank(sum.parts[variant]);
+    sum.parts[variant] = variant == chosen ? payload : inactive(sum.parts[variant]);
   }
   return sum;
 }
@@ -215,7 +226,8 @@ Value Evaluator::evaluate(const check::Apply& application) {
       frame->bind(argument.size, arguments[position]);
     }
   }
-  return apply(evaluate(*application.function), std::move(arguments));
+  return apply(evaluate(*application.function), std::move(arguments),
+               application.function->is<check::Apply>());
 }
 
 Value Evaluator::evaluate(const check::Assert& assertion) {
@@ -269,6 +281,7 @@ Value Evaluator::fill_hole(ScopedType type) {
 void Evaluator::bind(const check::Pattern& pattern, const Value& value) {
   if (const auto* name = pattern.try_as<check::NamePattern>()) {
     frame->bind(name->symbol, value);
+    settle_sizes(*pattern.type);
     for (const Operand leaf : value.leaves()) {
       ir::Context::suggest_name(leaf, name->symbol->name);
     }

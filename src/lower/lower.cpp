@@ -4,6 +4,7 @@
 #include "lower/evaluator.h"
 #include "lower/lift.h"
 #include "lower/modules.h"
+#include "lower/protect.h"
 
 namespace raido::lower {
 
@@ -24,6 +25,7 @@ ir::Program lower(const check::Program& program, ir::Context& context, const Opt
   }
   lift_captures(evaluator.program, context);
   ir::infer_signatures(evaluator.program);
+  protect_shared_arrays(evaluator.program, context);
   return std::move(evaluator.program);
 }
 

@@ -36,7 +36,32 @@ std::vector<const check::Type*> components_of(const check::Type& type) {
   return components;
 }
 
+bool reads_array(const check::Expression& size) {
+  bool reads =
+      size.is<check::Variable>() && !size.type->is_plain && !size.type->is<check::FunctionType>();
+  check::for_each_child(const_cast<check::Expression&>(size),
+                        [&](check::Expression*& child) { reads = reads || reads_array(*child); });
+  return reads;
+}
+
 }  // namespace
+
+/// Evaluates now the sizes that read arrays, which may have been updated by the time of need.
+void Evaluator::settle_sizes(const check::Type& type) {
+  if (type.is_plain || type.is<check::FunctionType>()) {
+    return;
+  }
+  if (const auto* array = type.try_as<check::ArrayType>()) {
+    if (reads_array(*array->size) && frame->find(array->size) == nullptr &&
+        is_known({array->size, frame})) {
+      evaluate(*array->size);
+    }
+    settle_sizes(*array->element);
+  }
+  for (const check::Type* component : components_of(type)) {
+    settle_sizes(*component);
+  }
+}
 
 ScopedType Evaluator::resolve(ScopedType type) {
   const auto* named = type.node->try_as<check::NamedType>();

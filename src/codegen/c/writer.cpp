@@ -76,7 +76,7 @@ Code Writer::name(std::string_view hint, std::string type) {
   std::string stem;
   for (const unsigned char character : hint.substr(0, 40)) {
     if (std::isalpha(character) != 0 || (!stem.empty() && is_word_character(character))) {
-      stem += static_cast<char>(character);
+      stem += static_cast<char>(std::tolower(character));  // `M_PI_2` is a macro.
     }
   }
   names_.push_back(
