@@ -55,9 +55,10 @@ class SoacToLoop : public Rewriter {
     const OperandSpan before = totals_.subspan(next_totals_.size(), prefix->values.size());
     const Operands after =
         inline_lambda(prefix->combiner.lambda, joined(before, lookup(prefix->values)));
-    append(next_totals_, after);
+    // The operator may give one of its operands, which the rest of the body may consume.
     for (std::size_t position = 0; position < after.size(); ++position) {
-      substitute(statement.results[position], builder.copy(after[position]));
+      next_totals_.push_back(builder.copy(after[position]));
+      substitute(statement.results[position], builder.copy(next_totals_.back()));
     }
   }
 

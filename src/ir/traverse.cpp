@@ -303,11 +303,4 @@ const Statement* with_bodies(Context& context, const Statement& statement,
   });
 }
 
-const Statement* with_provenance(Context& context, const Statement& statement,
-                                 Provenance provenance) {
-  return visit(statement, [&](const auto& operation) {
-    return context.statement(operation, statement.results, std::move(provenance));
-  });
-}
-
 }  // namespace raido::ir

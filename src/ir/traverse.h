@@ -102,8 +102,4 @@ Combiner clone(Context& context, const Combiner& combiner);
 const Statement* with_bodies(Context& context, const Statement& statement,
                              const std::function<Body(const Body&)>& replace);
 
-/// The statement with another provenance, binding the same variables.
-const Statement* with_provenance(Context& context, const Statement& statement,
-                                 Provenance provenance);
-
 }  // namespace raido::ir

@@ -21,6 +21,11 @@ bool is_speculable(const Statement& statement);
 /// Whether the statement's cost depends on the data, or is that of a maths library call.
 bool is_expensive(const Statement& statement);
 
+/// Whether it is a loop or a SOAC, or a call that may hold one.
+inline bool iterates(const Statement& statement) {
+  return statement.is<ir::Loop>() || statement.is<ir::Soac>() || statement.is<ir::Call>();
+}
+
 /// Whether it, or a statement inside it, must be neither merged with another nor moved.
 bool is_pinned(const Statement& statement);
 

@@ -147,14 +147,15 @@ class Hoister {
     ir::Context& context = workspace_.context;
     ir::If branch{builder_.less(context.constant(trips->element(), 0), trips)};
     branch.then_body = ir::Rewriter(builder_).rewrite_body(work, nullptr);
-    ir::OperandSet inner;
-    for (const Statement* each : branch.then_body.statements) {
-      inner.insert(each->results.begin(), each->results.end());
+    // The blanks have only those sizes that some array already has; others may be unchecked.
+    ir::OperandSet seen;
+    for (const Operand free : ir::free_variables(work)) {
+      seen.insert(free->type.shape.begin(), free->type.shape.end());
     }
     Operands sizes;
     for (const Operand value : branch.then_body.results) {
       for (const Operand size : value->type.shape) {
-        if (inner.erase(size) != 0) {
+        if (!size->is_constant() && seen.insert(size).second) {
           sizes.push_back(size);
         }
       }

@@ -1,8 +1,8 @@
-
-
 #include <algorithm>
 
+#include "ir/soacs.h"
 #include "optimise/fusion.h"
+#include "support/temporarily.h"
 
 namespace raido::optimise {
 namespace {
@@ -106,14 +106,38 @@ int prefix_count(const ir::Soac& soac) {
 /// Side by side, only SOACs that are alike gain from sharing a loop: one that scatters, scans or
 /// has inner loops would take the other's vectorisation with it.
 int character_of(const ir::Soac& soac) {
-  const auto iterates = [](const Statement& each) {
-    return each.is<ir::Soac>() || each.is<ir::Loop>() || each.is<ir::Call>();
-  };
   const auto is_irregular = [](const ir::Output& output) {
     return output.kind != ir::OutputKind::Collect && output.kind != ir::OutputKind::Reduce;
   };
   return (ir::contains(soac.body, iterates) ? 1 : 0) + (ir::is_stream(soac) ? 2 : 0) +
          (std::ranges::any_of(soac.outputs, is_irregular) ? 4 : 0);
+}
+
+bool accumulates(const ir::Soac& soac) {
+  return std::ranges::count(soac.outputs, ir::OutputKind::Accumulate, &ir::Output::kind) != 0;
+}
+
+/// Whether back ends run a part of the body ahead of the rest, to find prefixes or sizes.
+bool is_sliced(const ir::Soac& soac) {
+  return ir::is_stream(soac) ||
+         std::ranges::count(soac.outputs, ir::OutputKind::Concatenate, &ir::Output::kind) != 0;
+}
+
+/// Whether one statement of the body gives both an accumulator and a value, so that a part which
+/// needs the value would write too.
+bool mixes_accumulators(const ir::Soac& soac) {
+  ir::OperandMap<Operand> versions;
+  for (const ir::Output& output : soac.outputs) {
+    for (const Operand parameter : output.parameters) {
+      versions[parameter] = parameter;
+    }
+  }
+  ir::trace_accumulators(soac.body, versions);
+  return std::ranges::any_of(soac.body.statements, [&](const Statement* each) {
+    const auto count = std::ranges::count_if(
+        each->results, [&](Operand result) { return versions.contains(result); });
+    return count > 0 && count < std::ssize(each->results);
+  });
 }
 
 class Merger {
@@ -127,8 +151,7 @@ class Merger {
         std::ranges::count_if(body.statements, std::mem_fn(&Statement::is<ir::Soac>)) > 1;
     for (const Statement* statement : body.statements) {
       nodes.push_back(has_pair ? node_of(*statement) : Node{statement});
-      nodes.back().statement = ir::with_bodies(
-          workspace_.context, *statement, [&](const ir::Body& inner) { return rewrite(inner); });
+      nodes.back().statement = rewrite_inside(*statement);
       for (std::size_t at = nodes.size() - 1;
            has_pair && statement->is<ir::Soac>() && merge_with_earlier(nodes, at);) {
       }
@@ -141,6 +164,23 @@ class Merger {
   }
 
  private:
+  const Statement* rewrite_inside(const Statement& statement) {
+    const auto* soac = statement.as<ir::Soac>();
+    const Temporarily sliced(
+        in_sliced_writer_,
+        in_sliced_writer_ || (soac != nullptr && is_sliced(*soac) && accumulates(*soac)));
+    return ir::with_bodies(workspace_.context, statement,
+                           [&](const ir::Body& inner) { return rewrite(inner); });
+  }
+
+  bool keeps_writes_apart(const ir::Soac& first, const ir::Soac& second) const {
+    if (!accumulates(first) && !accumulates(second)) {
+      return true;
+    }
+    return !in_sliced_writer_ && !((is_sliced(first) || is_sliced(second)) &&
+                                   (mixes_accumulators(first) || mixes_accumulators(second)));
+  }
+
   Operands roots_of(const Operands& arrays) const {
     Operands roots;
     for (const Operand array : arrays) {
@@ -178,7 +218,8 @@ class Merger {
                               node.statement->attributes.flags == later.statement->attributes.flags;
       candidates += feeds || is_sibling ? 1 : 0;
       const Span place = node.statement->location;
-      if ((is_sibling || (feeds && can_feed(node, later))) && merge(nodes, earlier, at)) {
+      if ((is_sibling || (feeds && can_feed(node, later))) && keeps_writes_apart(*first, second) &&
+          merge(nodes, earlier, at)) {
         const Remark remark{
             place, feeds ? "fused into what reads it" : "fused with another pass over its input"};
         workspace_.fusions.push_back(remark);
@@ -258,6 +299,7 @@ class Merger {
   const ir::Ownership& ownership_;
   Workspace& workspace_;
   Direction direction_;
+  bool in_sliced_writer_ = false;
 };
 
 }  // namespace

@@ -33,9 +33,9 @@ ir::Program inline_calls(const ir::Program& program, Workspace& workspace);
 enum class RuleBook : std::uint8_t {
   /// Keeps every loop and SOAC, so that later passes can still recognise their shapes.
   Early,
-  /// For kernels: also folds size operations, and removes SOACs of one iteration.
+  /// For kernels: also decides thresholds on sizes that are 0.
   Gpu,
-  /// Also unrolls short loops and SOACs, so that small arrays become scalars.
+  /// All of those, and also unrolls short loops and SOACs, so that small arrays become scalars.
   Full,
 };
 

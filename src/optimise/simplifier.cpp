@@ -130,12 +130,14 @@ Operands Simplifier::commit(const Statement* statement) {
   if (const auto* check = statement->as<ir::Assert>()) {
     ranges.assume(check->condition, true, statement->result());
   }
+  // A size can leave a branch or a loop without its array, whose checks then go as dead code.
+  const bool has_checked_sizes = !statement->is<ir::If>() && !statement->is<ir::Loop>();
   for (const Operand result : statement->results) {
     if (statement->is<ir::Soac>()) {
       loop_depths_[result] = loop_depth;
     }
     for (const Operand size : result->type.shape) {
-      if (size->definition == statement) {
+      if (has_checked_sizes && size->definition == statement) {
         ranges.assume_size(size);
       }
     }
@@ -171,17 +173,8 @@ void Walk::enter(const ir::Body& body, const Statement& owner) {
     ranges.assume(lookup(branch->condition), &body == &branch->then_body);
   } else if (const auto* soac = owner.as<ir::Soac>(); soac != nullptr && &body == &soac->body) {
     ranges.assume_index(lookup(soac->index), lookup(soac->width));
-  } else if (const auto* loop = owner.as<ir::Loop>()) {
-    if (loop->index != nullptr) {
-      ranges.assume_index(lookup(loop->index), lookup(loop->bound));
-    }
-    for (const Operand parameter : loop->parameters) {
-      for (const Operand size : parameter->type.shape) {
-        if (ir::position_of(size, loop->parameters) >= 0) {
-          ranges.assume_size(lookup(size));
-        }
-      }
-    }
+  } else if (const auto* loop = owner.as<ir::Loop>(); loop != nullptr && loop->index != nullptr) {
+    ranges.assume_index(lookup(loop->index), lookup(loop->bound));
   }
 }
 

@@ -16,17 +16,17 @@ Operand divisor_of(const Statement& statement, Operand index) {
 }
 
 /// Copies a flat body for one row and column.
-class Cell : public ir::Rewriter {
+class Cell : public Walk {
  public:
-  Cell(ir::Builder& builder, Operand index, Operand columns, Operand row, Operand column)
-      : Rewriter(builder), index_(index), columns_(columns), row_(row), column_(column) {
+  Cell(Simplifier& simplifier, Operand index, Operand columns, Operand row, Operand column)
+      : Walk(simplifier), index_(index), columns_(columns), row_(row), column_(column) {
     substitute(index, builder.plus(builder.times(row, columns), column));
   }
-  using Rewriter::rewrite;
+  using Walk::rewrite;
 
   void rewrite(const Statement& statement) override {
     if (divisor_of(statement, index_) != columns_) {
-      Rewriter::rewrite(statement);
+      Walk::rewrite(statement);
       return;
     }
     const ir::Op op = statement.as<ir::Primitive>()->op;
@@ -104,7 +104,7 @@ class Unflattener : public Walk {
     };
     return level(rows, [&](Operand row) {
       return level(columns, [&](Operand column) {
-        return Cell(builder, old.index, columns, row, column).inline_body(old.body);
+        return Cell(simplifier, old.index, columns, row, column).inline_body(old.body);
       });
     });
   }

@@ -149,11 +149,9 @@ Replacement unroll_loop(Simplifier& simplifier, const Statement& statement, cons
   }
   const std::int64_t trips = bound->constant.integer();
   const std::int64_t size = trips * ir::size_of(operation.body);
-  const auto iterates = [](const Statement& each) {
-    return each.is<Loop>() || each.is<ir::Soac>();
-  };
-  const bool is_short = trips <= most_iterations && size <= most_statements &&
-                        !ir::contains(operation.body, iterates);
+  const auto is_loop = [](const Statement& each) { return each.is<Loop>() || each.is<ir::Soac>(); };
+  const bool is_short =
+      trips <= most_iterations && size <= most_statements && !ir::contains(operation.body, is_loop);
   if (trips > 1 && !is_short &&
       !(statement.attributes.has(ir::Attributes::Unroll) && size <= most_on_request)) {
     return std::nullopt;

@@ -202,6 +202,7 @@ class Iteration : public Walk {
         totals_.try_emplace(&statement, lookup(prefix->combiner.neutral)).first->second;
     total = inline_lambda(prefix->combiner.lambda, ir::joined(total, lookup(prefix->values)));
     for (std::size_t position = 0; position < total.size(); ++position) {
+      total[position] = builder.copy(total[position]);
       substitute(statement.results[position], builder.copy(total[position]));
     }
   }
@@ -230,9 +231,7 @@ bool is_worth_unrolling(const Statement& statement, const Soac& soac) {
       return !size->is_constant() || size->constant.bits > widest;
     });
   };
-  const auto iterates = [](const Statement& each) {
-    return each.is<ir::Loop>() || each.is<Soac>() || each.is<ir::Call>();
-  };
+
   return width == 0 || statement.attributes.has(ir::Attributes::Unroll) || width == 1 ||
          (width <= widest && width * ir::size_of(soac.body) <= most_statements &&
           !ir::contains(soac.body, iterates) &&
