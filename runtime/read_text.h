@@ -31,7 +31,9 @@ static inline void rd_split_literal(const char* word, rd_literal* literal) {
       (strcmp(digits + 4, "inf") == 0 || strcmp(digits + 4, "nan") == 0)) {
     digits[3] = 0;
     literal->suffix = rd_element_named(digits);
-    memmove(digits, digits + 4, 4);
+    if (literal->suffix != RD_UNIT) {
+      memmove(digits, digits + 4, 4);
+    }
     return;
   }
   for (size_t size = 2; size <= 3 && size < length && literal->suffix == RD_UNIT; size++) {
@@ -69,10 +71,12 @@ static inline bool rd_parse_integer(rd_reader* reader, const char* word, const r
 static inline bool rd_parse_float(rd_reader* reader, const char* word, const rd_literal* literal,
                                   rd_element element, void* out) {
   char* end;
+  errno = 0;
   double number = literal->base == 2  ? (double)strtoull(literal->digits + 2, &end, 2)
                   : element == RD_F32 ? (double)strtof(literal->digits, &end)
                                       : strtod(literal->digits, &end);
-  if (end == literal->digits || *end) {
+  const bool is_bad_binary = literal->base == 2 && (end == literal->digits + 2 || errno == ERANGE);
+  if (end == literal->digits || *end || is_bad_binary) {
     return rd_reject(reader, "expected a value of type %s, found `%s`", rd_element_name(element),
                      word);
   }

@@ -44,6 +44,12 @@ class EveryBackEnd(CommandTest):
                 with self.subTest(command=command, data=data):
                     self.assertIn(expected, self.program(*command, stdin=data, status=1))
 
+    def test_malformed_floats(self) -> None:
+        for command in self.runners("def main (x: f64) = x", ("c",)):
+            for data in ["0b", "f99.inf", "0b" + "1" * 70]:
+                with self.subTest(command=command, data=data):
+                    self.assertIn("type f64", self.program(*command, stdin=data, status=1))
+
     def test_extreme_and_empty(self) -> None:
         source = """
 entry huge (n: i64) = iota n

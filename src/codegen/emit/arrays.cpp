@@ -15,6 +15,18 @@ Value number(const Code& text) {
   return {Scalar::I64, text};
 }
 
+bool is_modest(const Code& step) {
+  const std::int64_t number = number_in(step).value_or(INT64_MAX);
+  return number > INT32_MIN && number < INT32_MAX;
+}
+
+/// A step that is never taken can be any number, so its product with a stride must wrap.
+Code scaled(const Code& step, const Code& stride) {
+  return is_modest(step) || stride == "1"
+             ? times(step, stride)
+             : scalar_operation(Op::Mul, Scalar::I64, Scalar::I64, {step, stride});
+}
+
 bool is_closely_spaced(const Value& place) {
   const std::int64_t stride = number_in(place.across).value_or(0);
   return place.form == Form::Linear && stride >= 2 && stride <= widest_spacing;
@@ -81,10 +93,11 @@ Value Emitter::advance(Value array, const Value& index, const Code& stride) {
     array.made_under.reset();
   }
   if (index.form != Form::Varying) {
-    array.text = plus(array.text, times(index.text, stride));
+    const bool may_be_wild = index.form == Form::Linear && !is_modest(index.across);
+    array.text = plus(array.text, (may_be_wild ? scaled : times)(index.text, stride));
   }
   if (index.form == Form::Linear && array.form != Form::Varying) {
-    array.across = plus(array.is_uniform() ? "0" : array.across, times(index.across, stride));
+    array.across = plus(array.is_uniform() ? "0" : array.across, scaled(index.across, stride));
     array.form = Form::Linear;
   } else if (!index.is_uniform()) {
     Code offsets = index.form == Form::Varying
@@ -125,7 +138,7 @@ Value Emitter::slice(Value array, const std::vector<Subscript>& subscripts) cons
   for (const Subscript& subscript : subscripts) {
     if (subscript.is_range()) {
       shape.push_back(text(subscript.count));
-      strides.push_back(times(text(subscript.stride), array.strides[0]));
+      strides.push_back(scaled(text(subscript.stride), array.strides[0]));
     }
     array = row(std::move(array), value(subscript.start));
   }

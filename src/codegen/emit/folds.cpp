@@ -193,9 +193,10 @@ void Emitter::emit(const Statement& statement, const Accumulate& accumulate) {
     });
   };
   // Lanes may combine together only where no two of them can have the same place.
+  const std::int64_t stride = number_in(places[0].across).value_or(0);
   const bool lanes_apart =
       !arrays[0].is_uniform() || (places[0].form == Form::Linear && !places[0].is_array() &&
-                                  number_in(places[0].across).value_or(0) != 0);
+                                  stride != 0 && stride > INT32_MIN && stride < INT32_MAX);
   if (gang_ != nullptr && !accumulate.overwrites() && !lanes_apart) {
     serialise(statement);
   } else if (contended.empty()) {

@@ -45,6 +45,11 @@ Code stride_of(const Value& value) {
   return value.is_uniform() ? "0" : value.across;
 }
 
+/// C would do unsigned arithmetic, perhaps in 32 bits, with an unsigned number's own text.
+Code as_stride(const Value& number) {
+  return is_unsigned(number.element) ? "(rd_i64)" + number.text : number.text;
+}
+
 /// Arithmetic on strides between lanes, which wraps as the values do.
 Code on_strides(Op op, const Code& x, const Code& y) {
   if ((number_in(x) && number_in(y)) || (op == Op::Mul ? x == "1" : y == "0")) {
@@ -153,10 +158,10 @@ std::optional<Value> Emitter::linear_result(const Statement& statement, const Va
   if (op == Op::Add || op == Op::Sub) {
     stride = on_strides(op, stride_of(first), stride_of(last));
   } else if (op == Op::Mul && first.is_uniform() != last.is_uniform()) {
-    stride = first.is_uniform() ? on_strides(op, last.across, first.text)
-                                : on_strides(op, first.across, last.text);
+    const int uniform = first.is_uniform() ? 0 : 1;
+    stride = on_strides(op, operands[1 - uniform].across, as_stride(operands[uniform]));
   } else if (op == Op::Select && stride_of(operands[1]) == stride_of(last)) {
-    stride = last.across;
+    stride = stride_of(last);
   } else if (op == Op::Convert && (size_in_bytes(type) <= size_in_bytes(first.element) ||
                                    (gang_->interior != nullptr &&
                                     gang_->interior->exact.contains(statement.result())))) {

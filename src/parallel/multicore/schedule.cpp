@@ -59,8 +59,27 @@ bool is_costly(const Statement& statement) {
          (primitive != nullptr && is_expensive(primitive->op, primitive->operands[0]->element()));
 }
 
-/// Threads compute a scan's operands twice. Those that are costly go to a map of their own, and
-/// the scan reads them.
+/// Whether two computations of the value could differ by more than rounding: it is no float, but
+/// comes from a product, which the C compiler may fuse with a sum in one place and not the other.
+bool is_fickle(const Body& source) {
+  const auto multiplies = [](const Statement& each) {
+    return each.is<Primitive>() && each.as<Primitive>()->op == Op::Mul &&
+           is_float(each.result()->element());
+  };
+  return !is_float(source.results[0]->element()) && contains(source, multiplies);
+}
+
+bool has_fickle_operand(const Soac& soac) {
+  return std::ranges::any_of(soac.body.statements, [&](const Statement* each) {
+    return each->is<Prefix>() &&
+           std::ranges::any_of(each->as<Prefix>()->values, [&](Operand value) {
+             return is_fickle(backward_slice(soac.body, {value}));
+           });
+  });
+}
+
+/// Threads compute a scan's operands twice. Those that are costly or fickle go to a map of their
+/// own, and the scan reads them.
 class ScanSplitter : public Rewriter {
  public:
   using Rewriter::Rewriter;
@@ -72,7 +91,8 @@ class ScanSplitter : public Rewriter {
     for (const Statement* each : stream.body.statements) {
       for (const Operand value : each->is<Prefix>() ? each->as<Prefix>()->values : Operands()) {
         const Body source = backward_slice(stream.body, {value});
-        if (contains(source, is_costly) && !contains(source, std::mem_fn(&Statement::is<Prefix>))) {
+        if ((contains(source, is_costly) || is_fickle(source)) &&
+            !contains(source, std::mem_fn(&Statement::is<Prefix>))) {
           costly.push_back(value);
         }
       }
@@ -160,7 +180,7 @@ class Scheduler {
                        [&](const Body& body) { return schedule(body, inner_width); });
     }
     Soac soac = *old;
-    if (may_share(*statement, outer_width)) {
+    if (may_share(*statement, outer_width) && !has_fickle_operand(soac)) {
       soac.schedule = Schedule::Parallel;
       outer_width *= soac.width->is_constant() ? soac.width->constant.number() : unknown_width;
     } else if (is_stream(soac) && !scans_arrays(soac)) {
