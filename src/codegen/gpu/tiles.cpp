@@ -5,33 +5,21 @@
 namespace raido::codegen::gpu {
 namespace {
 
-constexpr int row_bit = 1;
-constexpr int column_bit = 2;
-constexpr int step_bit = 4;
-constexpr std::size_t most_shared_values = 3;
-
-/// Threads at a tile's edge compute on values that mean nothing, which must be harmless.
-bool cannot_fail(const Statement* statement) {
-  const auto* primitive = statement->as<ir::Primitive>();
-  return statement->is<ir::Alias>()
-             ? !statement->result()->is_array()
-             : primitive != nullptr &&
-                   !(ir::is_division(primitive->op) && is_integer(statement->result()->element()));
-}
+using parallel::gpu::TilePlan;
 
 /// The steps go through shared memory a slab at a time. While one slab is multiplied, the loads of
 /// the next are under way into registers.
 class TileKernel {
  public:
-  TileKernel(const Tiling& tiling, const Code& rows_per_thread)
-      : tiling_(tiling),
-        nest_(tiling.nest),
+  TileKernel(const Nest& nest, const TilePlan& plan, const Code& rows_per_thread)
+      : plan_(plan),
+        nest_(nest),
         emitter_(nest_.emitter),
         out_(emitter_.out),
-        steps_(*tiling.reduction->as<ir::Soac>()),
+        steps_(*plan.reduction->as<ir::Soac>()),
         rows_per_thread_(rows_per_thread),
-        sides_{Side{tiling.sides[0], times("RD_TILE_DOWN", rows_per_thread)},
-               Side{tiling.sides[1], "(RD_TILE_THREADS * RD_TILE_REGISTERS)"}} {}
+        sides_{Side{plan.sides[0].values, times("RD_TILE_DOWN", rows_per_thread)},
+               Side{plan.sides[1].values, "(RD_TILE_THREADS * RD_TILE_REGISTERS)"}} {}
 
   void launch() {
     Codes grid = nest_.widths;
@@ -76,7 +64,7 @@ class TileKernel {
                   side.loaded.emplace_back(out_.name("loaded")), side.loads());
       }
     }
-    for (const Operand result : tiling_.reduction->results) {
+    for (const Operand result : plan_.reduction->results) {
       out_.line("{} {}[{}][RD_TILE_REGISTERS];", scalar_type(result->element()),
                 sums_.emplace_back(out_.name("sums")), rows_per_thread_);
     }
@@ -134,6 +122,8 @@ class TileKernel {
 
   void load(int which, const Code& first_step) {
     const Side& side = sides_[which];
+    const ir::Body work =
+        ir::backward_slice(steps_.body, ir::joined(side.values, plan_.sides[which].certificates));
     for_each_load(side, [&](const Code& item, const Code& step, const Code& line) {
       const Code index = plus(side.first, line);
       const Code condition = fmt::format("{} < {} && {} < {}", index, nest_.widths.end()[which - 2],
@@ -143,8 +133,8 @@ class TileKernel {
         emitter_.bind(nest_.last().index, {Scalar::I64, index});
         emitter_.bind(steps_.index, {Scalar::I64, plus(first_step, step)});
         out_.line("top = 0;");
-        emitter_.emit_body(ir::backward_slice(steps_.body, side.values), [&](const Values& given) {
-          for (std::size_t position = 0; position < given.size(); ++position) {
+        emitter_.emit_body(work, [&](const Values& given) {
+          for (std::size_t position = 0; position < side.values.size(); ++position) {
             out_.line("{}[{}] = {};", side.loaded[position], item, given[position].text);
           }
         });
@@ -158,7 +148,7 @@ class TileKernel {
     emitter_.for_items(rows_per_thread_, true, [&](const Code& down) {
       emitter_.for_items("RD_TILE_REGISTERS", true, [&](const Code& across) {
         Values sums;
-        for (const Operand result : tiling_.reduction->results) {
+        for (const Operand result : plan_.reduction->results) {
           sums.push_back(
               {result->element(), fmt::format("{}[{}][{}]", sums_[sums.size()], down, across)});
         }
@@ -189,7 +179,7 @@ class TileKernel {
                                                        &side == sides_.data() ? row : column)});
         }
       }
-      emitter_.emit_body(tiling_.core, [&](const Values& terms) {
+      emitter_.emit_body(plan_.core, [&](const Values& terms) {
         emitter_.combine(steps_.outputs[0].combiner.lambda, sums, sums, terms);
       });
     });
@@ -203,13 +193,13 @@ class TileKernel {
                               nest_.widths.back()),
                   [&] {
                     const Temporarily known(emitter_.known,
-                                            Emitter::Known{{tiling_.reduction, sums}});
+                                            Emitter::Known{{plan_.reduction, sums}});
                     nest_.run(indices(row, column));
                   });
     });
   }
 
-  const Tiling& tiling_;
+  const TilePlan& plan_;
   const Nest& nest_;
   Emitter& emitter_;
   Writer& out_;
@@ -222,85 +212,38 @@ class TileKernel {
 
 }  // namespace
 
-Tiling::Tiling(const Nest& nest) : nest(nest) {
-  const ir::Soac& columns = nest.last();
-  const auto found =
-      std::ranges::find_if(columns.body.statements, std::mem_fn(&Statement::is<ir::Soac>));
-  if (nest.levels.size() < 2 || !ir::is_map(columns) || found == columns.body.statements.end()) {
+Tiling::Tiling(const Nest& nest) : nest_(nest) {
+  if (nest.levels.size() < 2) {
     return;
   }
-  reduction = *found;
-  const ir::Soac& steps = *reduction->as<ir::Soac>();
-  if (steps.outputs.size() == 1 && steps.outputs[0].kind == ir::OutputKind::Reduce &&
-      !ir::is_stream(steps) &&
-      std::ranges::all_of(steps.outputs[0].combiner.lambda.body.statements, cannot_fail) &&
-      std::ranges::all_of(steps.outputs[0].combiner.neutral, &ir::Value::is_constant) &&
-      nest.is_outside(steps.width)) {
-    plan();
-  }
-}
-
-void Tiling::plan() {
-  const ir::Soac& rows = nest.level(nest.levels.size() - 2);
-  const ir::Soac& columns = nest.last();
-  const ir::Soac& steps = *reduction->as<ir::Soac>();
-  ir::OperandMap<int> depends = {
-      {rows.index, row_bit}, {columns.index, column_bit}, {steps.index, step_bit}};
-  for (const ir::Body* body : {&rows.body, &steps.body}) {
-    for (const Statement* statement : body->statements) {
-      int bits = 0;
-      for (const Operand used : ir::free_variables(*statement)) {
-        bits |= depends[used];
-      }
-      for (const Operand result : statement->results) {
-        depends[result] = bits;
-      }
-      if (body == &steps.body && (bits & row_bit) != 0 && (bits & column_bit) != 0) {
-        core.statements.push_back(statement);
-      }
-    }
-  }
-  core.results = steps.body.results;
-  const ir::Lambda& combine = steps.outputs[0].combiner.lambda;
-  const auto is_beside_it = [&](Operand used) {
-    return std::ranges::count(columns.body.statements, used->definition) != 0;
-  };
-  if (!std::ranges::all_of(core.statements, cannot_fail) ||
-      std::ranges::any_of(ir::free_variables(*reduction), is_beside_it) ||
-      !ir::free_variables(combine.body, combine.parameters).empty()) {
-    return;
-  }
-  for (const Operand input : ir::free_variables(core)) {
-    if (depends[input] != 0 && input->element() != Scalar::Unit) {
-      sides[(depends[input] & column_bit) != 0 ? 1 : 0].push_back(input);
-    }
-  }
-  if (sides[0].size() + sides[1].size() > most_shared_values) {
-    sides[0].clear();
+  const std::optional<TilePlan> plan =
+      parallel::gpu::plan_tiles(nest.level(nest.levels.size() - 2), nest.last());
+  if (plan && nest.is_outside(plan->reduction->as<ir::Soac>()->width)) {
+    plan_ = *plan;
   }
 }
 
 Code Tiling::pays() const {
-  return sides[0].empty() || sides[1].empty()
-             ? "0"
-             : fmt::format("rd_suits_tiles(worker, {}, {})", nest.widths.end()[-2],
-                           nest.widths.back());
+  return plan_.reduction == nullptr ? "0"
+                                    : fmt::format("rd_suits_tiles(worker, {}, {})",
+                                                  nest_.widths.end()[-2], nest_.widths.back());
 }
 
 void Tiling::emit() const {
+  const ir::Operands loaded = ir::joined(plan_.sides[0].values, plan_.sides[1].values);
+  const ir::Operands& sums = plan_.reduction->results;
   // Taller tiles load less for each product, but need enough results to fill the device.
-  const bool has_room =
-      nest.emitter.is_cuda && reduction->results.size() == 1 &&
-      sides[0].size() + sides[1].size() == 2 &&
-      std::ranges::all_of(ir::joined(ir::joined(sides[0], sides[1]), reduction->results),
-                          [](Operand each) { return size_in_bytes(each->element()) <= 4; });
-  nest.emitter.out.branch(
-      has_room ? fmt::format("rd_suits_tall_tiles(worker, {}, {})", nest.widths.end()[-2],
-                             element_count(nest.widths))
+  const bool has_room = nest_.emitter.is_cuda && sums.size() == 1 && loaded.size() == 2 &&
+                        std::ranges::all_of(ir::joined(loaded, sums), [](Operand each) {
+                          return size_in_bytes(each->element()) <= 4;
+                        });
+  nest_.emitter.out.branch(
+      has_room ? fmt::format("rd_suits_tall_tiles(worker, {}, {})", nest_.widths.end()[-2],
+                             element_count(nest_.widths))
                : "0",
-      [&] { TileKernel(*this, "(2 * RD_TILE_REGISTERS)").launch(); },
-      [&] { TileKernel(*this, "RD_TILE_REGISTERS").launch(); });
-  nest.count("Tiled");
+      [&] { TileKernel(nest_, plan_, "(2 * RD_TILE_REGISTERS)").launch(); },
+      [&] { TileKernel(nest_, plan_, "RD_TILE_REGISTERS").launch(); });
+  nest_.count("Tiled");
 }
 
 }  // namespace raido::codegen::gpu

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <array>
-
 #include "codegen/gpu/nest.h"
+#include "parallel/gpu/tiles.h"
 
 namespace raido::codegen::gpu {
 
@@ -17,13 +16,9 @@ class Tiling {
   Code pays() const;
   void emit() const;
 
-  const Nest& nest;
-  const Statement* reduction = nullptr;
-  ir::Body core;                      ///< What depends on both sides.
-  std::array<ir::Operands, 2> sides;  ///< The rows' values and the columns'.
-
  private:
-  void plan();
+  const Nest& nest_;
+  parallel::gpu::TilePlan plan_;  ///< Has no reduction for other nests.
 };
 
 }  // namespace raido::codegen::gpu
