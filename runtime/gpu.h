@@ -12,7 +12,6 @@ typedef rd_block* rd_memory;
 typedef struct {
   const char* name;
   const char* location;
-  bool accumulates;  // So it cannot simply be run again.
   bool can_fail;
 } rd_kernel;
 
@@ -71,10 +70,14 @@ typedef struct {
   int64_t blocks;   // At most.
   int64_t threads;  // In a block; 0 for the usual number.
   int64_t pool;     // Bytes of shared memory for a block's arrays.
-  int64_t slots;    // Of heap for each thread; if -1, more and more until the kernel fits.
+  int64_t slots;    // Of heap for each thread.
 } rd_grid;
 
 RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments);
+// Launches with more and more slots until the kernel fits. Each attempt finds the `updated` blocks,
+// a list that ends with NULL, as they were before the first.
+RD_API void rd_launch_until_fit(rd_worker* worker, int kernel, rd_grid grid,
+                                const rd_argument* arguments, const rd_memory* updated);
 
 // A size may be nonsense where its allocation is in a branch that no thread takes.
 RD_INLINE int64_t rd_more_slots(int64_t slots, int64_t count) {

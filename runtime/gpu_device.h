@@ -100,8 +100,7 @@ typedef RD_GLOBAL rd_u8* RD_RESTRICT rd_input;
 // Known beforehand where the threads divide the work evenly.
 #define RD_IS_WITHIN(at, count) ((count) % RD_BLOCK_SIZE == 0 || (at) < (count))
 
-// A trial finds out how much heap is needed, and so must leave accumulators as they are.
-#define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_i32 is_trial, rd_u32 launch
+#define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_u32 launch
 // After a failure, the kernels that are already queued do nothing.
 #define RD_KERNEL_START(block_size) const int threads = block_size; bool running = status->failure == 0; rd_i64 top = 0
 #define RD_LEAVE(label) do { running = false; goto label; } while (0)

@@ -85,9 +85,12 @@ RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars) {
   return device->board;
 }
 
-RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, rd_grid grid, int32_t is_trial,
-                         const rd_argument* arguments) {
-  enum { RD_HEAP_BYTES = 256 << 20, RD_OWN_ARGUMENTS = 5 };
+RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments) {
+  enum { RD_HEAP_BYTES = 256 << 20, RD_OWN_ARGUMENTS = 4 };
+  if (grid.blocks <= 0) {
+    return;
+  }
+  grid.threads = grid.threads > 0 ? grid.threads : rd_block_size(worker);
   struct futhark_context* ctx = worker->context;
   struct rd_device* device = ctx->device;
   // Kernels stride over their work, so threads that need much memory can be fewer.
@@ -108,8 +111,7 @@ RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, rd_grid grid, int32_t is
   all[0] = (rd_argument){&device->status, 0};
   all[1] = (rd_argument){&heap, 0};
   all[2] = (rd_argument){&grid.slots, sizeof grid.slots};
-  all[3] = (rd_argument){&is_trial, sizeof is_trial};
-  all[4] = (rd_argument){&device->launches, sizeof device->launches};
+  all[3] = (rd_argument){&device->launches, sizeof device->launches};
   memcpy(all + RD_OWN_ARGUMENTS, arguments, (size_t)count * sizeof *all);
   for (int index = 0; index < count + RD_OWN_ARGUMENTS; index++) {
     if (all[index].size == 0) {
@@ -129,25 +131,34 @@ RD_PRIVATE void rd_queue(rd_worker* worker, int kernel, rd_grid grid, int32_t is
   rd_drop(heap);
 }
 
-RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments) {
+RD_API void rd_launch_until_fit(rd_worker* worker, int kernel, rd_grid grid,
+                                const rd_argument* arguments, const rd_memory* updated) {
   if (grid.blocks <= 0) {
     return;
   }
-  grid.threads = grid.threads > 0 ? grid.threads : rd_block_size(worker);
-  if (grid.slots < 0) {
-    const bool accumulates = rd_the_device_program.kernels[kernel].accumulates;
-    int64_t* enough = &worker->context->device->kernels[kernel].slots;
-    rd_check_kernels(worker);
-    grid.slots = rd_max_i64(*enough, 64);
-    for (int64_t needed = 1; needed != 0;
-         grid.slots = needed != 0 ? rd_max_i64(needed, 2 * grid.slots) : grid.slots) {
-      rd_queue(worker, kernel, grid, accumulates, arguments);
-      needed = rd_read_status(worker);
-    }
-    *enough = grid.slots;
-    if (!accumulates) {
-      return;
-    }
+  rd_check_kernels(worker);
+  int count = 0;
+  while (updated[count]) {
+    count++;
   }
-  rd_queue(worker, kernel, grid, 0, arguments);
+  rd_memory saved[count + 1];
+  for (int index = 0; index < count; index++) {
+    const int64_t bytes = (int64_t)updated[index]->capacity;
+    saved[index] = rd_device_allocate(worker, bytes, 1);
+    rd_device_copy(worker, saved[index], 0, updated[index], 0, bytes);
+  }
+  int64_t* enough = &worker->context->device->kernels[kernel].slots;
+  grid.slots = rd_max_i64(*enough, 64);
+  rd_launch(worker, kernel, grid, arguments);
+  for (int64_t needed; (needed = rd_read_status(worker)) != 0;) {
+    for (int index = 0; index < count; index++) {
+      rd_device_copy(worker, updated[index], 0, saved[index], 0, (int64_t)updated[index]->capacity);
+    }
+    grid.slots = rd_max_i64(needed, 2 * grid.slots);
+    rd_launch(worker, kernel, grid, arguments);
+  }
+  *enough = grid.slots;
+  for (int index = 0; index < count; index++) {
+    rd_drop(saved[index]);
+  }
 }

@@ -67,12 +67,11 @@ void Emitter::emit(const Statement& statement, const ir::Accumulate& accumulate)
     places.push_back(array.row(indices));
   }
   const Value& first = places[0];
-  Code applies = first.is_contended ? "!is_trial" : "1";
+  Code applies = "1";
   for (std::size_t dimension = 0; dimension < indices.size() && !accumulate.in_range; ++dimension) {
     applies +=
         fmt::format(" && (rd_u64){} < (rd_u64){}", indices[dimension], arrays[0].shape[dimension]);
   }
-  kernel_->accumulates |= first.is_contended;
   out.branch(applies, [&] {
     if (!first.is_contended || accumulate.overwrites()) {
       update_in_place(accumulate.combine, places, given);

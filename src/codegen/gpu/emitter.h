@@ -4,6 +4,7 @@
 // both sides: an array is a named memory and an offset, and a variable of the host that a kernel
 // mentions becomes its parameter under the same name.
 
+#include <optional>
 #include <utility>
 
 #include "codegen/c/writer.h"
@@ -73,7 +74,6 @@ struct Kernel {
   Codes allocations;       ///< From the thread's heap, in elements.
   Codes pool_sizes;        ///< Of the arrays that a block keeps in shared memory, in bytes.
   Code pool_end = "0";
-  bool accumulates = false;
   bool runs_together = false;  ///< All the block's threads run the current code alike.
 };
 
@@ -90,6 +90,8 @@ class Emitter {
   Writer out;
   /// The results of the statements that the kernel has computed in some other way.
   Known known;
+  /// The memories that must be restored before the current kernels are run again.
+  std::set<Code> updated;
 
   void count(const char* optimisation, const Statement& statement);
 
@@ -213,7 +215,8 @@ class Emitter {
   void update_in_place(const ir::Lambda& combine, const Values& places, const Values& given);
 
   // ---- kernels.cpp and blocks.cpp
-  Code heap_slots(const Kernel& kernel, const std::vector<Writer::Variable>& arguments) const;
+  std::optional<Code> heap_slots(const Kernel& kernel,
+                                 const std::vector<Writer::Variable>& arguments) const;
   Value allocate_shared(Scalar element, const Codes& shape);
 
   const ir::Program& program_;

@@ -225,7 +225,7 @@ Functions Emitter::run() {
     end = source.find('\n', at) + 1;
     made_.text += "  " + quoted(source.substr(at, end - at)) + "\n";
   }
-  kernel_rows_.emplace_back("{NULL, NULL, false, false}");
+  kernel_rows_.emplace_back("{NULL, NULL, false}");
   failure_formats_.insert(failure_formats_.begin(), "NULL");
   made_.text += fmt::format(
       "  , (const rd_kernel[]){{\n    {}}},\n  (const char* const[]){{\n    {}}}\n}};\n\n",

@@ -57,6 +57,7 @@ void Emitter::emit_steps(const ir::Body& body, const std::function<void(const St
 void Emitter::emit_gpu_body(const std::vector<const Statement*>& statements,
                             const std::function<bool(Operand)>& is_used_later) {
   ir::OperandMap<Value> targets;
+  const Temporarily restoring(updated, std::set<Code>());
   for (const Statement* statement : statements) {
     for (const Operand result : statement->results) {
       if (result->is_array() || (is_used_later(result) && result->element() != Scalar::Unit)) {
@@ -64,6 +65,9 @@ void Emitter::emit_gpu_body(const std::vector<const Statement*>& statements,
                               ? value(flow.origin(result))
                               : allocate(result->element(), texts(result->type.shape));
         bind(result, targets[result]);
+      }
+      if (flow.is_in_place(result)) {
+        updated.insert(value(result).memory);
       }
     }
   }

@@ -73,10 +73,9 @@ Code Emitter::writable(const Value& place) {
   return place.place();
 }
 
-/// The slots of heap that each thread needs. Where a size depends on the thread, that is -1, and
-/// the run-time system finds out by trial.
-Code Emitter::heap_slots(const Kernel& kernel,
-                         const std::vector<Writer::Variable>& arguments) const {
+/// The slots of heap that each thread needs, unless a size depends on the thread.
+std::optional<Code> Emitter::heap_slots(const Kernel& kernel,
+                                        const std::vector<Writer::Variable>& arguments) const {
   const auto is_known = [&](const Writer::Variable& variable) {
     return variable.type != "rd_memory" &&
            std::ranges::count(arguments, variable.name, &Writer::Variable::name) != 0;
@@ -84,7 +83,7 @@ Code Emitter::heap_slots(const Kernel& kernel,
   Code slots = "0";
   for (const Code& count : kernel.allocations) {
     if (!std::ranges::all_of(out.variables_in(count), is_known)) {
-      return "-1";
+      return std::nullopt;
     }
     slots = fmt::format("rd_more_slots({}, {})", slots, count);
   }
@@ -103,14 +102,19 @@ void Emitter::launch(const Launch& launch, const std::function<void()>& contents
   const Writer::Shape shape = out.shape_of(body);
   std::string parameters;
   Codes arguments;
+  Codes restored;
   for (const auto& [type, variable] : shape.captured) {
     const bool is_input = !launch.updates_inputs && !kernel.written.contains(variable);
     parameters +=
         fmt::format(", {} {}", type == "rd_memory" && is_input ? "rd_input" : type, variable);
     arguments.push_back(type == "rd_memory" ? fmt::format("{{&{}, 0}}", variable)
                                             : fmt::format("{{&{0}, sizeof {0}}}", variable));
+    if (updated.contains(variable) && kernel.written.contains(variable)) {
+      restored.push_back(variable);
+    }
   }
   arguments.emplace_back("{NULL, 0}");
+  restored.emplace_back("NULL");
   parameters += kernel.pool_sizes.empty() ? "" : " RD_POOL_PARAMETER";
 
   // Copies and the like recur, and compiling kernels takes most of a program's start.
@@ -121,14 +125,19 @@ void Emitter::launch(const Launch& launch, const std::function<void()>& contents
     device_source_ += fmt::format("\nRD_KERNEL {}(RD_KERNEL_PARAMETERS{}) {{\n{}}}\n",
                                   entry->second, parameters, body.text);
   }
-  out.line(
-      "rd_launch(worker, {}, (rd_grid){{{}, {}, {}, {}}}, (rd_argument[]){{{}}});",
-      kernel_rows_.size(), launch.blocks, launch.threads,
+  const std::optional<Code> slots = heap_slots(kernel, shape.captured);
+  const Code call = fmt::format(
+      "worker, {}, (rd_grid){{{}, {}, {}, {}}}, (rd_argument[]){{{}}}", kernel_rows_.size(),
+      launch.blocks, launch.threads,
       kernel.pool_sizes.empty() ? "0" : fmt::format("8 + {}", fmt::join(kernel.pool_sizes, " + ")),
-      heap_slots(kernel, shape.captured), comma_separated(arguments));
-  kernel_rows_.push_back(fmt::format("{{{}, {}, {}, {}}}", quoted(entry->second),
-                                     quoted(launch.location.describe()), kernel.accumulates,
-                                     kernel.exits > 0));
+      slots.value_or("0"), comma_separated(arguments));
+  if (slots) {
+    out.line("rd_launch({});", call);
+  } else {
+    out.line("rd_launch_until_fit({}, (rd_memory[]){{{}}});", call, comma_separated(restored));
+  }
+  kernel_rows_.push_back(fmt::format("{{{}, {}, {}}}", quoted(entry->second),
+                                     quoted(launch.location.describe()), kernel.exits > 0));
 }
 
 }  // namespace raido::codegen::gpu

@@ -57,8 +57,7 @@ class BlockHistogram {
         const Value place = dense_view(bins_.element, bins_.memory, plus(bins_.text, bin), {});
         const Value own =
             emitter_.named(bins_.element, "own", fmt::format("{}[{}]", bins_.copy, bin));
-        emitter_.out.branch(
-            "!is_trial", [&] { emitter_.update_atomically(combiner_->lambda, place, own, false); });
+        emitter_.update_atomically(combiner_->lambda, place, own, false);
       });
     }
   }

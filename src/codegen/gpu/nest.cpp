@@ -5,6 +5,24 @@
 #include "codegen/gpu/tiles.h"
 
 namespace raido::codegen::gpu {
+namespace {
+
+/// The accumulators that a launch which runs out of heap may spoil. A plain scatter only writes
+/// some of what the next attempt will, but threads that share values may pass on wrong ones.
+std::set<Code> spoilt_memories(const Nest& nest) {
+  const bool shares_values = nest.levels.size() > 1 || !nest.prefixes.empty();
+  std::set<Code> memories;
+  for (const ir::Output& output : nest.level(0).outputs) {
+    if (shares_values || !output.combiner.empty()) {
+      for (const Value& array : nest.emitter.values(output.initial)) {
+        memories.insert(array.memory);
+      }
+    }
+  }
+  return memories;
+}
+
+}  // namespace
 
 std::vector<const Statement*> levels_of(const Statement& top) {
   std::vector<const Statement*> levels = {&top};
@@ -83,6 +101,7 @@ void Nest::count(const char* optimisation) const {
 
 void emit_nest(Emitter& emitter, const Statement& soac) {
   Nest nest(emitter, soac);
+  const Temporarily restoring(emitter.updated, spoilt_memories(nest));
   Values results = nest.targets;
   if (nest.level(0).schedule == ir::Schedule::Block) {
     emit_blocks(nest);

@@ -17,20 +17,11 @@ bool reads_element(const Statement& statement) {
   return statement.is<ir::Index>() && !statement.result()->is_array();
 }
 
-/// Work on arrays that one thread must do. Its memory must be known beforehand, since work that
-/// updates in place cannot be tried twice.
-bool is_sequential_work(const Statement& statement) {
-  if (const auto* update = statement.as<ir::Update>()) {
-    return !update->value->is_array();
-  }
-  if (!statement.is<ir::Loop>()) {
-    return statement.is<ir::Accumulate>() || (statement.is<ir::Soac>() && !is_nest(statement));
-  }
+/// Whether the statement may make arrays whose sizes are not known before it starts.
+bool may_grow(const Statement& statement) {
   struct Survey : ir::Visitor {
     ir::OperandSet inner;
-    bool uses_arrays = false;
     bool grows = false;
-    void use(Operand operand) override { uses_arrays |= operand->is_array(); }
     void bind(Operand variable) override {
       inner.insert(variable);
       grows |= std::ranges::any_of(variable->type.shape,
@@ -38,10 +29,30 @@ bool is_sequential_work(const Statement& statement) {
     }
   } survey;
   ir::visit_children(statement, survey);
-  return survey.uses_arrays && !survey.grows &&
+  return survey.grows || ir::contains({{&statement}}, std::mem_fn(&Statement::is<ir::Call>));
+}
+
+bool uses_arrays(const Statement& statement) {
+  struct Survey : ir::Visitor {
+    bool found = false;
+    void use(Operand operand) override { found |= operand->is_array(); }
+  } survey;
+  ir::visit_children(statement, survey);
+  return survey.found;
+}
+
+/// Work on arrays that one thread must do.
+bool is_sequential_work(const Statement& statement) {
+  if (const auto* update = statement.as<ir::Update>()) {
+    return !update->value->is_array();
+  }
+  if (!statement.is<ir::Loop>()) {
+    return statement.is<ir::Accumulate>() || (statement.is<ir::Soac>() && !is_nest(statement));
+  }
+  return uses_arrays(statement) && !may_grow(statement) &&
          !ir::contains({{&statement}}, [](const Statement& each) {
-           return is_nest(each) || each.is<ir::Call>() || each.is<ir::Trace>() ||
-                  each.is<ir::Copy>() || each.is<ir::Concat>();
+           return is_nest(each) || each.is<ir::Trace>() || each.is<ir::Copy>() ||
+                  each.is<ir::Concat>();
          });
 }
 
@@ -145,9 +156,14 @@ std::vector<Residence::Step> Residence::steps_of(const ir::Body& body) const {
   };
   for (const Statement* statement : body.statements) {
     if (moved_.contains(statement)) {
+      // A body that may be run again first saves all that it updates, so it takes no neighbours.
+      const bool stands_alone = may_grow(*statement);
+      if (stands_alone) {
+        flush();
+      }
       pending.push_back(statement);
       given.insert(statement->results.begin(), statement->results.end());
-      if (gives_needed(*statement)) {
+      if (stands_alone || gives_needed(*statement)) {
         flush();
       }
       continue;
