@@ -81,6 +81,9 @@ void emit_in_block(Emitter& emitter, const Statement& soac) {
   Values reduced;
   emitter.together([&] {
     if (nest.combiners.empty()) {
+      nest.for_stranded_checks(nest.levels.size(), [&](const Codes& widths) {
+        emitter.for_each_in_block(widths, [&](const Codes& indices) { nest.enter(indices); });
+      });
       emitter.for_each_in_block(nest.widths, [&](const Codes& indices) { nest.run(indices); });
       return;
     }

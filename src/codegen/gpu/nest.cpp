@@ -22,6 +22,20 @@ std::set<Code> spoilt_memories(const Nest& nest) {
   return memories;
 }
 
+void launch_stranded_checks(const Nest& nest) {
+  Emitter& emitter = nest.emitter;
+  // A fold enters even its empty segments.
+  const std::size_t depth = nest.levels.size() - (nest.combiners.empty() ? 0 : 1);
+  nest.for_stranded_checks(depth, [&](const Codes& widths) {
+    const Code count = emitter.number("count", element_count(widths));
+    emitter.launch(
+        {"checks", nest.location(), fmt::format("rd_blocks_for(worker, {}, 1)", count)}, [&] {
+          emitter.for_each_in_grid(
+              count, [&](const Code& flat) { nest.enter(emitter.unflatten(flat, widths)); });
+        });
+  });
+}
+
 }  // namespace
 
 std::vector<const Statement*> levels_of(const Statement& top) {
@@ -70,7 +84,7 @@ Nest::Nest(Emitter& emitter, const Statement& soac) : emitter(emitter), levels(l
 
 Values Nest::enter(const Codes& indices) const {
   Values places = targets;
-  for (std::size_t depth = 0; depth + 1 < levels.size(); ++depth) {
+  for (std::size_t depth = 0; depth + 1 < levels.size() && depth < indices.size(); ++depth) {
     const ir::Soac& soac = level(depth);
     const Statement& inner = *levels[depth + 1];
     Values next(inner.results.size());
@@ -95,6 +109,20 @@ void Nest::run(const Codes& indices) const {
   emitter.emit_iteration(*levels.back(), indices.back(), enter(indices));
 }
 
+void Nest::for_stranded_checks(std::size_t depth,
+                               const std::function<void(const Codes&)>& reach) const {
+  for (std::size_t outer = 1; outer < depth; ++outer) {
+    const auto below = widths.begin() + static_cast<std::ptrdiff_t>(outer);
+    const Code iterations =
+        element_count({below, widths.begin() + static_cast<std::ptrdiff_t>(depth)});
+    if (number_in(iterations).value_or(0) == 0 &&
+        std::ranges::any_of(level(outer - 1).body.statements,
+                            std::mem_fn(&Statement::is<ir::Assert>))) {
+      emitter.out.branch(iterations + " == 0", [&] { reach({widths.begin(), below}); });
+    }
+  }
+}
+
 void Nest::count(const char* optimisation) const {
   emitter.count(optimisation, *levels[0]);
 }
@@ -103,6 +131,7 @@ void emit_nest(Emitter& emitter, const Statement& soac) {
   Nest nest(emitter, soac);
   const Temporarily restoring(emitter.updated, spoilt_memories(nest));
   Values results = nest.targets;
+  launch_stranded_checks(nest);
   if (nest.level(0).schedule == ir::Schedule::Block) {
     emit_blocks(nest);
   } else if (nest.combiners.empty()) {

@@ -27,10 +27,14 @@ struct Nest {
   bool is_outside(Operand operand) const { return operand->id < level(0).index->id; }
   bool is_outside_last(Operand operand) const { return operand->id < last().index->id; }
 
-  /// Runs the outer levels for one segment, and gives the places of the last level's results.
+  /// Runs the outer levels for one segment, and gives the places of the last level's results. Stops
+  /// early if there are fewer indices.
   Values enter(const Codes& indices) const;
   /// Runs the whole nest for one element, of a nest that folds nothing.
   void run(const Codes& indices) const;
+  /// Lets `reach` enter the outer levels with these widths, when they hold checks that no iteration
+  /// of the first `depth` levels will run, since a level below the checks is empty.
+  void for_stranded_checks(std::size_t depth, const std::function<void(const Codes&)>& reach) const;
   /// Records that an optimisation applied, for `raido dev --counts`.
   void count(const char* optimisation) const;
 };
