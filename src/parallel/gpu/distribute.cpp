@@ -7,6 +7,7 @@
 #include "parallel/gpu/expand.h"
 #include "parallel/gpu/fission.h"
 #include "parallel/gpu/passes.h"
+#include "parallel/gpu/tiles.h"
 
 namespace raido::parallel::gpu {
 namespace {
@@ -16,6 +17,7 @@ using ir::Attributes;
 // About as many threads as it takes to keep a large GPU busy.
 constexpr std::int64_t default_threshold = 32768;
 constexpr std::int64_t warp_size = 32;
+constexpr std::int64_t least_tile_side = 16;  // RD_TILE_THREADS
 
 /// The functions that recurse or trace, or call one that does.
 class HostOnly {
@@ -164,9 +166,18 @@ class Distributor : public ir::Rewriter {
     }
     const ir::Soac& inner = *nest[levels]->as<ir::Soac>();
     const Operand is_short = builder.at_most(inner.width, builder.i64(warp_size));
-    return reads_along_rows(*nest[levels - 1]->as<ir::Soac>(), inner)
-               ? is_short
-               : builder.either(enough, is_short);
+    const ir::Soac& columns = *nest[levels - 1]->as<ir::Soac>();
+    if (!reads_along_rows(columns, inner)) {
+      return builder.either(enough, is_short);
+    }
+    // Tiles are loaded along the rows, so they suit rows of any length.
+    const ir::Soac* rows = levels > 1 ? nest[levels - 2]->as<ir::Soac>() : nullptr;
+    if (rows == nullptr || !plan_tiles(*rows, columns)) {
+      return is_short;
+    }
+    const Operand fills_tiles = builder.at_most(
+        builder.i64(least_tile_side), builder.op(ir::Op::Min, {rows->width, columns.width}));
+    return builder.either(builder.both(enough, fills_tiles), is_short);
   }
 
   /// Rows must fill a warp, or several where a thread for each row would fill the device. A few
