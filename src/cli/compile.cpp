@@ -51,15 +51,15 @@ std::string default_output(const std::string& path) {
 std::string make_word(std::string_view path) {
   std::string word;
   for (const char each : path) {
-    word += each == ' ' || each == '#' ? "\\" : each == '$' ? "$" : "";
+    word += each == ' ' || each == '#' || each == ':' ? "\\" : each == '$' ? "$" : "";
     word += each;
   }
   return word;
 }
 
-std::string make_rule(const std::string& target, const std::string& path) {
+std::string make_rule(const std::string& target, const check::Program& source) {
   std::string rule = make_word(target) + ":";
-  for (const check::File& file : check::check_program(path).files) {
+  for (const check::File& file : source.files) {
     rule += file.is_prelude ? "" : " " + make_word(file.source->path());
   }
   return rule + "\n";
@@ -105,13 +105,17 @@ int compile(int argc, char** argv, driver::Target target,
   if (!codegen::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
   }
-  const driver::Compilation compilation = driver::compile(path, pipeline);
+  const check::Program source = check::check_program(path, {pipeline.extra_entry_points});
+  const driver::Compilation compilation = driver::compile(source, pipeline);
   if (!is_quiet) {
     report(compilation.warnings, "warning");
   }
   output = output.empty() ? default_output(path) : output;
-  if (driver::is_same_file(output, path)) {
-    throw UserError(fmt::format("the output would replace the program {}", path));
+  for (const check::File& file : source.files) {
+    const std::string& input = file.source->path();
+    if (driver::is_same_file(output, input) || driver::is_same_file(depfile, input)) {
+      throw UserError(fmt::format("the output would replace the program {}", input));
+    }
   }
   codegen::Generated generated =
       codegen::generate(compilation.program, *compilation.context, options);
@@ -122,7 +126,7 @@ int compile(int argc, char** argv, driver::Target target,
     generated.source.insert(codegen::generated_mark.size(), "#define RD_TIME_LINES\n");
   }
   if (!depfile.empty()) {
-    write_file(depfile, make_rule(output + ".c", path));
+    write_file(depfile, make_rule(output + ".c", source));
   }
   driver::write_product(generated, options.product, output, pipeline.verbose);
   return 0;

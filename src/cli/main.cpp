@@ -46,7 +46,11 @@ int dispatch(int argc, char** argv) {
 
 int run(int argc, char** argv) {
   try {
-    return dispatch(argc, argv);
+    const int status = dispatch(argc, argv);
+    if (status == 0 && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
+      throw UserError("cannot write to standard output");
+    }
+    return status;
   } catch (const CompileError& error) {
     report(error.diagnostics(), "error");
     return 2;

@@ -20,9 +20,14 @@ bool is_generated(std::string_view text) {
          text.find("struct futhark_context_config {") != std::string_view::npos;
 }
 
-void refuse_to_replace(const std::string& path) {
+bool is_manifest(std::string_view text) {
+  return text.find("\"entry_points\"") != std::string_view::npos;
+}
+
+void refuse_to_replace(const std::string& path, bool (*is_ours)(std::string_view)) {
   std::error_code ignored;
-  if (fs::exists(path, ignored) && !is_generated(read_file(path))) {
+  if (fs::exists(path, ignored) &&
+      (!fs::is_regular_file(path, ignored) || (is_ours != nullptr && !is_ours(read_file(path))))) {
     throw UserError(fmt::format(
         "{} is in the way, and Raido did not write it; move it, or choose another name with -o",
         path));
@@ -33,14 +38,16 @@ void refuse_to_replace(const std::string& path) {
 
 void write_product(const codegen::Generated& generated, codegen::Product product,
                    const std::string& output, bool verbose) {
-  refuse_to_replace(output + ".c");
+  refuse_to_replace(output + ".c", is_generated);
   if (product == codegen::Product::Library) {
-    refuse_to_replace(output + ".h");
+    refuse_to_replace(output + ".h", is_generated);
+    refuse_to_replace(output + ".json", is_manifest);
     write_file(output + ".c", generated.source);
     write_file(output + ".h", generated.header);
     write_file(output + ".json", generated.manifest);
     return;
   }
+  refuse_to_replace(output, nullptr);
   write_file(output + ".c", generated.source);
   CCompiler(CCompiler::Output::Executable, verbose).build(generated, output + ".c", output);
 }

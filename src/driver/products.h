@@ -5,8 +5,9 @@
 namespace raido::driver {
 
 /// Writes `output.c`, and then either `output.h` and `output.json` or, through the C compiler, the
-/// executable `output`. Each file appears whole or not at all, and a C file or header that no
-/// Futhark compiler wrote is never replaced. `CC` and `CFLAGS` override the compiler and its flags.
+/// executable `output`. Each file appears whole or not at all, and a C file, header or manifest
+/// that no Futhark compiler wrote is never replaced, nor is a folder or a device. `CC` and `CFLAGS`
+/// override the compiler and its flags.
 void write_product(const codegen::Generated& generated, codegen::Product product,
                    const std::string& output, bool verbose = false);
 

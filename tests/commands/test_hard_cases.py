@@ -1,6 +1,7 @@
 """Input at the edges: odd files, bad data, extreme sizes, and programs at the limits."""
 
 import json
+import os
 import struct
 
 from commands.support import RAIDO, CommandTest
@@ -129,7 +130,34 @@ entry naïve (int: i32) (größe: []u8) : i32 =
         self.assertEqual(names, ["p", "p.c", "p.fut", "partial"])
 
 
+class Outputs(CommandTest):
+    def test_no_file_of_the_user_is_replaced(self) -> None:
+        files = {"p.fut": 'import "l"\ndef main = one', "l.fut": "def one = 1", "p.json": "[1]"}
+        for name, text in files.items():
+            self.write(name, text)
+        os.mkfifo(self.folder / "pipe")
+        for options in (["--depfile", "p.fut"], ["-o", "l.fut"], ["--library"], ["-o", "pipe"]):
+            with self.subTest(options=options):
+                self.raido("c", *options, "p.fut", status=2)
+        self.assertEqual({name: (self.folder / name).read_text() for name in files}, files)
+        self.assertEqual(sorted(os.listdir(self.folder)), sorted([*files, "pipe"]))
+
+    def test_a_full_disk_is_an_error(self) -> None:
+        printed = self.program("sh", "-c", '"$0" eval 1 > /dev/full', RAIDO, status=2)
+        self.assertIn("cannot write to standard output", printed)
+
+    def test_a_colon_in_a_make_rule(self) -> None:
+        self.write("a:b.fut", "def main = 1")
+        self.raido("c", "--library", "--depfile", "rule", "a:b.fut", "-o", "p")
+        self.assertEqual((self.folder / "rule").read_text(), "p.c: a\\:b.fut\n")
+
+
 class Limits(CommandTest):
+    def test_a_match_of_many_cases(self) -> None:
+        cases = "".join(f" case {n} -> {n * n}" for n in range(200))
+        self.write("p.fut", f"def main (x: i32) : i32 = match x{cases} case _ -> 0")
+        self.assertEqual(self.raido("dev", "-e", "main", "p.fut", stdin="150"), "22500i32\n")
+
     def test_long_programs(self) -> None:
         lets = "  let x = x + 1\n" * 10_000
         self.write("lets.fut", f"def main (x: i32) =\n{lets}  in x\n")
