@@ -37,6 +37,16 @@ def entry_points(count: int) -> str:
     return "".join(f"entry e{n} (xs: []i32) = map (+ {n}) xs\n" for n in range(count))
 
 
+def chain(count: int) -> str:
+    calls = "".join(f"def f{n + 1} (x: i32) = f{n} x * 3 + {n}\n" for n in range(count))
+    return f"def f0 (x: i32) = x\n{calls}def main = f{count}"
+
+
+def cases(count: int) -> str:
+    arms = "".join(f"\n  case {n} -> {n * n}" for n in range(count))
+    return f"def main (x: i32) : i32 = match x{arms}\n  case _ -> 0"
+
+
 CASES: list[tuple[str, Callable[[int], str], int]] = [
     ("elements of a literal", literal, 100_000),
     ("`let`s", bindings, 10_000),
@@ -44,6 +54,8 @@ CASES: list[tuple[str, Callable[[int], str], int]] = [
     ("maps in a pipeline", pipeline, 300),
     ("functions that call the previous one twice", doubling, 20),
     ("entry points", entry_points, 1_000),
+    ("functions that call the previous one once", chain, 1_000),
+    ("cases of a `match`", cases, 300),
 ]
 
 

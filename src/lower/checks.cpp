@@ -54,19 +54,24 @@ Value Evaluator::coerce(const Value& value, const Value& model, std::string_view
   });
 }
 
-Value Evaluator::certify(const Value& value, const Operands& certificates) {
+Value Evaluator::certify(Value value, Operands certificates) {
+  // Many are joined, or each of many leaves would list them all.
+  constexpr std::size_t most_listed = 12;
+  if (certificates.size() > most_listed) {
+    const ir::Under all(builder(), certificates);
+    certificates = {builder().emit(ir::Alias{context.unit()}, {})};
+  }
   const ir::Under under(builder(), certificates);
-  Value result = value;
   if (value.kind == Value::Kind::Function) {
     Closure guarded = *value.closure;
     ir::append(guarded.certificates, certificates);
-    result.closure = make_closure(std::move(guarded));
+    value.closure = make_closure(std::move(guarded));
   }
-  result.leaf = value.leaf != nullptr ? builder().alias(value.leaf, value.leaf->type) : nullptr;
-  for (Value& part : result.parts) {
-    part = certify(part, certificates);
+  value.leaf = value.leaf != nullptr ? builder().alias(value.leaf, value.leaf->type) : nullptr;
+  for (Value& part : value.parts) {
+    part = certify(std::move(part), certificates);
   }
-  return result;
+  return value;
 }
 
 }  // namespace raido::lower

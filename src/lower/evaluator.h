@@ -47,7 +47,7 @@ class Evaluator {
   Operand coerce(Operand leaf, const Operands& shape, std::string_view subject,
                  Operands* certificates = nullptr);
   /// The value as it is, made to depend on the certificates.
-  Value certify(const Value& value, const Operands& certificates);
+  Value certify(Value value, Operands certificates);
 
   // types.cpp
   using SizeReader = std::function<Operand(ScopedSize)>;

@@ -100,12 +100,16 @@ bool is_expensive(const Statement& statement) {
     return ir::is_expensive(primitive->op, primitive->operands[0]->element());
   }
   if (const auto* branch = statement.as<ir::If>()) {
-    return ir::contains(branch->then_body, is_expensive) ||
-           ir::contains(branch->else_body, is_expensive);
+    return is_expensive(branch->then_body) || is_expensive(branch->else_body);
   }
   return statement.is<ir::Soac>() || statement.is<ir::Loop>() || statement.is<ir::Call>() ||
          statement.is<ir::Copy>() || statement.is<ir::Concat>() ||
          statement.is<ir::Differentiate>();
+}
+
+bool is_expensive(const ir::Body& body) {
+  return std::ranges::any_of(body.statements,
+                             [](const Statement* each) { return is_expensive(*each); });
 }
 
 bool is_pinned(const Statement& statement) {

@@ -20,6 +20,7 @@ bool is_speculable(const Statement& statement);
 
 /// Whether the statement's cost depends on the data, or is that of a maths library call.
 bool is_expensive(const Statement& statement);
+bool is_expensive(const ir::Body& body);
 
 /// Whether it is a loop or a SOAC, or a call that may hold one.
 inline bool iterates(const Statement& statement) {

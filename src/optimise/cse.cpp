@@ -43,6 +43,11 @@ class Merger : public ir::Rewriter {
 
  private:
   bool is_mergeable(const Statement& statement) const {
+    // Each level's key spells out all that is inside it, which is quadratic for a long `match`.
+    constexpr std::size_t deepest_branch = 32;
+    if (statement.is<ir::If>() && scopes_.size() > deepest_branch) {
+      return false;
+    }
     const auto is_consumed = [&](Operand result) { return ownership_.is_consumed(result); };
     return (is_expensive(statement) || statement.is<ir::If>() || statement.is<ir::ArrayLiteral>() ||
             statement.is<ir::Prefix>() || statement.is<ir::Primitive>() ||

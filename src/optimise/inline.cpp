@@ -1,5 +1,7 @@
 #include "optimise/analysis.h"
 #include "optimise/passes.h"
+#include "support/stack.h"
+#include "support/temporarily.h"
 
 namespace raido::optimise {
 namespace {
@@ -9,106 +11,120 @@ constexpr int always_inlined = 60;
 // How much the copies of one function may add to the program.
 constexpr int most_growth = 3000;
 
-/// Copies a callee's body to a call.
-class Expansion : public ir::Rewriter {
- public:
-  Expansion(ir::Builder& builder, const Statement& call) : Rewriter(builder), call_(call) {}
-  using Rewriter::rewrite;
+struct Callee {
+  const ir::Function* original = nullptr;
+  std::optional<ir::Function> expanded;  ///< With its own calls inlined, unless it `moves`.
+  int size = 0;
+  int calls = 0;
+  bool is_recursive = false;
+  bool has_pinned_call = false;
 
-  void rewrite(const Statement& statement) override {
-    const std::uint16_t inherited = depth_ == 0
-                                        ? call_.attributes.flags & ~ir::Attributes::Inline
-                                        : call_.attributes.flags & ir::Attributes::WarnChecks;
-    builder.provenance.attributes.flags |= inherited;
-    if (statement.is<ir::Assert>()) {
-      ir::Assert copy = *rebuild(statement)->as<ir::Assert>();
-      copy.backtrace.push_back(call_.location);
-      builder.bind(std::move(copy), rebind(statement.results));
-      return;
-    }
-    ++depth_;
-    Rewriter::rewrite(statement);
-    --depth_;
+  /// One that has a single call is expanded only there, or a chain of them would be quadratic.
+  bool moves() const {
+    return calls == 1 && !is_recursive && !has_pinned_call &&
+           !original->attributes.has(ir::Attributes::NoInline);
   }
-
- private:
-  const Statement& call_;
-  int depth_ = 0;
 };
 
-class Inliner : public ir::Rewriter {
- public:
-  Inliner(ir::Builder& builder, const ir::Program& program, Workspace& workspace)
-      : Rewriter(builder), workspace_(workspace) {
-    ir::for_each_statement(program, [&](const Statement& statement) {
+using Callees = std::unordered_map<Name, Callee>;
+
+Callees survey(const ir::Program& program) {
+  Callees callees;
+  const auto count_calls = [&](const ir::Body& body) {
+    ir::for_each_statement(body, [&](const Statement& statement) {
       if (const auto* call = statement.as<ir::Call>()) {
-        ++callees_[call->function].calls;
+        Callee& callee = callees[call->function];
+        ++callee.calls;
+        callee.is_recursive |= callee.original == nullptr;
+        callee.has_pinned_call |= statement.attributes.has(ir::Attributes::NoInline);
       }
     });
+  };
+  for (const ir::Function& function : program.functions) {
+    count_calls(function.body);
+    callees[function.name].original = &function;
   }
+  count_calls(program.constants);
+  return callees;
+}
+
+bool is_worth_inlining(const Callee& callee, ir::Attributes call) {
+  if (callee.moves()) {
+    return !stack_is_nearly_full();
+  }
+  if (callee.is_recursive || !callee.expanded) {
+    return false;
+  }
+  call.flags |= callee.original->attributes.flags;
+  const auto differentiates = std::mem_fn(&Statement::is<ir::Differentiate>);
+  return !call.has(ir::Attributes::NoInline) &&
+         (callee.size <= always_inlined ||
+          std::int64_t{callee.size} * (callee.calls - 1) <= most_growth ||
+          call.has(ir::Attributes::Inline) || ir::contains(callee.expanded->body, differentiates));
+}
+
+/// Copies code, with callees' bodies in place of their calls.
+class Inliner : public ir::Rewriter {
+ public:
+  Inliner(ir::Builder& builder, const Callees& callees, Workspace& workspace)
+      : Rewriter(builder), callees_(callees), workspace_(workspace) {}
   using Rewriter::rewrite;
 
-  ir::Function rewrite(const ir::Function& function) override {
-    ir::Function result = Rewriter::rewrite(function);
-    Callee& callee = callees_[function.name];
-    callee.definition = result;
-    callee.size = ir::size_of(result.body);
-    return result;
-  }
-
   void rewrite(const Statement& statement) override {
+    constexpr std::uint16_t at_any_depth = ir::Attributes::WarnChecks;
+    builder.provenance.attributes.flags |= inherited_;
+    const Temporarily inside(inherited_, static_cast<std::uint16_t>(inherited_ & at_any_depth));
     const auto* call = statement.as<ir::Call>();
-    Callee* callee = call != nullptr ? &callees_[call->function] : nullptr;
-    if (callee != nullptr && !callee->definition) {
-      callee->is_recursive = true;
-    }
-    if (callee == nullptr || !is_worth_inlining(*callee, statement.attributes)) {
+    if (call != nullptr && is_worth_inlining(callees_.at(call->function), statement.attributes)) {
+      expand(statement, callees_.at(call->function));
+    } else if (statement.is<ir::Assert>() && caller_ != nullptr) {
+      ir::Assert copy = *rebuild(statement)->as<ir::Assert>();
+      for (const Inliner* level = this; level->caller_ != nullptr; level = level->caller_) {
+        copy.backtrace.push_back(level->call_site_);
+      }
+      builder.bind(std::move(copy), rebind(statement.results));
+    } else {
       Rewriter::rewrite(statement);
-      return;
-    }
-    workspace_.count("inline-call");
-    Expansion expansion(builder, statement);
-    expansion.substitute(callee->definition->parameters, lookup(call->arguments));
-    const Operands results = expansion.inline_body(callee->definition->body);
-    for (std::size_t position = 0; position < results.size(); ++position) {
-      substitute(statement.results[position],
-                 builder.alias(results[position], lookup(statement.results[position]->type)));
     }
   }
 
  private:
-  struct Callee {
-    std::optional<ir::Function> definition;  ///< Once its own calls have been inlined.
-    int size = 0;
-    int calls = 0;
-    bool is_recursive = false;
-  };
-
-  static bool is_worth_inlining(const Callee& callee, ir::Attributes call) {
-    if (callee.is_recursive) {
-      return false;
+  void expand(const Statement& call, const Callee& callee) {
+    workspace_.count("inline-call");
+    const ir::Function& function = callee.moves() ? *callee.original : *callee.expanded;
+    Inliner inner(builder, callees_, workspace_);
+    inner.caller_ = this;
+    inner.call_site_ = call.location;
+    inner.inherited_ = builder.provenance.attributes.flags & ~ir::Attributes::Inline;
+    inner.substitute(function.parameters, lookup(call.as<ir::Call>()->arguments));
+    const Operands results = inner.inline_body(function.body);
+    for (std::size_t position = 0; position < results.size(); ++position) {
+      substitute(call.results[position],
+                 builder.alias(results[position], lookup(call.results[position]->type)));
     }
-    call.flags |= callee.definition->attributes.flags;
-    const auto differentiates = std::mem_fn(&Statement::is<ir::Differentiate>);
-    return !call.has(ir::Attributes::NoInline) &&
-           (callee.size <= always_inlined ||
-            std::int64_t{callee.size} * (callee.calls - 1) <= most_growth ||
-            call.has(ir::Attributes::Inline) ||
-            ir::contains(callee.definition->body, differentiates));
   }
 
+  const Callees& callees_;
   Workspace& workspace_;
-  std::unordered_map<Name, Callee> callees_;
+  const Inliner* caller_ = nullptr;
+  Span call_site_;
+  std::uint16_t inherited_ = 0;  ///< The attributes that statements take from the call.
 };
 
 }  // namespace
 
 ir::Program inline_calls(const ir::Program& program, Workspace& workspace) {
   ir::Builder builder(workspace.context);
-  Inliner inliner(builder, program, workspace);
+  Callees callees = survey(program);
+  Inliner inliner(builder, callees, workspace);
   ir::Program result{{}, {}, program.entry_points};
   for (const ir::Function& function : program.functions) {
-    result.functions.push_back(inliner.rewrite(function));
+    Callee& callee = callees.at(function.name);
+    if (!callee.moves()) {
+      callee.expanded = inliner.rewrite(function);
+      callee.size = ir::size_of(callee.expanded->body);
+    }
+    result.functions.push_back(callee.expanded.value_or(function));
   }
   // The functions have kept the old globals, so those are bound again to their new values.
   result.constants = builder.body([&] {

@@ -100,7 +100,7 @@ bool reads_each_once(const ir::Index& read, const Operands& loop_indices) {
 }
 
 bool is_cheap(const ir::Body& body, int most_statements) {
-  return ir::size_of(body) <= most_statements && !ir::contains(body, is_expensive);
+  return ir::size_of(body) <= most_statements && !is_expensive(body);
 }
 
 /// Whether each element can be computed alone: the rows of a nest come from a map, and what the

@@ -104,21 +104,21 @@ void Ranges::start_proof(Operands* certificates) {
   budget_ = certificates != nullptr ? 200 : 32;
 }
 
-void Ranges::assume(Operand condition, bool truth, Operand certificate) {
+void Ranges::assume(Operand condition, bool truth, Operand certificate, int depth) {
   if (condition->is_constant() || !truths_.emplace(condition, Truth{truth, certificate}).second) {
     return;
   }
   undo_.emplace_back(condition, false);
   const auto* definition = ir::defined_by<ir::Primitive>(condition);
-  if (definition == nullptr) {
+  if (definition == nullptr || depth == 0) {
     return;
   }
   const Op op = definition->op;
   const Operand left = definition->operands[0];
   const Operand right = definition->operands.back();
   if (op == Op::Not || op == (truth ? Op::And : Op::Or)) {
-    assume(left, truth != (op == Op::Not), certificate);
-    assume(right, truth != (op == Op::Not), certificate);
+    assume(left, truth != (op == Op::Not), certificate, depth - 1);
+    assume(right, truth != (op == Op::Not), certificate, depth - 1);
   }
   if (!compares_indices(*definition)) {
     return;

@@ -33,8 +33,9 @@ class Ranges {
   void open_scope() { scopes_.push_back(undo_.size()); }
   void close_scope();
 
-  /// `certificate` is that of the assertion which makes it so, if it is an assertion.
-  void assume(Operand condition, bool truth, Operand certificate = nullptr);
+  /// `certificate` is that of the assertion which makes it so, if it is an assertion. A long chain
+  /// of `&&` or `||` is followed only to the `depth`.
+  void assume(Operand condition, bool truth, Operand certificate = nullptr, int depth = 32);
   /// `0 <= index < bound`, inside a loop.
   void assume_index(Operand index, Operand bound);
   /// `size` is a dimension of an array that exists.
