@@ -136,6 +136,14 @@ void Emitter::place_results(const Body& body, const Destinations& destinations) 
         (gang_ != nullptr && !destinations[position]->is_interleaved())) {
       continue;
     }
+    // A result with no destination keeps its memory, which must not be part of another's.
+    bool is_shared = false;
+    for (std::size_t other = 0; other < destinations.size(); ++other) {
+      is_shared |= !destinations[other] && flow_.may_alias(body.results[other], origin);
+    }
+    if (is_shared) {
+      continue;
+    }
     Value destination = *destinations[position];
     destination.block.clear();
     if (scope_->lifetimes.last_use.contains(origin)) {
@@ -148,6 +156,10 @@ void Emitter::place_results(const Body& body, const Destinations& destinations) 
 void Emitter::place_parts(const Join& join) {
   const Operand result = join.concat->result();
   const Operands& arrays = join.concat->as<Concat>()->arrays;
+  // Sizes that are not yet checked may add up to the right total, and one be beyond it.
+  if (!join.has_true_sizes && (placements_.contains(result) || result->size()->is_constant())) {
+    return;
+  }
   Codes starts = {"0"};
   for (const Operand array : arrays) {
     // The bounds keep the sum from overflowing; an array beyond them fails to be made anyway.

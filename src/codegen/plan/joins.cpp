@@ -15,6 +15,9 @@ class JoinFinder : Visitor {
  public:
   explicit JoinFinder(const Body& body) {
     Visitor::body(body);
+    for (const Operand free : free_variables(body)) {
+      true_sizes_.insert(free->type.shape.begin(), free->type.shape.end());
+    }
     for (int position = 0; position < std::ssize(body.statements); ++position) {
       for (const Operand result : body.statements[position]->results) {
         positions_[result] = position;
@@ -42,10 +45,17 @@ class JoinFinder : Visitor {
     return parts;
   }
 
+  bool has_true_sizes(const Concat& concat) const {
+    return std::ranges::all_of(concat.arrays, [&](Operand array) {
+      return array->size()->is_constant() || true_sizes_.contains(array->size());
+    });
+  }
+
  private:
   void use(Operand operand) override { ++uses_[operand]; }
 
-  /// The position after which the sizes of all operands are known, and checked.
+  /// The position after which the sizes of all operands are known, and their own statements
+  /// could run.
   int last_needed(const Statement& concat) const {
     Operands needed = concat.result()->type.row().shape;
     for (const Operand array : concat.as<Concat>()->arrays) {
@@ -61,6 +71,7 @@ class JoinFinder : Visitor {
 
   OperandMap<int> positions_;
   OperandMap<int> uses_;
+  OperandSet true_sizes_;
 };
 
 }  // namespace
@@ -78,8 +89,9 @@ std::multimap<int, Join> find_joins(const Body& body) {
       continue;
     }
     if (const Operands parts = finder.parts_of(*statement); !parts.empty()) {
-      joins.emplace(position(std::ranges::min(parts, {}, position)),
-                    Join{statement, position(statement->result()), parts});
+      joins.emplace(
+          position(std::ranges::min(parts, {}, position)),
+          Join{statement, position(statement->result()), parts, finder.has_true_sizes(*concat)});
     }
   }
   return joins;

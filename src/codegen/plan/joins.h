@@ -9,6 +9,8 @@ struct Join {
   const ir::Statement* concat;
   int position;        ///< Of `concat`.
   ir::Operands parts;  ///< The operands to build there. Nothing else uses them.
+  /// Whether each operand's size is a constant or that of an array from outside the body.
+  bool has_true_sizes;
 };
 
 /// The joins of a body, by the position of the statement that makes the first part.

@@ -38,3 +38,21 @@ entry shared n m =
 -- input { 4611686018427387904i64 4611686018427387904i64 } error: memory
 
 entry checked n m = iota n ++ iota m
+
+-- Two sizes may add up to that of a row although one is negative.
+-- ==
+-- entry: in_rows
+-- input { [[1i64, 2i64]] 1i64 } output { [[0i64, 2i64]] }
+-- input { [[1i64, 2i64]] 1000000i64 } error: out of bounds
+
+entry in_rows [n] (rows: [][n]i64) k =
+  map (\row -> sized n (replicate k 0 ++ if row[0] > 0 then row[k:] else reverse row[k:])) rows
+
+-- A branch gives one array twice, and only one of them is an operand.
+-- ==
+-- entry: given_twice
+-- input { [1i64, 2i64] true } output { [99i64, 3i64, 1i64, 2i64] [1i64, 3i64] }
+
+entry given_twice (xs: []i64) twice =
+  let (first, second) = if twice then let sums = scan (+) 0 xs in (sums, sums) else (map (+ 1) xs, xs)
+  in ((first ++ xs) with [0] = 99, second)
