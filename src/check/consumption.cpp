@@ -289,7 +289,29 @@ Footprint Consumption::record(Record& record) {
   return result;
 }
 
+/// The field that is replaced is not used, so its new value may have consumed it.
+Footprint Consumption::replace_field(Update& update) {
+  Footprint value = evaluate(*update.value);
+  Footprint result = evaluate_path(*update.source);
+  Footprint* target = &result;
+  Type* type = update.source->type;
+  for (auto step = update.steps.begin(); step != update.steps.end() && target != nullptr; ++step) {
+    const int position = type->as<RecordType>().find(step->field);
+    target = type->is_plain ? nullptr : &target->parts[position];
+    type = type->as<RecordType>().fields[position].type;
+  }
+  use(value.all(), update.value->span);
+  if (target != nullptr) {
+    *target = std::move(value);
+  }
+  use(result.all(), update.source->span);
+  return result;
+}
+
 Footprint Consumption::update(Update& update) {
+  if (std::ranges::none_of(update.steps, [](const Step& step) { return step.field.empty(); })) {
+    return replace_field(update);
+  }
   std::vector<Expression*> operands;
   for_each_child(update, [&](Expression* operand) { operands.push_back(operand); });
   std::vector<Footprint> values = evaluate_all(operands);
@@ -315,7 +337,6 @@ Footprint Consumption::update(Update& update) {
     target = &target->parts[position];
     type = type->as<RecordType>().fields[position].type;
   }
-  *target = value;
   return result;
 }
 

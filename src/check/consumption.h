@@ -39,6 +39,7 @@ class Consumption {
                                       bool backwards = false);
   Footprint evaluate_operands(Expression& expression);
   Footprint record(Record& record);
+  Footprint replace_field(Update& update);
   Footprint update(Update& update);
   Footprint call(Apply& call);
   void pass(const Apply& call, const FunctionType& arrow, std::vector<Footprint>& arguments,

@@ -47,8 +47,13 @@ Operand derived(const Invocation& call, Operands operands) {
   }
   const Op op = ir::op_named(name.substr(0, name.size() - 2)).value();
   const Operand pi = builder.context.constant(ir::Constant::of_float(type, std::numbers::pi));
-  return name.starts_with('a') ? builder.op(Op::Div, {builder.op(op, operands), pi})
-                               : builder.op(op, {builder.times(operands[0], pi)});
+  if (name.starts_with('a')) {
+    return builder.op(Op::Div, {builder.op(op, operands), pi});
+  }
+  // Whole turns are taken off exactly, before the product rounds.
+  const Operand two = builder.context.constant(type, 2);
+  const Operand turns = builder.op(Op::Round, {builder.op(Op::Div, {operands[0], two})});
+  return builder.op(op, {builder.times(builder.minus(operands[0], builder.times(turns, two)), pi)});
 }
 
 /// Checks the second operand of the integer operations that are not defined for all of them.
@@ -85,6 +90,10 @@ Value apply_scalar(const Invocation& call) {
   }
   if (const Operand result = derived(call, operands)) {
     return result;
+  }
+  // As in the code that Futhark compiles, though not in its interpreter.
+  if (name == "mod" && is_float(operands[0]->element())) {
+    name = "rem";
   }
   if (name == "gt" || name == "ge") {
     name = name == "gt" ? "lt" : "le";

@@ -26,7 +26,12 @@ class Protector : public ir::Rewriter {
   bool is_needed(const ir::Program& program) const {
     bool needed = !consumed_globals_.empty();
     ir::for_each_statement(program, [&](const ir::Statement& statement) {
-      needed = needed || !repeated_arguments(statement).empty();
+      if (const auto* call = statement.as<ir::Call>()) {
+        needed = needed || !repeated(call->arguments, consumes(*call)).empty();
+      } else if (const auto* loop = statement.as<ir::Loop>()) {
+        needed = needed || !repeated(loop->initial, consumes(*loop)).empty() ||
+                 !repeated(loop->body.results, consumes(*loop)).empty();
+      }
     });
     return needed;
   }
@@ -38,36 +43,65 @@ class Protector : public ir::Rewriter {
   }
 
   void rewrite(const ir::Statement& statement) override {
-    const std::vector<std::size_t> repeated = repeated_arguments(statement);
-    if (repeated.empty()) {
+    if (const auto* call = statement.as<ir::Call>()) {
+      ir::Call apart{call->function, separated(call->arguments, consumes(*call))};
+      builder.bind(std::move(apart), rebind(statement.results));
+    } else if (const auto* loop = statement.as<ir::Loop>()) {
+      const ir::Statement& rebuilt = *rebuild(statement);
+      ir::Loop apart = *rebuilt.as<ir::Loop>();
+      apart.initial = separated(loop->initial, consumes(*loop));
+      builder.bind(std::move(apart), rebuilt.results);
+    } else {
       Rewriter::rewrite(statement);
-      return;
     }
-    ir::Call call{statement.as<ir::Call>()->function, lookup(statement.as<ir::Call>()->arguments)};
-    for (const std::size_t position : repeated) {
-      call.arguments[position] = builder.copy(call.arguments[position]);
+  }
+
+  ir::Body rewrite_body(const ir::Body& body, const ir::Statement* owner) override {
+    const auto* loop = owner != nullptr ? owner->as<ir::Loop>() : nullptr;
+    if (loop == nullptr || &body != &loop->body) {
+      return Rewriter::rewrite_body(body, owner);
     }
-    builder.bind(std::move(call), rebind(statement.results));
+    return builder.body([&] {
+      inline_body({body.statements});
+      return separated(body.results, consumes(*loop));
+    });
   }
 
  private:
-  /// The arguments that a call consumes and that may share memory with an earlier such.
-  std::vector<std::size_t> repeated_arguments(const ir::Statement& statement) const {
-    std::vector<std::size_t> repeated;
-    const auto* call = statement.as<ir::Call>();
+  std::vector<bool> consumes(const ir::Call& call) const {
+    return functions_.at(call.function)->consumes;
+  }
+
+  std::vector<bool> consumes(const ir::Loop& loop) const {
+    std::vector<bool> consumed;
+    for (const Operand parameter : loop.parameters) {
+      consumed.push_back(ownership_.is_consumed(parameter));
+    }
+    return consumed;
+  }
+
+  /// The places of the consumed operands that may share memory with an earlier such.
+  std::vector<std::size_t> repeated(ir::OperandSpan operands,
+                                    const std::vector<bool>& consumed) const {
+    std::vector<std::size_t> places;
     ir::OperandSet held;
-    for (std::size_t position = 0; call != nullptr && position < call->arguments.size();
-         ++position) {
-      if (!functions_.at(call->function)->consumes[position]) {
-        continue;
-      }
-      const ir::Operands roots = ownership_.roots(call->arguments[position]);
+    for (std::size_t position = 0; position < operands.size(); ++position) {
+      const ir::Operands roots =
+          consumed[position] ? ownership_.roots(operands[position]) : ir::Operands();
       if (std::ranges::any_of(roots, [&](Operand root) { return held.contains(root); })) {
-        repeated.push_back(position);
+        places.push_back(position);
       }
       held.insert(roots.begin(), roots.end());
     }
-    return repeated;
+    return places;
+  }
+
+  ir::Operands separated(ir::OperandSpan old, const std::vector<bool>& consumed) {
+    ir::Operands operands = lookup(old);
+    for (const std::size_t position : repeated(old, consumed)) {
+      operands[position] = builder.copy(operands[position]);
+    }
+    return operands;
   }
 
   ir::FunctionTable functions_;

@@ -43,6 +43,15 @@ std::pair<ir::Subscript, Operand> slice_bounds(ir::Builder& builder, Operand siz
           builder.both(moves, builder.either(inside, builder.equal(count, zero)))};
 }
 
+/// For a number that is not negative. The form for small divisors is the one that proofs can use.
+Operand divided_upwards(ir::Builder& builder, Operand number, Operand divisor) {
+  const Operand one = builder.i64(1);
+  if (divisor->is_constant() && divisor->constant.integer() <= INT32_MAX) {
+    return builder.op(Op::Quot, {builder.plus(number, builder.minus(divisor, one)), divisor});
+  }
+  return builder.plus(builder.op(Op::Div, {builder.minus(number, one), divisor}), one);
+}
+
 }  // namespace
 
 std::vector<Evaluator::Subscript> Evaluator::evaluate(
@@ -172,14 +181,17 @@ Value Evaluator::range(Operand first, Operand second, Operand end, check::RangeE
               : ending == RangeEnd::Below   ? "..<"
                                             : "..>")
           << end << " is invalid.";
-  const Operand certificate = require(builder.either(up, down), std::move(message));
-
   const Operand backwards = builder.minus(start, stop);
-  Operand count = builder.select(descends, backwards, builder.minus(stop, start));
-  count = builder.plus(count, builder.i64(ending == RangeEnd::Inclusive ? 1 : 0));
-  const Operand magnitude = builder.op(Op::Max, {builder.op(Op::Abs, {step}), builder.i64(1)});
-  count = builder.op(Op::Quot,
-                     {builder.plus(count, builder.minus(magnitude, builder.i64(1))), magnitude});
+  const Operand distance = builder.select(descends, backwards, builder.minus(stop, start));
+  const Operand span = builder.plus(distance, builder.i64(ending == RangeEnd::Inclusive ? 1 : 0));
+  const Operand count = divided_upwards(
+      builder, span, builder.op(Op::Max, {builder.op(Op::Abs, {step}), builder.i64(1)}));
+  Operand valid = builder.either(up, down);
+  // Only 64-bit ends can lie too far apart to count.
+  for (const Operand length : size_in_bytes(type) == 8 ? Operands{distance, count} : Operands()) {
+    valid = builder.both(valid, builder.at_most(builder.i64(0), length));
+  }
+  const Operand certificate = require(valid, std::move(message));
   const ir::Under under(builder, Operands{certificate});
   return builder.map(count, [&](Operand index) {
     return Operands{builder.convert(builder.plus(builder.times(index, step), start), type)};

@@ -26,7 +26,7 @@ entry unsigned (x: u8) (y: u8) = (x / y, x % y, x + y, x - y, x * y, x < y)
 
 -- ==
 -- entry: floats
--- input { -7.5 2.0 } output { -3.75 0.5 56.25 }
+-- input { -7.5 2.0 } output { -3.75 -1.5 56.25 }
 entry floats (x: f64) (y: f64) = (x / y, x % y, x ** y)
 
 -- ==
