@@ -40,7 +40,7 @@ std::string read_file(const std::string& path) {
 void write_file(const std::string& path, std::string_view text) {
   const std::string temporary = fmt::format("{}.{}.tmp", path, gettid());
   File file(std::fopen(temporary.c_str(), "wbe"), std::fclose);
-  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
+  if (!file || (!text.empty() && std::fwrite(text.data(), text.size(), 1, file.get()) != 1) ||
       std::fclose(file.release()) != 0 || std::rename(temporary.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     std::remove(temporary.c_str());
