@@ -185,7 +185,8 @@ class Generator:
             lambda: f"T.i64 (reduce_comm best (T.lowest, i64.highest) "
             f"(zip {part(row)} (iota {row[0]}))).1",
             lambda: f"total (map (\\c -> match c case #none -> 1 case #one {v} -> "
-            f"{part((), (v, ()))} case #many {w} -> total {w}) (let every = {part(self.shape(1))} in "
+            f"{part((), (v, ()))} case #many {w} -> total {w}) "
+            f"(let every = {part(self.shape(1))} in "
             f"map (\\e -> choose (small e 3) e every) {part(row)}))",
             lambda: f"(loop {v} = T.to_i64 {part()} % 30 while {v} > 1 "
             f"do if {v} % 2 == 0 then {v} / 2 else {v} - 3) |> T.i64",
@@ -292,7 +293,8 @@ class Generator:
             *forms,
             lambda: f"scan (+) 0 {part()}",
             lambda: f"let {v} = or_twins ({self.count(part, 2)} == 0) (zip {part()} {part()}) in "
-            f"map (\\(p, q) -> p + p - q) (if {size} > 0 then {v} with [0] = ({part(())}, 2) else {v})",
+            f"map (\\(p, q) -> p + p - q) "
+            f"(if {size} > 0 then {v} with [0] = ({part(())}, 2) else {v})",
             lambda: f"let {v} = put (copy table) {self.count(part, 3)} {part(())} in "
             f"tabulate {size} (\\i -> at {v} i + at table (i + 1))",
             lambda: f"map (.1) (scan compose (1, 0) {self.pairs(part, shape)})",

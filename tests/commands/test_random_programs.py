@@ -20,7 +20,7 @@ BATCH_SIZE = 10
 
 # The sizes are small, so batches take turns at what only large ones would otherwise reach.
 C_FLAGS = ("-O2 -march=native -DRD_WORTH_SHARING=1.0f", "-O1 -DRD_WORTH_SHARING=1.0f", "")
-GPU_OPTIONS = ([], ["--default-threshold=0"])
+GPU_OPTIONS: tuple[list[str], ...] = ([], ["--default-threshold=0"])
 
 
 # Calls a function at each pair of sizes, on scrambled numbers, and digests each result.
