@@ -58,13 +58,15 @@ test-portability: all
 	$(call install,clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 	tests/portability.sh $(BUILD)/raido
 
-# The tests, with the compiler itself under ASan and UBSan. It leaves its memory to the system.
+# The compiler itself under ASan and UBSan. It leaves its memory to the system. The hard cases are
+# left out, since ASan cannot follow a throw from the depth of the nesting limit.
 test-sanitised: set-up
 	$(call install,$(TEST_PACKAGES))
 	cmake -S . -B $(BUILD)-sanitised -G Ninja -DRAIDO_SANITISE=ON
 	cmake --build $(BUILD)-sanitised -j $(JOBS) --target raido
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 ctest --test-dir $(BUILD)-sanitised \
-	  --output-on-failure -E 'clients|fuzz|gpu|installing'
+	  --output-on-failure \
+	  -R 'diagnostics|structure|interpreter|commands/(compiling|explaining|inspecting|messages|packages|testing)'
 
 # FUTHARK names another compiler to compare with.
 benchmarks: all
