@@ -43,15 +43,16 @@ target_include_directories(raido_support SYSTEM PUBLIC
 target_compile_definitions(raido_support PUBLIC
                            $<TARGET_PROPERTY:fmt::fmt,INTERFACE_COMPILE_DEFINITIONS>)
 target_link_libraries(raido_support PUBLIC Threads::Threads)
-foreach(layer ir syntax check lower interpret optimise autodiff schedule codegen driver tools)
+foreach(layer ir target syntax check lower interpret optimise autodiff schedule loops print api
+              driver tools)
   raido_layer(${layer})
 endforeach()
 
 if(RAIDO_STATIC)
-  target_link_libraries(raido_codegen PUBLIC -l:libmd.a)
+  target_link_libraries(raido_api PUBLIC -l:libmd.a)
   target_link_libraries(raido_tools PUBLIC -static xxhash z edit tinfo bsd md)
 else()
-  target_link_libraries(raido_codegen PUBLIC md)
+  target_link_libraries(raido_api PUBLIC md)
   target_link_libraries(raido_tools PUBLIC xxhash z edit)
 endif()
 

@@ -55,5 +55,6 @@ add_subdirectory(gpu_simulator)
 
 if(RAIDO_TEST_EMBEDDING)
   add_subdirectory(cpp)
+  add_subdirectory(loops)
   add_subdirectory(python)
 endif()

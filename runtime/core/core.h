@@ -27,6 +27,7 @@
 #define RD_UNUSED __attribute__((unused))
 #define RD_UNROLL_SHORT _Pragma("GCC unroll 4")
 #define RD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define rd_unlikely RD_UNLIKELY
 
 typedef struct rd_block rd_block;
 typedef struct rd_worker rd_worker;
@@ -75,6 +76,11 @@ struct rd_worker {
   char padding[128];  // Keeps the next worker off this one's cache lines.
 };
 
+// The program's top-level values.
+#define RD_GLOBALS ((struct rd_constants*)worker->constants)
+#define rd_tuning(worker, number) ((worker)->tuning[number])
+#define rd_free_threads(worker) ((int64_t)(worker)->threads)
+
 // ---- Errors
 
 // Reports an error, and jumps out of the entry point. In `format`, %s takes a string; %d, %u and %b
@@ -99,11 +105,11 @@ RD_INLINE void rd_check_stack(rd_worker* worker, const char* message) {
 RD_API void rd_enter_line(rd_worker* worker);
 RD_API void rd_leave_line(rd_worker* worker, const char* name, const char* location);
 #ifdef RD_TIME_LINES
-#define RD_ENTER_LINE() rd_enter_line(worker)
-#define RD_LEAVE_LINE(name, location) rd_leave_line(worker, name, location)
+#define rd_begin_timing(worker) rd_enter_line(worker)
+#define rd_end_timing(worker, name, location) rd_leave_line(worker, name, location)
 #else
-#define RD_ENTER_LINE() (void)0
-#define RD_LEAVE_LINE(name, location) (void)0
+#define rd_begin_timing(worker) (void)0
+#define rd_end_timing(worker, name, location) (void)0
 #endif
 
 // ---- Memory
@@ -184,10 +190,20 @@ typedef struct {
   uint64_t size;
 } rd_pile;
 
-// Appends `bytes` unset bytes, and gives their address. The earlier ones may move.
-RD_API void* rd_pile_extend(rd_worker* worker, rd_pile* pile, uint64_t bytes);
-// Concatenates and releases `count` piles that lie `stride` bytes apart.
-RD_API rd_block* rd_pile_join(rd_worker* worker, rd_pile* piles, int64_t count, size_t stride);
+// A place for a pile or a scalar, such as one that a chunk of a parallel region leaves for others.
+typedef union {
+  rd_pile pile;
+  rd_scalar scalar;
+} rd_slot;
+
+#define rd_slot_scalar(slots, number) ((void*)&(slots)[number].scalar)
+
+// Appends `bytes` unset bytes to the pile in a slot, and gives their address. The earlier ones may
+// move.
+RD_API void* rd_extend_pile(rd_worker* worker, rd_slot* slots, int64_t number, uint64_t bytes);
+// Concatenates and releases `count` piles, whose slots lie `stride` apart from `first` on.
+RD_API rd_block* rd_join_piles(rd_worker* worker, rd_slot* slots, int64_t first, int64_t count,
+                               int64_t stride);
 
 // ---- Copies
 
@@ -205,6 +221,8 @@ RD_INLINE void rd_copy_bytes(rd_worker* worker, void* to, const void* from, uint
 // in `from`, all in elements. The copy may reorder and change them.
 RD_API void rd_copy(rd_worker* worker, void* to, const void* from, size_t element_size, int rank,
                     int64_t (*dimensions)[3]);
+#define rd_copy_strided(worker, to, from, element_size, rank, dimensions) \
+  rd_copy(worker, to, from, element_size, rank, (int64_t(*)[3])(dimensions))
 
 // to[column * to_stride + row] = from[row * from_stride + column]
 RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t from_stride,
@@ -257,14 +275,16 @@ RD_INLINE rd_split rd_plan(rd_worker* worker, int64_t width, int64_t granule, fl
   return rd_split_work(worker, width, granule, work, inner_work, sharing);
 }
 
-// A place where a chunk leaves a result for other chunks or for the region's caller.
-typedef union {
-  rd_pile pile;
-  rd_scalar scalar;
-} rd_slot;
+#define rd_chunks(split) ((split).chunks)
 
 // Gives `count` zeroed slots, which are valid until the next region.
 RD_API rd_slot* rd_slots(rd_worker* worker, int64_t count);
+
+// Gives `count` zeroed slots for each chunk. A lone chunk has the caller's `own`.
+RD_INLINE rd_slot* rd_slots_for(rd_worker* worker, rd_slot* own, int64_t chunks, int64_t count) {
+  return chunks == 1 ? own : rd_slots(worker, chunks * count);
+}
+
 // Runs the chunks on the thread pool. Returns when all are done, or passes on a chunk's error.
 RD_API void rd_share(rd_worker* worker, rd_task* task, const void* captured, const rd_split* split);
 
@@ -291,11 +311,8 @@ RD_API void rd_publish(rd_worker* worker, int64_t chunk, int stage);
 
 // The chunks' results are merged in a binary tree, each pair by whichever thread finishes its half
 // last. A chunk that is done starts with {chunk, 0, 1}. While `rd_next_merge` gives true, it merges
-// the result of chunk `right` into that of chunk `left`.
-typedef struct {
-  int64_t left, right, step;
-} rd_merge;
-RD_API bool rd_next_merge(rd_worker* worker, rd_merge* merge);
+// the result of chunk `merge[1]` into that of chunk `merge[0]`.
+RD_API bool rd_next_merge(rd_worker* worker, int64_t merge[3]);
 
 // Whether threads should update one histogram together, rather than each fill and merge its own.
 RD_INLINE bool rd_is_too_large_to_copy(rd_worker* worker, uint64_t bytes, float work) {
@@ -353,13 +370,13 @@ RD_INLINE rd_block* rd_close_room(rd_worker* worker, rd_block* room, uint64_t us
 }
 
 // Copies a chunk's rows from `own` to `offset` in the result `whole`, and releases `own`. Rows that
-// do not fit are given back as a pile.
-RD_API rd_pile rd_hand_in_rows(rd_worker* worker, rd_block* whole, uint64_t offset, rd_block* own,
-                               uint64_t bytes);
-// Gives the whole result, of `bytes`. If piles were given back, it grows `whole` and appends them.
-// The chunks' piles lie `stride` slots apart.
-RD_API rd_block* rd_gather_rows(rd_worker* worker, rd_block* whole, uint64_t bytes,
-                                const rd_slot* slots, int64_t chunks, int64_t stride);
+// do not fit are left as a pile in the chunk's slot. A lone chunk leaves its room there as it is.
+RD_API void rd_hand_in_rows(rd_worker* worker, rd_slot* slots, int64_t number, int64_t chunks,
+                            rd_block* whole, uint64_t offset, rd_block* own, uint64_t bytes);
+// Gives the whole result, of `bytes`. If piles were left, it grows `whole` and appends them. The
+// chunks' slots lie `stride` apart from `first` on.
+RD_API rd_block* rd_gather_rows(rd_worker* worker, const rd_slot* slots, int64_t first,
+                                int64_t chunks, int64_t stride, rd_block* whole, uint64_t bytes);
 
 // ---- The program
 //
@@ -408,6 +425,18 @@ typedef struct rd_object {
   struct rd_object *next, **link;  // Among its context's objects, unless it is a scalar.
   rd_leaf leaves[];
 } rd_object;
+
+#define rd_argument_leaf(in, position, number) (&(in)[position]->leaves[number])
+#define rd_result_leaf(out, number) (&(out)[number])
+#define rd_leaf_scalar(leaf) ((void*)&(leaf)->scalar)
+#define rd_leaf_shape(leaf) ((leaf)->shape)
+#define rd_leaf_data(leaf) ((leaf)->data)
+#define rd_leaf_block(leaf) ((leaf)->block)
+
+RD_INLINE void rd_give_array(rd_leaf* leaf, rd_block* block, void* data) {
+  leaf->block = block;
+  leaf->data = data;
+}
 
 typedef struct {
   int type;

@@ -251,7 +251,8 @@ RD_PRIVATE void rd_reclaim(rd_worker* worker) {
   }
 }
 
-RD_API void* rd_pile_extend(rd_worker* worker, rd_pile* pile, uint64_t bytes) {
+RD_API void* rd_extend_pile(rd_worker* worker, rd_slot* slots, int64_t number, uint64_t bytes) {
+  rd_pile* pile = &slots[number].pile;
   const uint64_t size = bytes > UINT64_MAX / 4 ? bytes : pile->size + bytes;
   if (!pile->block || size > pile->block->capacity) {
     rd_block* larger = rd_allocate(worker, size > 2 * pile->size ? size : 2 * pile->size);
@@ -265,18 +266,19 @@ RD_API void* rd_pile_extend(rd_worker* worker, rd_pile* pile, uint64_t bytes) {
   return (char*)rd_data(pile->block) + (size - bytes);
 }
 
-RD_API rd_block* rd_pile_join(rd_worker* worker, rd_pile* piles, int64_t count, size_t stride) {
-  if (count == 1 && piles->block) {
-    return piles->block;
+RD_API rd_block* rd_join_piles(rd_worker* worker, rd_slot* slots, int64_t first, int64_t count,
+                               int64_t stride) {
+  if (count == 1 && slots[first].pile.block) {
+    return slots[first].pile.block;
   }
   uint64_t size = 0;
   for (int64_t index = 0; index < count; index++) {
-    size += ((rd_pile*)((char*)piles + (size_t)index * stride))->size;
+    size += slots[first + index * stride].pile.size;
   }
   rd_block* whole = rd_allocate(worker, size);
   char* end = rd_data(whole);
   for (int64_t index = 0; index < count; index++) {
-    rd_pile* pile = (rd_pile*)((char*)piles + (size_t)index * stride);
+    const rd_pile* pile = &slots[first + index * stride].pile;
     if (pile->block) {
       rd_copy_bytes(worker, end, rd_data(pile->block), pile->size);
       end += pile->size;

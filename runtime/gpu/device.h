@@ -102,45 +102,15 @@ typedef RD_GLOBAL rd_u8* rd_memory;
 // A memory that the kernel does not write, so that its loads can go ahead of any store.
 typedef RD_GLOBAL rd_u8* RD_RESTRICT rd_input;
 #define RD_LOCAL_AT(type, memory) ((RD_LOCAL type*)(memory))
-// On OpenCL a warp is only a way to group threads: nothing assumes that they run in step.
-#define RD_WARP 32
-#define RD_WARPS ((RD_BLOCK_SIZE + RD_WARP - 1) / RD_WARP)
-#define RD_THREAD (RD_BLOCK * threads + RD_LANE)
-#define RD_THREADS (RD_BLOCKS * threads)
-// A slot through which thread `lane` of this block passes a value to the others. A thread's
-// mailboxes come after its ordinary slots in the heap.
-#define RD_MAILBOX(type, number, lane) RD_AT(type, heap + 8 * ((slots + (number)) * RD_THREADS + RD_BLOCK * threads + (lane)))[0]
-
-// The rows of threads in a tile. A tiled kernel is never launched with a block size outside these
-// bounds, but must still compile.
-#define RD_TILE_DOWN (RD_BLOCK_SIZE < 16 || RD_BLOCK_SIZE > 256 ? 1 : RD_BLOCK_SIZE / RD_TILE_THREADS)
-// The row and column in the tile of each of a thread's results. They come in runs of
-// RD_TILE_REGISTERS, so that the thread reads the operands of a run with one wide load.
-#define RD_TILE_ROW(down) (((down) / RD_TILE_REGISTERS * RD_TILE_DOWN + RD_LANE / RD_TILE_THREADS) * RD_TILE_REGISTERS + (down) % RD_TILE_REGISTERS)
-#define RD_TILE_COLUMN(across) (RD_LANE % RD_TILE_THREADS * RD_TILE_REGISTERS + (across))
-// Tests at < count. It folds to true where the block's threads divide `count` evenly.
-#define RD_IS_WITHIN(at, count) ((count) % RD_BLOCK_SIZE == 0 || (at) < (count))
+#define RD_ALIGNED __attribute__((aligned(16)))
 
 // Every kernel starts with these parameters, which `rd_launch` supplies. `slots` is the size of a
 // thread's share of the heap, and `launch` is the number of this launch.
 #define RD_KERNEL_PARAMETERS RD_GLOBAL rd_status* status, rd_memory heap, rd_i64 slots, rd_u32 launch
-// After a failure, the kernels that are already queued do nothing.
-#define RD_KERNEL_START(block_size) const int threads = block_size; bool running = status->failure == 0; rd_i64 top = 0
-#define RD_LEAVE(label) do { running = false; goto label; } while (0)
-// A thread that leaves alone would hang the others at their next barrier. So in a kernel with
-// barriers, threads use these two to learn whether any has stopped, and then all leave together.
-#define RD_START_TOGETHER(label) \
-  if (RD_LANE == 0) stopped = !running; \
-  rd_barrier(); \
-  if (stopped) goto label; \
-  running = true
-#define RD_AGREE(label) if (!running) stopped = true; rd_barrier(); if (stopped) goto label
-// Takes `count` slots of the thread's heap, or reports how many it needed and leaves.
-#define RD_ALLOCATE(count, label) \
-  if ((top += (count)) > slots) { \
-    if (rd_claim_failure(status, RD_OUT_OF_HEAP)) status->values[0] = top; \
-    RD_LEAVE(label); \
-  }
+#define RD_HEAP heap
+#define RD_SLOTS slots
+#define RD_LAUNCH launch
+#define RD_POOL pool
 
 // Most indices fit in 32 bits, where division is several times faster.
 RD_SCALAR rd_i64 rd_divide_index(rd_i64 index, rd_i64 size) {
@@ -153,6 +123,14 @@ RD_SCALAR bool rd_claim_failure(RD_GLOBAL rd_status* status, rd_u32 check) {
   return RD_CAS_u32(&status->failure, 0u, check) == 0;
 }
 
+#define rd_nothing_failed(status) ((status)->failure == 0)
+#define rd_report_value(status, position, value) ((status)->values[position] = (value))
+
+// Reports that a thread needs more slots of heap than it has.
+RD_SCALAR void rd_ask_for_slots(RD_GLOBAL rd_status* status, rd_i64 needed) {
+  if (rd_claim_failure(status, RD_OUT_OF_HEAP)) rd_report_value(status, 0, needed);
+}
+
 #ifdef RD_LOCKS
 RD_SCALAR bool rd_try_lock(RD_GLOBAL rd_status* status, rd_i64 place) {
   const bool taken = RD_CAS_u32(&status->locks[place & (RD_DEVICE_LOCKS - 1)], 0u, 1u) == 0;
@@ -160,7 +138,7 @@ RD_SCALAR bool rd_try_lock(RD_GLOBAL rd_status* status, rd_i64 place) {
   return taken;
 }
 
-RD_SCALAR void rd_unlock(RD_GLOBAL rd_status* status, rd_i64 place) {
+RD_SCALAR void rd_release_lock(RD_GLOBAL rd_status* status, rd_i64 place) {
   rd_fence();
   RD_CAS_u32(&status->locks[place & (RD_DEVICE_LOCKS - 1)], 1u, 0u);
 }

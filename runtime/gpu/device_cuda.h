@@ -2,14 +2,20 @@
 // running blocks that let a scan take a single pass.
 #include "runtime/gpu/device.h"
 
-#define RD_SHUFFLE_UP(value, distance) __shfl_up_sync(0xffffffffu, value, distance)
-#define RD_VOTE(condition) __ballot_sync(0xffffffffu, condition)
+#define rd_shuffle_up(value, distance) __shfl_up_sync(0xffffffffu, value, distance)
+#define rd_vote(condition) __ballot_sync(0xffffffffu, condition)
 
 // Consecutive elements, aligned so that they can be loaded or stored with wide instructions.
 template <class T, int count>
 struct alignas(sizeof(T) * count < 16 ? sizeof(T) * count : 16) rd_pack {
   T at[count];
 };
+
+template <int count, class T>
+RD_SCALAR void rd_move_elements(T* to, const T* from) {
+  *(rd_pack<T, count>*)to = *(const rd_pack<T, count>*)from;
+}
+#define rd_move_pack(to, from, count) rd_move_elements<count>(to, from)
 
 // A scan is cut into tiles, and the blocks tell each other the tiles' totals through a *board* in
 // global memory. The board is a counter of the tiles handed out, then a record for each tile. Each
@@ -28,42 +34,29 @@ RD_SCALAR rd_i64 rd_next_tile(rd_memory board, rd_i64 tiles) {
   return tile;
 }
 
-// A record, cut into 32-bit words.
-template <class Record>
-struct rd_posting {
-  enum { size = (sizeof(Record) + 3) / 4 };
-  rd_u32 words[size];
-
-  static __device__ volatile rd_u64* place(rd_memory board, rd_i64 tile) {
-    return (volatile rd_u64*)board + 1 + tile * size;
-  }
-};
-
-// Posts a tile's total. If `is_inclusive`, the total covers all the tiles before it as well.
-template <class Record>
-RD_SCALAR void rd_publish(rd_memory board, rd_i64 tile, rd_u32 launch, bool is_inclusive,
-                          const Record& record) {
-  rd_posting<Record> posting = {};
-  memcpy(posting.words, &record, sizeof record);
-  for (int word = 0; word < posting.size; word++) {
-    posting.place(board, tile)[word] =
-        (rd_u64)(2 * launch + is_inclusive) << 32 | posting.words[word];
+// Posts a tile's total, as 32-bit words. If `is_inclusive`, it covers all the tiles before as well.
+template <int size>
+RD_SCALAR void rd_post_total(rd_memory board, rd_i64 tile, rd_u32 launch, bool is_inclusive,
+                             const rd_u32 (&words)[size]) {
+  volatile rd_u64* const record = (volatile rd_u64*)board + 1 + tile * size;
+  for (int word = 0; word < size; word++) {
+    record[word] = (rd_u64)(2 * launch + is_inclusive) << 32 | words[word];
   }
 }
 
-// Waits for a tile's record, and says whether it includes all the tiles before.
-template <class Record>
-RD_SCALAR bool rd_await(rd_memory board, rd_i64 tile, rd_u32 launch, Record& record) {
-  for (rd_posting<Record> posting;;) {
+// Waits for a tile's total, and says whether it includes all the tiles before.
+template <int size>
+RD_SCALAR bool rd_await_total(rd_memory board, rd_i64 tile, rd_u32 launch, rd_u32 (&words)[size]) {
+  const volatile rd_u64* const record = (volatile rd_u64*)board + 1 + tile * size;
+  for (;;) {
     rd_u32 all = ~0u, any = 0;
-    for (int word = 0; word < posting.size; word++) {
-      const rd_u64 tagged = posting.place(board, tile)[word];
-      posting.words[word] = (rd_u32)tagged;
+    for (int word = 0; word < size; word++) {
+      const rd_u64 tagged = record[word];
+      words[word] = (rd_u32)tagged;
       all &= (rd_u32)(tagged >> 32);
       any |= (rd_u32)(tagged >> 32);
     }
     if (all == any && all / 2 == launch) {
-      memcpy(&record, posting.words, sizeof record);
       return all % 2 == 1;
     }
 #if __CUDA_ARCH__ >= 700

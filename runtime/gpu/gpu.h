@@ -107,15 +107,9 @@ RD_API bool rd_reaches(rd_worker* worker, const char* name, int64_t threshold, i
 
 RD_API int64_t rd_block_size(rd_worker* worker);
 RD_API int64_t rd_resident_blocks(rd_worker* worker);
+RD_API int64_t rd_processors(rd_worker* worker);
 RD_API int64_t rd_pool_limit(rd_worker* worker);
 RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t elements, int64_t per_thread);
-// A block size for this many elements: rounded up to whole warps, and at most the usual size.
-RD_API int64_t rd_threads_for(rd_worker* worker, int64_t elements);
-
-// How many elements each thread of a scan takes, up to `most`. See RD_ITEMS for why it is odd.
-RD_INLINE int32_t rd_items_for(int64_t elements, int64_t threads, int64_t most) {
-  return (int32_t)rd_min_i64(most, (elements + threads - 1) / threads | 1);
-}
 
 // Gives a board (device_cuda.h) on which each tile of a scan can publish this many scalars.
 RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars);
@@ -125,27 +119,5 @@ RD_INLINE bool rd_is_aligned(rd_memory block, int64_t offset) {
   return (block->buffer + (uint64_t)offset) % 16 == 0;
 }
 
-// How many elements of a segment one block should fold.
-RD_API int64_t rd_chunk_size(rd_worker* worker, int64_t segments, int64_t width);
-
-// Whether each block should fill its own copy of a histogram.
-RD_INLINE bool rd_suits_block(int64_t bins, int64_t element_size, int64_t updates) {
-  return bins * element_size <= RD_HISTOGRAM_BYTES && updates >= 4 * bins;
-}
-
+// How many blocks should fill copies of a histogram.
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates);
-
-// Whether a product with results of this shape should be tiled, and whether there are enough
-// results to keep the device busy with tiles that are twice as tall.
-RD_API bool rd_suits_tiles(rd_worker* worker, int64_t rows, int64_t columns);
-RD_API bool rd_suits_tall_tiles(rd_worker* worker, int64_t rows, int64_t results);
-
-// Whether a matrix is large enough both ways to be transposed in tiles.
-RD_INLINE bool rd_suits_transposing(int64_t rows, int64_t columns) {
-  return rd_min_i64(rows, columns) >= RD_SQUARE / 2;
-}
-
-// Whether to transpose an array before a kernel in which each thread walks along one row, so that
-// neighbouring threads read neighbouring elements.
-RD_API bool rd_suits_columns(rd_worker* worker, int64_t rows, int64_t length, int64_t element_size,
-                             bool is_repeated);

@@ -22,6 +22,10 @@ RD_API int64_t rd_resident_blocks(rd_worker* worker) {
   return worker->context->device->blocks;
 }
 
+RD_API int64_t rd_processors(rd_worker* worker) {
+  return worker->context->device->processors;
+}
+
 RD_API int64_t rd_pool_limit(rd_worker* worker) {
   return worker->context->device->pool_limit;
 }
@@ -31,18 +35,6 @@ RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t elements, int64_t per_th
   return (elements + per_block - 1) / per_block;
 }
 
-RD_API int64_t rd_threads_for(rd_worker* worker, int64_t elements) {
-  enum { RD_WARP = 32 };
-  return rd_min_i64(rd_block_size(worker), ((rd_max_i64(elements, 1) - 1) / RD_WARP + 1) * RD_WARP);
-}
-
-// A multiple of 32, so that chunks are aligned for wide loads (`rd_pack`) and to cache lines.
-RD_API int64_t rd_chunk_size(rd_worker* worker, int64_t segments, int64_t width) {
-  const int64_t chunks = rd_max_i64(1, 2 * rd_resident_blocks(worker) / rd_max_i64(1, segments));
-  const int64_t least = rd_min_i64(width, 8 * rd_block_size(worker));
-  return (rd_max_i64(least - 1, width / chunks) / 32 + 1) * 32;
-}
-
 // Each block must clear and merge its own copy of the bins, so the blocks are few enough for each
 // to have several updates for every bin.
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates) {
@@ -50,25 +42,6 @@ RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t upda
   const int64_t busy =
       rd_min_i64(worker->context->device->processors, updates / (4 * bins + 1) + 1);
   return rd_min_i64(rd_max_i64(blocks, busy), rd_blocks_for(worker, updates, 1));
-}
-
-RD_API bool rd_suits_tiles(rd_worker* worker, int64_t rows, int64_t columns) {
-  const int64_t threads = rd_block_size(worker);
-  return threads % RD_TILE_THREADS == 0 && threads <= 256 &&
-         rd_min_i64(rows, columns) >= RD_TILE_THREADS;
-}
-
-RD_API bool rd_suits_tall_tiles(rd_worker* worker, int64_t rows, int64_t results) {
-  const int64_t height = rd_block_size(worker) / RD_TILE_THREADS * 2 * RD_TILE_REGISTERS;
-  const int64_t tiles = results / (height * RD_TILE_THREADS * RD_TILE_REGISTERS);
-  return rows >= height && tiles >= worker->context->device->processors / 8 * 7;
-}
-
-// Transposing takes two passes over the array. That does not pay for rows of up to a cache line,
-// which the cache serves well enough, unless they are read many times.
-RD_API bool rd_suits_columns(rd_worker* worker, int64_t rows, int64_t length, int64_t element_size,
-                             bool is_repeated) {
-  return rows >= 4 * rd_block_size(worker) && length > (is_repeated ? 16 : 128) / element_size;
 }
 
 RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars) {

@@ -7,14 +7,9 @@
 enum { RD_FAILURE_VALUES = 30, RD_DEVICE_LOCKS = 4096 };
 // The largest histogram of which a block keeps its own copy in shared memory.
 #define RD_HISTOGRAM_BYTES 16384
-// In a tiled product, a block's threads stand in rows of RD_TILE_THREADS. Each keeps a square of
-// results with side RD_TILE_REGISTERS, and the block loads operands for RD_TILE_STEPS terms at
-// once.
-enum { RD_TILE_THREADS = 16, RD_TILE_REGISTERS = 4, RD_TILE_STEPS = 16 };
-enum { RD_SQUARE = 32 };  // The side of a tile that is transposed.
 // How many values of this many bytes a thread takes from a tile of a scan. An odd number keeps the
 // threads' runs in different banks of shared memory.
-#define RD_ITEMS(bytes, threads) \
+#define rd_most_items(bytes, threads) \
   (24576 / ((bytes) * (threads)) >= 15 ? 15 : (24576 / ((bytes) * (threads)) - 1) / 2 * 2 + 1)
 // No allocation of this many elements can succeed, and a few of them still add up in 64 bits.
 #define RD_TOO_MANY ((rd_i64)1 << 56)

@@ -188,6 +188,15 @@ RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
 RD_VGATHER(u8, u32) RD_VGATHER(u16, u32) RD_VGATHER(u32, u32) RD_VGATHER(f32, f32)
 RD_VGATHER(u64, u64) RD_VGATHER(f64, f64)
     
+// ---- Rows of `length` elements of `size` bytes, one for each lane that is on and `stride` apart
+
+RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t length, size_t size,
+                              unsigned active, bool inwards);
+RD_INLINE void rd_rows_to_lanes(void* to, const void* from, int64_t stride, int64_t length, size_t size, rd_vbool m) {
+  rd_transpose_rows(to, from, stride, length, size, rd_bits(m), true); }
+RD_INLINE void rd_lanes_to_rows(void* to, const void* from, int64_t stride, int64_t length, size_t size, rd_vbool m) {
+  rd_transpose_rows(to, from, stride, length, size, rd_bits(m), false); }
+
 // ---- Elements a small constant apart, such as one field of short rows, for all lanes
 
 // The span from the first element to the last is covered by `stride` vectors, of which the last

@@ -11,6 +11,8 @@ typedef rd_rf32 rd_vf32;
 typedef struct { rd_ru64 low, high; } rd_vu64, rd_vi64;
 typedef struct { rd_rf64 low, high; } rd_vf64;
 
+#define RD_LANE_BITS __builtin_ctz(RD_LANES)
+
 // ---- Masks
 
 RD_INLINE rd_vbool rd_vsplat_bool(rd_bool x) { return RD_MASK_SPLAT(x); }
@@ -228,35 +230,4 @@ RD_VCONVERT(f64, i64, RD_FITS_32(x) ? rd_vf64_from_i32(rd_vu32_from_u64(x))
 RD_VCONVERT(f32, i64, RD_FITS_32(x) ? rd_vf32_from_i32(rd_vu32_from_u64(x))
                                     : (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
 #endif
-
-// ---- Choosing and bounding vector loops
-
-// Whether a nest should give each lane an iteration of its outer loop. `per_gang` is the estimated
-// cycles for sixteen iterations in lanes, `per_iteration` that for one alone, and `footprint` the
-// bytes of the arrays that each iteration makes.
-RD_INLINE bool rd_prefers_lanes(int64_t width, int threads, float per_gang, float per_iteration,
-                                float footprint) {
-  const float alone = (float)width * per_iteration;
-  const float idle_lanes = (float)(RD_LANES * (alone < RD_WORTH_SHARING ? 1 : threads)) * 0.6f;
-  return footprint * RD_LANES <= (float)(1 << 20) &&
-         ((float)width + idle_lanes) * per_gang * (1.2f / 16) < alone;
-}
-
-// The iterations of a loop from `begin` below `end`.
-typedef struct { int64_t begin, end; } rd_interval;
-
-// Narrows the interval to the iterations in which `sign * index + offset` is at least `limit`, or
-// otherwise below it, so that they can run without that test. It leaves none if the arithmetic
-// might overflow.
-RD_INLINE void rd_restrict(rd_interval* interval, int sign, int64_t offset, bool at_least,
-                           int64_t limit) {
-  const int64_t safe = (int64_t)1 << 61;
-  if (offset < -safe || offset > safe || limit < -safe || limit > safe) {
-    interval->end = 0;
-  } else if (at_least == (sign > 0)) {
-    interval->begin = rd_max_i64(interval->begin, sign > 0 ? limit - offset : offset - limit + 1);
-  } else {
-    interval->end = rd_min_i64(interval->end, sign > 0 ? limit - offset : offset - limit + 1);
-  }
-}
 // clang-format on

@@ -131,6 +131,25 @@ RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t 
   }
 }
 
+// Transposes the rows of each run of lanes that are on.
+RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t length,
+                              size_t size, unsigned active, bool inwards) {
+  while (active != 0) {
+    const int first = __builtin_ctz(active);
+    const int count = __builtin_ctz(~(active >> first));
+    // Where the first lanes are off, the address of their rows may be anything.
+    const uintptr_t lane = (uintptr_t)first * size, row = lane * (uintptr_t)stride;
+    if (inwards) {
+      rd_transpose((char*)to + lane, RD_LANES, (void*)((uintptr_t)from + row), stride, count,
+                   length, size);
+    } else {
+      rd_transpose((void*)((uintptr_t)to + row), stride, (const char*)from + lane, RD_LANES, length,
+                   count, size);
+    }
+    active &= ~0u << (first + count);
+  }
+}
+
 // The three entries of a dimension: its size and its two strides.
 enum { RD_SIZE, RD_TO, RD_FROM };
 

@@ -26,21 +26,27 @@ RD_API rd_block* rd_move_rows(rd_worker* worker, rd_block* room, uint64_t used, 
   return other;
 }
 
-RD_API rd_pile rd_hand_in_rows(rd_worker* worker, rd_block* whole, uint64_t offset, rd_block* own,
-                               uint64_t bytes) {
-  rd_pile left_over = {NULL, 0};
+RD_API void rd_hand_in_rows(rd_worker* worker, rd_slot* slots, int64_t number, int64_t chunks,
+                            rd_block* whole, uint64_t offset, rd_block* own, uint64_t bytes) {
+  if (chunks == 1) {
+    slots[number].pile.block = own;
+    return;
+  }
   if (offset + bytes <= whole->capacity) {
     rd_copy_bytes(worker, (char*)rd_data(whole) + offset, rd_data(own), bytes);
   } else if (bytes > 0) {
-    memcpy(rd_pile_extend(worker, &left_over, bytes), rd_data(own), bytes);
+    memcpy(rd_extend_pile(worker, slots, number, bytes), rd_data(own), bytes);
   }
   rd_release(own);
-  return left_over;
 }
 
 // Later chunks have greater offsets, so the rows that did not fit are the end of the result.
-RD_API rd_block* rd_gather_rows(rd_worker* worker, rd_block* whole, uint64_t bytes,
-                                const rd_slot* slots, int64_t chunks, int64_t stride) {
+RD_API rd_block* rd_gather_rows(rd_worker* worker, const rd_slot* slots, int64_t first,
+                                int64_t chunks, int64_t stride, rd_block* whole, uint64_t bytes) {
+  slots += first;
+  if (chunks == 1) {
+    return slots->pile.block;
+  }
   if (bytes <= whole->capacity) {
     return whole;
   }

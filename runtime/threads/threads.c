@@ -328,15 +328,17 @@ RD_API void rd_publish(rd_worker* worker, int64_t chunk, int stage) {
   __atomic_store_n(&worker->context->pool->progress[chunk].stage, stage, __ATOMIC_RELEASE);
 }
 
-RD_API bool rd_next_merge(rd_worker* worker, rd_merge* merge) {
+RD_API bool rd_next_merge(rd_worker* worker, int64_t merge[3]) {
+  enum { RD_LEFT, RD_RIGHT, RD_STEP };
   rd_pool* pool = worker->context->pool;
-  while (merge->step < pool->split.chunks) {
-    merge->left &= ~merge->step;
-    merge->right = merge->left + merge->step;
-    merge->step *= 2;
-    if (merge->right < pool->split.chunks) {
+  while (merge[RD_STEP] < pool->split.chunks) {
+    merge[RD_LEFT] &= ~merge[RD_STEP];
+    merge[RD_RIGHT] = merge[RD_LEFT] + merge[RD_STEP];
+    merge[RD_STEP] *= 2;
+    if (merge[RD_RIGHT] < pool->split.chunks) {
       rd_flush_streams();
-      return __atomic_fetch_add(&pool->progress[merge->right].arrivals, 1, __ATOMIC_ACQ_REL) == 1;
+      return __atomic_fetch_add(&pool->progress[merge[RD_RIGHT]].arrivals, 1, __ATOMIC_ACQ_REL) ==
+             1;
     }
   }
   return false;

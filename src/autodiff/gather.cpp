@@ -326,7 +326,7 @@ class Gatherer {
   /// Cuts an outermost SOAC into strips (strips.h) if gathering would collect too much to stay in
   /// the cache, and says whether it did. The next round gathers within each strip.
   bool cut_into_strips(const Statement& statement) {
-    if (!may_reduce_ || in_soac_ || !workspace_.has_cache ||
+    if (!may_reduce_ || in_soac_ || !workspace_.has_cache() ||
         !only_sums(builder_, *statement.as<ir::Soac>())) {
       return false;
     }

@@ -7,19 +7,23 @@
 #include "check/check.h"
 #include "cli/command.h"
 #include "cli/report.h"
-#include "driver/pipeline.h"
+#include "driver/generate.h"
 #include "driver/products.h"
+#include "print/c_text.h"
 #include "support/error.h"
 #include "support/file.h"
 
 namespace raido::cli {
 namespace {
 
-using codegen::Product;
+using api::Product;
 
-void explain(const driver::Compilation& compilation, std::vector<Remark> remarks) {
-  std::ranges::copy(driver::explain_fusion(compilation), std::back_inserter(remarks));
-  std::erase_if(remarks, [](const Remark& each) { return each.location.file == nullptr; });
+void explain(const driver::Compilation& compilation, const api::Generated& generated) {
+  std::vector<Remark> remarks = generated.remarks;
+  remarks.insert(remarks.begin(), compilation.remarks.begin(), compilation.remarks.end());
+  std::erase_if(remarks, [](const Remark& each) {
+    return each.location.file == nullptr || each.message.empty();
+  });
   const auto place = [](const Remark& each) {
     return std::pair(std::string_view(each.location.file->path()), each.location.begin);
   };
@@ -27,18 +31,19 @@ void explain(const driver::Compilation& compilation, std::vector<Remark> remarks
     return place(first) < place(second);
   });
   std::set<std::string> shown;
-  for (const auto& [location, message] : remarks) {
-    if (const std::string line = location.describe() + ": " + message; shown.insert(line).second) {
+  for (const Remark& remark : remarks) {
+    if (const std::string line = remark.location.describe() + ": " + remark.message;
+        shown.insert(line).second) {
       fmt::print("{}\n", line);
     }
   }
 }
 
-bool spreads_tuples(const std::string& api) {
-  if (api != "0.25" && api != "0.27") {
-    throw UserError(fmt::format("there is no API version `{}`; choose 0.25 or 0.27", api));
+bool spreads_tuples(const std::string& version) {
+  if (version != "0.25" && version != "0.27") {
+    throw UserError(fmt::format("there is no API version `{}`; choose 0.25 or 0.27", version));
   }
-  return api == "0.25";
+  return version == "0.25";
 }
 
 std::string default_output(const std::string& path) {
@@ -65,16 +70,13 @@ std::string make_rule(const std::string& target, const check::Program& source) {
   return rule + "\n";
 }
 
-int compile(int argc, char** argv, driver::Target target,
-            codegen::Device device = codegen::Device::None) {
-  driver::PipelineOptions pipeline{target};
-  codegen::Options options{.threaded = target == driver::Target::Multicore, .device = device};
+int compile(int argc, char** argv, const target::Target& target) {
+  driver::PipelineOptions pipeline{&target};
+  api::Options options;
   const char* api_variable = std::getenv("RAIDO_API");
-  std::string api = api_variable != nullptr && *api_variable != '\0' ? api_variable : "0.27";
+  std::string version = api_variable != nullptr && *api_variable != '\0' ? api_variable : "0.27";
   std::string output;
   bool is_quiet = false;
-  bool explains = false;
-  bool times_lines = false;
   std::string depfile;
   const auto product = [&](const char* name, std::string_view help, Product chosen) {
     return Option{0, name, nullptr, help,
@@ -88,21 +90,24 @@ int compile(int argc, char** argv, driver::Target target,
        product("library", "Write a C library: PATH.c, PATH.h and PATH.json.", Product::Library),
        {0, "entry-point", "NAME", "Treat this function as an entry point too.",
         [&](const std::string& name) { pipeline.extra_entry_points.push_back(name); }},
-       text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", api),
+       text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", version),
        text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
        flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
-       flag(0, "time-lines", "Give profiles of CPU code the time of each line.", times_lines),
+       flag(0, "time-lines", "Give profiles of CPU code the time of each line.",
+            options.times_lines),
+       flag('g', "debug", "Let debuggers and profilers show the program's own lines.",
+            options.is_debugged),
        text(0, "depfile", "FILE", "Write a Make rule that names the imported files.", depfile),
        error_format_option(),
        flag(0, "explain", "Say what is fused, threaded, vectorised or tiled, or why not.",
-            explains),
+            pipeline.explains),
        flag('v', "verbose", "Time the passes and show the C compiler's command.", pipeline.verbose),
        flag('w', nullptr, "Print no warnings.", is_quiet),
        flag('W', nullptr, "The same as -w.", is_quiet),
        flag(0, "Werror", "Treat warnings as errors.", pipeline.warnings_are_errors)}));
 
-  options.spreads_tuples = spreads_tuples(api);
-  if (!codegen::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
+  options.spreads_tuples = spreads_tuples(version);
+  if (!print::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
   }
   const check::Program source = check::check_program(path, {pipeline.extra_entry_points});
@@ -117,34 +122,27 @@ int compile(int argc, char** argv, driver::Target target,
       throw UserError(fmt::format("the output would replace the program {}", input));
     }
   }
-  codegen::Generated generated =
-      codegen::generate(compilation.program, *compilation.context, options);
-  if (explains) {
-    explain(compilation, generated.remarks);
-  }
-  if (times_lines) {
-    generated.source.insert(codegen::generated_mark.size(), "#define RD_TIME_LINES\n");
+  const api::Generated generated = driver::generate(compilation, pipeline, options);
+  if (pipeline.explains) {
+    explain(compilation, generated);
   }
   if (!depfile.empty()) {
     write_file(depfile, make_rule(output + ".c", source));
   }
-  driver::write_product(generated, options.product, output, pipeline.verbose);
+  driver::write_product(generated, options, output, pipeline.verbose);
   return 0;
 }
 
-const Command c("c", "Compile to vectorised code for one thread.",
-                [](int argc, char** argv) { return compile(argc, argv, driver::Target::C); });
-const Command multicore("multicore", "Compile to vectorised code for every core.",
-                        [](int argc, char** argv) {
-                          return compile(argc, argv, driver::Target::Multicore);
-                        });
+template <const target::Target& target>
+int compile_for(int argc, char** argv) {
+  return compile(argc, argv, target);
+}
 
-const Command opencl("opencl", "Compile for a GPU, through OpenCL.", [](int argc, char** argv) {
-  return compile(argc, argv, driver::Target::Gpu, codegen::Device::OpenCL);
-});
-const Command cuda("cuda", "Compile for an NVIDIA GPU, through CUDA.", [](int argc, char** argv) {
-  return compile(argc, argv, driver::Target::Gpu, codegen::Device::Cuda);
-});
+const Command c("c", "Compile to vectorised code for one thread.", compile_for<target::c>);
+const Command multicore("multicore", "Compile to vectorised code for every core.",
+                        compile_for<target::multicore>);
+const Command opencl("opencl", "Compile for a GPU, through OpenCL.", compile_for<target::opencl>);
+const Command cuda("cuda", "Compile for an NVIDIA GPU, through CUDA.", compile_for<target::cuda>);
 
 }  // namespace
 }  // namespace raido::cli

@@ -6,33 +6,45 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "codegen/generate.h"
-#include "driver/pipeline.h"
+#include "driver/generate.h"
+#include "driver/passes.h"
 #include "interpret/streams.h"
 #include "ir/counts.h"
 #include "ir/text/print.h"
 #include "ir/traverse.h"
+#include "loops/text.h"
+#include "loops/traverse.h"
 #include "support/file.h"
 
 namespace raido::cli {
 namespace {
 
-driver::Target target_named(const std::string& name) {
-  using enum driver::Target;
-  static const std::map<std::string, driver::Target> targets = {
-      {"c", C}, {"multicore", Multicore}, {"opencl", Gpu}, {"cuda", Gpu}};
-  if (!targets.contains(name)) {
+const target::Target& target_named(const std::string& name) {
+  const target::Target* found = target::target_named(name);
+  if (found == nullptr) {
     throw UserError(
         fmt::format("there is no pipeline `{}`; choose c, multicore, opencl or cuda", name));
   }
-  return targets.at(name);
+  return *found;
 }
 
-void print_timing(const driver::PassReport& pass) {
-  int statements = 0;
-  ir::for_each_statement(pass.program, [&](const ir::Statement&) { ++statements; });
-  fmt::print("{:<20}{:>10.2f} ms{:>10} statements\n", pass.name, pass.milliseconds, statements);
+void print_timing(std::string_view pass, double milliseconds, int statements) {
+  fmt::print("{:<24}{:>10.2f} ms{:>10} statements\n", pass, milliseconds, statements);
   std::fflush(stdout);
+}
+
+int count_statements(const ir::Program& program) {
+  int statements = 0;
+  ir::for_each_statement(program, [&](const ir::Statement&) { ++statements; });
+  return statements;
+}
+
+int count_statements(const loops::Program& program) {
+  int statements = 0;
+  for (const loops::Function& function : program.functions) {
+    statements += loops::size_of(function.body);
+  }
+  return statements;
 }
 
 void print_counts(const auto& counts) {
@@ -56,6 +68,9 @@ struct Request {
   bool hides_locations = false;
 
   bool reads_ir() const { return path.ends_with(".ir"); }
+  bool runs_whole_pipeline() const {
+    return !reads_ir() && first_pass.empty() && last_pass.empty() && single_passes.empty();
+  }
 };
 
 Request parse_request(int argc, char** argv) {
@@ -81,9 +96,24 @@ Request parse_request(int argc, char** argv) {
   return request;
 }
 
-/// The passes to run once the program is lowered or read. By default, that is all of them for a
-/// source program, and none for IR.
-std::vector<std::string> chosen_passes(const Request& request, driver::Target target) {
+/// The loop IR cannot be read from text, so its passes come only after the lowering to it.
+void require_loops(const std::vector<std::string>& chosen, const std::vector<std::string>& all) {
+  const auto loops = std::ranges::find(all, driver::lowering_to_loops);
+  bool is_lowered = false;
+  for (const std::string& name : chosen) {
+    const auto found = std::ranges::find(all, name);
+    if (is_lowered != (found > loops)) {
+      throw UserError(fmt::format("the pass `{}` must come {} `{}`", name,
+                                  is_lowered ? "before" : "after", *loops));
+    }
+    is_lowered = found >= loops;
+  }
+}
+
+/// The passes to run once the program is lowered or read. By default, that is none for IR, and for
+/// a source program all those over core IR, with those over loops if they are to be timed or
+/// counted.
+std::vector<std::string> chosen_passes(const Request& request, const target::Target& target) {
   const std::vector<std::string> all = driver::pass_names(target);
   const auto find = [&](const std::string& name) {
     const auto found = std::ranges::find(all, name);
@@ -100,6 +130,7 @@ std::vector<std::string> chosen_passes(const Request& request, driver::Target ta
       throw UserError("`--only` goes with neither `--from` nor `--after`");
     }
     std::ranges::for_each(request.single_passes, find);
+    require_loops(request.single_passes, all);
     return request.single_passes;
   }
   if (request.reads_ir() && request.first_pass.empty()) {
@@ -113,65 +144,99 @@ std::vector<std::string> chosen_passes(const Request& request, driver::Target ta
     return {};
   }
   const auto first = starts_at_source ? all.begin() : find(request.first_pass);
-  auto end = all.end();
+  const auto loops = std::ranges::find(all, driver::lowering_to_loops);
+  auto end = request.timings || request.counts || first >= loops ? all.end() : loops;
   if (!request.last_pass.empty()) {
     end = request.last_pass == "lower" ? all.begin() : find(request.last_pass) + 1;
   }
   if (end <= first) {
     throw UserError(fmt::format("the pass `{}` comes before `{}`", request.last_pass, *first));
   }
+  require_loops({first, end}, all);
   return {first, end};
 }
 
-/// What code generation does with the program, such as how many loops it vectorises.
-void print_code_counts(const driver::Compilation& compilation, const std::string& backend) {
-  codegen::Options options{.threaded = backend == "multicore"};
-  if (target_named(backend) == driver::Target::Gpu) {
-    options.device = backend == "cuda" ? codegen::Device::Cuda : codegen::Device::OpenCL;
+class Inspection {
+ public:
+  explicit Inspection(const Request& request)
+      : request_(request),
+        options_{.target = &target_named(request.backend),
+                 .verify = true,
+                 .round_trip = request.round_trip} {
+    options_.passes = chosen_passes(request, *options_.target);
+    options_.after_pass = [this](const driver::PassReport& pass) { note(pass); };
+    if (request.timings) {
+      options_.after_loop_pass = [](std::string_view name, double milliseconds,
+                                    const loops::Program& program) {
+        print_timing(name, milliseconds, count_statements(program));
+      };
+    }
   }
-  print_counts(codegen::generate(compilation.program, *compilation.context, options).counts);
-}
 
-void show(const driver::Compilation& compilation, const Request& request,
-          const std::map<std::string_view, int>& fired) {
-  if (request.counts) {
-    print_counts(ir::count_operations(compilation.program));
+  void run() {
+    const driver::Compilation compilation =
+        request_.reads_ir()
+            ? driver::resume(*keep_for_good({request_.path, read_file(request_.path)}), options_)
+            : driver::compile(request_.path, options_);
+    count(compilation.remarks);
+    std::string text;
+    if (std::ranges::count(*options_.passes, driver::lowering_to_loops) != 0) {
+      driver::with_loops(compilation, options_, [&](const loops::Program& program) {
+        count(program.remarks);
+        text = shows_ir() ? loops::to_text(program) : "";
+      });
+    } else if (shows_ir()) {
+      text = ir::print(compilation.program, !request_.hides_locations);
+    }
+    if (request_.counts) {
+      print_counts(counts_);
+    }
+    if (request_.rules) {
+      print_counts(fired_);
+    }
+    if (!request_.entry.empty()) {
+      interpret::run_on_streams(compilation.program, request_.entry, stdin, stdout);
+    }
+    fmt::print("{}", text);
   }
-  if (request.counts && !request.reads_ir() && request.last_pass.empty() &&
-      compilation.program.stage == ir::Stage::Final) {
-    print_code_counts(compilation, request.backend);
+
+ private:
+  bool shows_ir() const {
+    return request_.entry.empty() && !request_.timings && !request_.counts && !request_.rules;
   }
-  if (request.rules) {
-    print_counts(fired);
+
+  /// Unless it is told where to stop, it counts operations before they are repeated in versions.
+  void note(const driver::PassReport& pass) {
+    fired_ = pass.rules_fired;
+    if (request_.timings) {
+      print_timing(pass.name, pass.milliseconds, count_statements(pass.program));
+    }
+    if (request_.counts &&
+        (!request_.runs_whole_pipeline() || pass.program.stage == ir::Stage::Settled)) {
+      counts_ = ir::count_operations(pass.program);
+    }
   }
-  if (!request.entry.empty()) {
-    interpret::run_on_streams(compilation.program, request.entry, stdin, stdout);
-  } else if (!request.timings && !request.counts && !request.rules) {
-    fmt::print("{}", ir::print(compilation.program, !request.hides_locations));
+
+  void count(const std::vector<Remark>& remarks) {
+    for (const Remark& remark : remarks) {
+      if (request_.runs_whole_pipeline() && !remark.counted_as.empty()) {
+        ++counts_[std::string(remark.counted_as)];
+      }
+    }
   }
-}
+
+  const Request& request_;
+  driver::PipelineOptions options_;
+  std::map<std::string, int> counts_;
+  std::map<std::string_view, int> fired_;
+};
 
 int dev(int argc, char** argv) {
   const Request request = parse_request(argc, argv);
-  driver::PipelineOptions options{
-      .target = target_named(request.backend), .verify = true, .round_trip = request.round_trip};
   if (request.lists) {
-    fmt::print("lower\n{}\n", fmt::join(driver::pass_names(options.target), "\n"));
-    return 0;
-  }
-  options.passes = chosen_passes(request, options.target);
-  std::map<std::string_view, int> fired;
-  options.after_pass = [&](const driver::PassReport& pass) {
-    fired = pass.rules_fired;
-    if (request.timings) {
-      print_timing(pass);
-    }
-  };
-  if (request.reads_ir()) {
-    const SourceFile* text = keep_for_good({request.path, read_file(request.path)});
-    show(driver::resume(*text, options), request, fired);
+    fmt::print("lower\n{}\n", fmt::join(driver::pass_names(target_named(request.backend)), "\n"));
   } else {
-    show(driver::compile(request.path, options), request, fired);
+    Inspection(request).run();
   }
   return 0;
 }

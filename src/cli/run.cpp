@@ -13,8 +13,7 @@ int run(int argc, char** argv) {
       argc, argv, "[options] PROGRAM < ARGUMENTS",
       {text('e', "entry-point", "NAME", "Run this entry point instead of `main`.", entry),
        flag('w', "no-warnings", "Print no warnings.", quiet)}));
-  const driver::Compilation compilation =
-      driver::compile(path, {.target = driver::Target::Interpreter});
+  const driver::Compilation compilation = driver::compile(path, {});
   if (!quiet) {
     report(compilation.warnings, "warning");
   }

@@ -81,11 +81,11 @@ Words compile_parts(const Words& command, const std::vector<std::uint32_t>& shar
 
 }  // namespace
 
-CCompiler::CCompiler(Output output, bool verbose)
+CCompiler::CCompiler(Output output, bool verbose, bool is_debugged)
     : output_(output),
       verbose_(verbose),
       command_(words_in_variable("CC", "cc") + words_in_variable("CFLAGS", default_flags) +
-               Words{"-pthread", "-DRD_LINKED"} +
+               Words{"-pthread", "-DRD_LINKED"} + (is_debugged ? Words{"-g"} : Words()) +
                (output == Output::SharedObject ? Words{"-fPIC", "-fvisibility=hidden"} : Words())) {
 }
 
@@ -133,7 +133,7 @@ Words CCompiler::interface_options(const std::string& text) const {
           fmt::format("-DRD_INTERFACE=<{}>", header.substr(slash + 1))};
 }
 
-void CCompiler::build(const codegen::Generated& generated, const std::string& source,
+void CCompiler::build(const api::Generated& generated, const std::string& source,
                       const std::string& output) const {
   const std::string runtime = as_argument(runtime_object(generated.runtime));
   Words inputs = interface_options(generated.interface) + Words{as_argument(source)};

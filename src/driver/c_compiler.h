@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/generate.h"
+#include "api/product.h"
 
 namespace raido::driver {
 
@@ -9,14 +9,15 @@ class CCompiler {
  public:
   enum class Output : std::uint8_t { Executable, SharedObject };
 
-  explicit CCompiler(Output output, bool verbose = false);
+  /// If it `is_debugged`, the output has debugging information.
+  explicit CCompiler(Output output, bool verbose = false, bool is_debugged = false);
 
   /// All that decides the machine code, besides the source.
   std::string identity() const;
 
   /// Compiles `source`, a file that holds `generated.source`, and links it with the run-time
   /// system, which is compiled once and cached. `output` appears whole or not at all.
-  void build(const codegen::Generated& generated, const std::string& source,
+  void build(const api::Generated& generated, const std::string& source,
              const std::string& output) const;
 
  private:

@@ -1,8 +1,11 @@
-// The one list of the passes over core IR.
+// The one list of the passes.
 
 #include "driver/passes.h"
 
 #include "autodiff/autodiff.h"
+#include "loops/passes/passes.h"
+#include "loops/vectorise/vectorise.h"
+#include "schedule/cpu/passes.h"
 #include "schedule/cpu/threads.h"
 #include "schedule/gpu/passes.h"
 
@@ -45,35 +48,68 @@ std::vector<Pass> optimisation_passes() {
   };
 }
 
-std::vector<Pass> scheduling_passes(Target target) {
-  if (target == Target::Gpu) {
-    return {
-        {"distribute", in_context<schedule::gpu::distribute>, Differentiated, Distributed},
-        {"simplify-distributed", simplify<RuleBook::Gpu>, Distributed},
-        {"schedule", in_context<schedule::gpu::schedule>, Distributed, Scheduled},
-    };
-  }
-  const auto run = target == Target::Multicore ? in_context<schedule::cpu::share_among_threads>
-                                               : in_context<schedule::cpu::keep_to_one_thread>;
-  return {{"schedule", run, Differentiated, Scheduled}};
+constexpr Pass unstream = {"unstream", optimise::unstream, Scheduled, Settled};
+constexpr Pass simplify_planned = {"simplify-planned", simplify<RuleBook::Planned>, Planned};
+
+std::vector<Pass> processor_passes(const target::Target& target) {
+  using namespace schedule::cpu;
+  return {
+      {"schedule",
+       target.has_threads ? in_context<share_among_threads> : in_context<keep_to_one_thread>,
+       Differentiated, Scheduled},
+      unstream,
+      {"choose-lanes", choose_lanes, Settled, Planned},
+      {"split-interiors", split_interiors, Planned},
+      {"stage-rows", stage_rows, Planned},
+      {"interchange", interchange, Planned},
+      {"tile", tile, Planned},
+      simplify_planned,
+  };
+}
+
+std::vector<Pass> gpu_passes() {
+  using namespace schedule::gpu;
+  return {
+      {"distribute", distribute, Differentiated, Distributed},
+      {"simplify-distributed", simplify<RuleBook::Gpu>, Distributed},
+      {"schedule", in_context<schedule::gpu::schedule>, Distributed, Scheduled},
+      unstream,
+      {"plan-kernels", plan_kernels, Settled, Planned},
+      {"change-layouts", change_layouts, Planned},
+      {"keep-on-device", keep_on_device, Planned},
+      {"hoist-from-host-loops", hoist_from_host_loops, Planned},
+      {"merge-gpu-bodies", merge_gpu_bodies, Planned},
+      simplify_planned,
+  };
 }
 
 }  // namespace
 
-std::vector<Pass> passes_for(Target target) {
-  if (target == Target::Interpreter) {
+std::vector<Pass> passes_for(const target::Target* target) {
+  if (target == nullptr) {
     return {differentiate};
   }
   std::vector<Pass> passes = optimisation_passes();
-  if (target == Target::Gpu) {
+  if (target->gpu) {
     // A flat index space is what a kernel wants.
     std::erase_if(passes, [](const Pass& pass) { return pass.name == "unflatten"; });
   }
-  for (const Pass& pass : scheduling_passes(target)) {
-    passes.push_back(pass);
-  }
-  passes.push_back({"unstream", optimise::unstream, Scheduled, Final});
+  std::ranges::copy(target->gpu ? gpu_passes() : processor_passes(*target),
+                    std::back_inserter(passes));
   return passes;
+}
+
+std::vector<LoopPass> loop_passes() {
+  using loops::Stage;
+  return {
+      {"remove-dead-code", loops::remove_dead_code, Stage::Lowered},
+      {"split-long-bodies", loops::split_long_bodies, Stage::Lowered},
+      {"vectorise", loops::vectorise, Stage::Lowered, Stage::Vectorised},
+      {"expand-copies", loops::expand_copies, Stage::Vectorised, Stage::Expanded},
+      {"remove-dead-vectors", loops::remove_dead_code, Stage::Expanded},
+      {"outline", loops::outline, Stage::Expanded, Stage::Outlined},
+      {"use-cold-calls", loops::use_cold_calls, Stage::Outlined},
+  };
 }
 
 }  // namespace raido::driver

@@ -3,16 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 
 #include "check/check.h"
 #include "driver/passes.h"
+#include "driver/steps.h"
 #include "interpret/laws.h"
 #include "ir/equivalence.h"
 #include "ir/text/print.h"
 #include "ir/text/read.h"
-#include "ir/text/words.h"
 #include "ir/traverse.h"
 #include "ir/verify.h"
 #include "lower/lower.h"
@@ -37,75 +36,6 @@ ir::Program round_trip(const ir::Program& program, ir::Context& context) {
   }
   return copy;
 }
-
-/// Runs the steps of one compilation, and times, reports and verifies each.
-class Runner {
- public:
-  Runner(Compilation& compilation, const PipelineOptions& options)
-      : compilation_(compilation),
-        options_(options),
-        workspace_{*compilation.context, options.target != Target::Gpu} {}
-
-  void run(std::string_view name, const std::function<ir::Program()>& step) {
-    ir::Program& program = compilation_.program;
-    const auto start = std::chrono::steady_clock::now();
-    try {
-      program = step();
-      const std::chrono::duration<double, std::milli> time =
-          std::chrono::steady_clock::now() - start;
-      if (options_.verbose) {
-        fmt::print(stderr, "{:<20}{:>10.2f} ms\n", name, time.count());
-      }
-      if (options_.after_pass) {
-        options_.after_pass({name, time.count(), program, workspace_.fired});
-      }
-      if (options_.verify || std::getenv("RAIDO_VERIFY") != nullptr) {
-        ir::verify(program);
-      }
-      if (options_.round_trip) {
-        program = round_trip(program, *compilation_.context);
-      }
-    } catch (const InternalError& error) {
-      throw InternalError(fmt::format("in pass `{}`: {}", name, error.what()));
-    }
-  }
-
-  /// Runs the passes that the options choose.
-  void run_passes() {
-    const std::vector<Pass> all = passes_for(options_.target);
-    if (!options_.passes) {
-      for (const Pass& pass : all) {
-        run(pass);
-      }
-    } else {
-      for (const std::string& name : *options_.passes) {
-        run(*std::ranges::find(all, name, &Pass::name));
-      }
-    }
-    compilation_.fusions = std::move(workspace_.fusions);
-  }
-
- private:
-  void run(const Pass& pass) {
-    const auto word_for = [](ir::Stage stage) {
-      return ir::words::word_for(stage, ir::words::stages);
-    };
-    if (compilation_.program.stage != pass.takes) {
-      throw UserError(fmt::format("the pass `{}` takes IR at the stage `{}`, but this is at `{}`",
-                                  pass.name, word_for(pass.takes),
-                                  word_for(compilation_.program.stage)));
-    }
-    run(pass.name, [&] {
-      ir::Program result = pass.run(compilation_.program, workspace_);
-      result.stage = pass.gives;
-      return result;
-    });
-  }
-
-  Compilation& compilation_;
-  const PipelineOptions& options_;
-  optimise::Workspace workspace_;
-};
 
 /// What the attributes asked to be told of the optimised program.
 void warn_of_attributes(const ir::Body& body, bool checks_matter,
@@ -132,7 +62,67 @@ void warn_of_attributes(const ir::Body& body, bool checks_matter,
   }
 }
 
+/// Runs the steps of one compilation over core IR, and reports and verifies each.
+class Runner {
+ public:
+  Runner(Compilation& compilation, const PipelineOptions& options)
+      : compilation_(compilation),
+        options_(options),
+        workspace_{*compilation.context, options.target} {}
+
+  void run(std::string_view name, const std::function<ir::Program()>& step) {
+    ir::Program& program = compilation_.program;
+    const auto check = [&](double milliseconds) {
+      if (options_.after_pass) {
+        options_.after_pass({name, milliseconds, program, workspace_.fired});
+      }
+      if (options_.verifies()) {
+        ir::verify(program);
+      }
+      if (options_.round_trip) {
+        program = round_trip(program, *compilation_.context);
+      }
+    };
+    run_step(name, options_, [&] { program = step(); }, check);
+  }
+
+  void run_passes() {
+    for (const Pass& pass : chosen_from(passes_for(options_.target), options_)) {
+      require_stage(pass.name, compilation_.program, pass.takes);
+      run(pass.name, [&] {
+        ir::Program result = pass.run(compilation_.program, workspace_);
+        result.stage = pass.gives;
+        return result;
+      });
+      if (pass.gives == ir::Stage::Settled) {
+        report_on_settled();
+      }
+    }
+    compilation_.remarks = std::move(workspace_.remarks);
+  }
+
+ private:
+  /// Later passes repeat code in several versions, and make arrays of their own.
+  void report_on_settled() {
+    for (const ir::Function& function : compilation_.program.functions) {
+      warn_of_attributes(function.body, false, compilation_.warnings);
+    }
+    if (options_.explains) {
+      std::ranges::copy(optimise::explain_unfused(compilation_.program),
+                        std::back_inserter(workspace_.remarks));
+    }
+  }
+
+  Compilation& compilation_;
+  const PipelineOptions& options_;
+  optimise::Workspace workspace_;
+};
+
 }  // namespace
+
+bool PipelineOptions::verifies() const {
+  return verify || std::getenv("RAIDO_VERIFY") != nullptr;
+}
 
 Compilation compile(const std::string& path, const PipelineOptions& options) {
   return compile(check::check_program(path, {options.extra_entry_points}), options);
@@ -155,11 +145,6 @@ Compilation compile(std::unique_ptr<ir::Context> context,
     result.warnings.push_back(std::move(warning));
   }
   runner.run_passes();
-  if (result.program.stage == ir::Stage::Final) {
-    for (const ir::Function& function : result.program.functions) {
-      warn_of_attributes(function.body, false, result.warnings);
-    }
-  }
   if (options.warnings_are_errors && !result.warnings.empty()) {
     throw CompileError(result.warnings);
   }
@@ -174,15 +159,13 @@ Compilation resume(const SourceFile& text, const PipelineOptions& options) {
   return result;
 }
 
-std::vector<Remark> explain_fusion(const Compilation& compilation) {
-  std::vector<Remark> remarks = compilation.fusions;
-  std::ranges::copy(optimise::explain_unfused(compilation.program), std::back_inserter(remarks));
-  return remarks;
-}
-
-std::vector<std::string> pass_names(Target target) {
+std::vector<std::string> pass_names(const target::Target& target) {
   std::vector<std::string> names;
-  for (const Pass& pass : passes_for(target)) {
+  for (const Pass& pass : passes_for(&target)) {
+    names.emplace_back(pass.name);
+  }
+  names.emplace_back(lowering_to_loops);
+  for (const LoopPass& pass : loop_passes()) {
     names.emplace_back(pass.name);
   }
   return names;

@@ -9,10 +9,13 @@
 #include "check/tree/program.h"
 #include "ir/program.h"
 #include "support/remark.h"
+#include "target/target.h"
+
+namespace raido::loops {
+struct Program;
+}
 
 namespace raido::driver {
-
-enum class Target : std::uint8_t { Interpreter, C, Multicore, Gpu };
 
 /// What a pass did.
 struct PassReport {
@@ -23,9 +26,9 @@ struct PassReport {
 };
 
 struct PipelineOptions {
-  Target target = Target::C;
+  const target::Target* target = nullptr;  ///< Null for the interpreter.
   bool safe = false;
-
+  bool explains = false;  ///< Also remark on why arrays were not fused.
   bool warnings_are_errors = false;
   bool verbose = false;
   /// Run the verifier after each pass. Also set by the environment variable `RAIDO_VERIFY`.
@@ -36,19 +39,20 @@ struct PipelineOptions {
   /// Run these passes in place of the whole pipeline. Each must be one of the `pass_names`.
   std::optional<std::vector<std::string>> passes;
   std::function<void(const PassReport&)> after_pass;
+  std::function<void(std::string_view name, double milliseconds, const loops::Program&)>
+      after_loop_pass;
+
+  bool verifies() const;
 };
 
 struct Compilation {
   std::unique_ptr<ir::Context> context;
   ir::Program program;
   std::vector<Diagnostic> warnings;
-  std::vector<Remark> fusions;
+  std::vector<Remark> remarks;
 };
 
-/// What was fused, and why the other intermediate arrays were not.
-std::vector<Remark> explain_fusion(const Compilation& compilation);
-
-/// Checks, lowers and optimises a program for a target.
+/// Checks, lowers and optimises a program, and plans it for a target.
 Compilation compile(const std::string& path, const PipelineOptions& options);
 Compilation compile(const check::Program& source, const PipelineOptions& options);
 
@@ -60,7 +64,8 @@ Compilation compile(std::unique_ptr<ir::Context> context,
 /// Reads core IR from its text, and runs passes on it.
 Compilation resume(const SourceFile& text, const PipelineOptions& options);
 
-/// The names of the passes that follow lowering, in order.
-std::vector<std::string> pass_names(Target target);
+/// The names of the passes that follow the front end, in order: those over core IR, and then those
+/// over the loop IR.
+std::vector<std::string> pass_names(const target::Target& target);
 
 }  // namespace raido::driver

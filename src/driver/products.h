@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/generate.h"
+#include "api/product.h"
 
 namespace raido::driver {
 
@@ -8,7 +8,7 @@ namespace raido::driver {
 /// executable `output`. Each file appears whole or not at all, and a C file, header or manifest
 /// that no Futhark compiler wrote is never replaced, nor is a folder or a device. `CC` and `CFLAGS`
 /// override the compiler and its flags.
-void write_product(const codegen::Generated& generated, codegen::Product product,
+void write_product(const api::Generated& generated, const api::Options& options,
                    const std::string& output, bool verbose = false);
 
 bool is_same_file(const std::string& first, const std::string& second);

@@ -3,7 +3,7 @@
 // The two ways to run a module: on the interpreter (interpreter.cpp), or as machine code
 // (native.cpp).
 
-#include "codegen/generate.h"
+#include "api/product.h"
 #include "driver/pipeline.h"
 #include "raido/detail/module.hpp"
 
@@ -26,6 +26,6 @@ std::unique_ptr<Executor> make_interpreter(driver::Compilation compilation);
 
 /// Loads the shared object that `key` stands for. `generate` is called unless it is in the cache.
 std::unique_ptr<Executor> load_native(const Device& device, const std::string& key,
-                                      const std::function<const codegen::Generated&()>& generate);
+                                      const std::function<const api::Generated&()>& generate);
 
 }  // namespace raido::embed

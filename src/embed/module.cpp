@@ -1,6 +1,7 @@
 // Implements module.h, and the functions of raido/detail/module.hpp that run a module.
 
 #include "embed/module.h"
+#include "driver/generate.h"
 
 #include <fmt/format.h>
 #include <link.h>
@@ -32,12 +33,14 @@ detail::Parameter describe(const ir::EntryValue& value) {
   return {value.name, value.written, describe(value.type), value.unique};
 }
 
-driver::Target target_of(Backend backend) {
+/// Null for the interpreter.
+const target::Target* target_of(Backend backend) {
   switch (backend) {
-    case Backend::Interpreter: return driver::Target::Interpreter;
-    case Backend::C: return driver::Target::C;
-    case Backend::Multicore: return driver::Target::Multicore;
-    default: return driver::Target::Gpu;
+    case Backend::C: return &target::c;
+    case Backend::Multicore: return &target::multicore;
+    case Backend::OpenCL: return &target::opencl;
+    case Backend::Cuda: return &target::cuda;
+    default: return nullptr;
   }
 }
 
@@ -97,18 +100,13 @@ driver::Compilation Module::compile() {
   std::rethrow_exception(failure_);
 }
 
-const codegen::Generated& Module::generate() {
+const api::Generated& Module::generate() {
   if (!generated_) {
-    const Backend backend = device_.backend();
-    const codegen::Options options{.product = codegen::Product::Embedded,
-                                   .threaded = backend == Backend::Multicore,
-                                   .device = backend == Backend::Cuda     ? codegen::Device::Cuda
-                                             : backend == Backend::OpenCL ? codegen::Device::OpenCL
-                                                                          : codegen::Device::None};
     run_on_large_stack([&] {
       const driver::Compilation compilation = compile();
       try {
-        generated_ = codegen::generate(compilation.program, *compilation.context, options);
+        generated_ =
+            driver::generate(compilation, {target_of(device_.backend())}, {api::Product::Embedded});
       } catch (...) {
         failure_ = std::current_exception();
         throw;
@@ -125,7 +123,7 @@ embed::Executor& Module::executor() {
       run_on_large_stack([&] { executor_ = embed::make_interpreter(compile()); });
     } else if (executor_ == nullptr) {
       executor_ = embed::load_native(device_, embed::compiler_identity() + recipe_.key,
-                                     [&]() -> const codegen::Generated& { return generate(); });
+                                     [&]() -> const api::Generated& { return generate(); });
     }
     is_ready_ = true;
   }

@@ -42,13 +42,13 @@ class raido::detail::Module {
 
  private:
   driver::Compilation compile();
-  const codegen::Generated& generate();
+  const api::Generated& generate();
 
   Device device_;
   embed::Recipe recipe_;
   std::mutex mutex_;
   std::exception_ptr failure_;  ///< Of `recipe_.compile`, which cannot be tried again.
-  std::optional<codegen::Generated> generated_;
+  std::optional<api::Generated> generated_;
   std::unique_ptr<embed::Executor> executor_;
   std::atomic<bool> is_ready_ = false;  ///< `executor_` is set, and may be read without the lock.
 };

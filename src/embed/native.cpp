@@ -141,11 +141,11 @@ class Native : public Executor {
 }  // namespace
 
 std::unique_ptr<Executor> load_native(const Device& device, const std::string& key,
-                                      const std::function<const codegen::Generated&()>& generate) {
+                                      const std::function<const api::Generated&()>& generate) {
   const driver::CCompiler compiler(driver::CCompiler::Output::SharedObject);
   const driver::CacheEntry entry(backend_name(device.backend()), "so", compiler.identity() + key);
   const std::string path = entry.fetch([&](const std::string& output) {
-    const codegen::Generated& generated = generate();
+    const api::Generated& generated = generate();
     write_file(output + ".c", generated.source);
     compiler.build(generated, output + ".c", output);
   });

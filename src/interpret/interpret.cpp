@@ -243,6 +243,16 @@ class Interpreter {
                                   size.integer() <= get(tuning.compared).integer() ? 1 : 0);
   }
 
+  Datum run(const ir::Interior& interior, const Statement& /*statement*/) {
+    const std::int64_t index = integer(interior.index);
+    const bool is_inside = integer(interior.begin) <= index && index < integer(interior.end);
+    return ir::Constant::of(Scalar::Bool, is_inside ? 1 : 0);
+  }
+
+  Datum run(const ir::Relayout& relayout, const Statement& /*statement*/) {
+    return get(relayout.array);
+  }
+
   Datum run(const ir::Trace& trace, const Statement& /*statement*/) {
     fmt::print("{}\n", text(trace.message, true));
     return {};
@@ -344,6 +354,8 @@ class Interpreter {
     return evaluate(integer(branch.condition) != 0 ? branch.then_body : branch.else_body);
   }
 
+  Data run(const ir::GpuBody& gpu, const Statement& /*statement*/) { return evaluate(gpu.body); }
+
   Data run(const ir::Loop& loop, const Statement& /*statement*/) {
     set(loop.parameters, get(loop.initial));
     if (loop.index == nullptr) {
@@ -403,6 +415,11 @@ class Interpreter {
     if (output->kind == OutputKind::Reduce) {
       std::transform(partial.results.begin(), partial.results.end(), partial.results.begin(),
                      fresh);
+    }
+    for (int position = 0; output->is_boxed && position < output->count; ++position) {
+      Array box = allocate(output.results[position]);
+      box.set_row(0, partial.results[position]);
+      partial.results[position] = box;
     }
     if (partial.pieces.empty()) {
       return std::move(partial.results);

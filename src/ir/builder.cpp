@@ -226,7 +226,10 @@ Operands Builder::soac(Soac soac) {
         case OutputKind::Collect:
         case OutputKind::Filter: type = type.array_of(size); break;
         case OutputKind::Concatenate: type.shape[0] = size; break;
-        case OutputKind::Reduce: type = output.combiner.neutral[position]->type; break;
+        case OutputKind::Reduce:
+          type = output.combiner.neutral[position]->type;
+          type = output.is_boxed ? type.array_of(i64(1)) : type;
+          break;
         case OutputKind::Accumulate: type = output.initial[position]->type; break;
       }
       results.push_back(context.variable(std::move(type)));

@@ -70,6 +70,11 @@ struct Children {
 
   void soac(auto& soac) {
     walker.use(soac.width);
+    for (auto* operand : soac.plan.operands()) {
+      if (*operand != nullptr) {
+        walker.use(*operand);
+      }
+    }
     for (auto& output : soac.outputs) {
       combiner(output.combiner);
       uses(output.initial);
@@ -96,6 +101,15 @@ struct Children {
       if (operation.compared != nullptr) {
         walker.use(operation.compared);
       }
+    } else if constexpr (kind == Kind::Interior) {
+      walker.use(operation.index);
+      walker.use(operation.begin);
+      walker.use(operation.end);
+    } else if constexpr (kind == Kind::Relayout) {
+      walker.use(operation.array);
+      walker.use(operation.condition);
+    } else if constexpr (kind == Kind::GpuBody) {
+      walker.body(operation.body);
     } else if constexpr (kind == Kind::ArrayLiteral) {
       uses(operation.rows);
     } else if constexpr (kind == Kind::Copy || kind == Kind::Reshape || kind == Kind::Rearrange) {

@@ -3,6 +3,7 @@
 // The operations of the core IR. Sizes, counts and indices are `i64`. No operation checks its
 // operands: an `Assert` does, and the statement that relies on it lists its certificate.
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,10 @@ namespace raido::ir {
 
 // clang-format off
 #define RAIDO_OPERATIONS(X) \
-  X(Primitive) X(Assert) X(Alias) X(Opaque) X(Trace) X(Tuning) \
+  X(Primitive) X(Assert) X(Alias) X(Opaque) X(Trace) X(Tuning) X(Interior) \
   X(ArrayLiteral) X(Scratch) X(Copy) X(Concat) X(Index) X(Slice) X(Reshape) X(Rearrange) \
-  X(Update) X(Accumulate) X(If) X(Loop) X(Call) X(Soac) X(Prefix) X(Differentiate)
+  X(Relayout) X(Update) X(Accumulate) X(If) X(GpuBody) X(Loop) X(Call) X(Soac) X(Prefix) \
+  X(Differentiate)
 // clang-format on
 
 enum class Kind : std::uint8_t {
@@ -119,13 +121,17 @@ struct Trace {
   bool operator==(const Trace&) const = default;
 };
 
-/// A size that is chosen when the program runs. Where there is no device, it is `otherwise`.
+/// A size that is chosen when the program is built or run. The interpreter gives `otherwise`.
 struct Tuning {
   static constexpr Kind kind = Kind::Tuning;
   enum class Source : std::uint8_t {
     Parameter,     ///< The tuning parameter `name` if the user has set it, else `otherwise`.
     SharedMemory,  ///< The most bytes that a block's arrays may take.
     Blocks,        ///< How many blocks it takes to fill the device.
+    BlockSize,     ///< The usual number of threads in a block.
+    Processors,    ///< How many multiprocessors the device has.
+    Lanes,         ///< How many iterations a processor's vector code runs together.
+    Threads,       ///< How many threads a processor may share a SOAC among at this point.
   };
 
   Name name;
@@ -134,6 +140,18 @@ struct Tuning {
   /// If there is one, the size is a threshold, and the result says whether this reaches it.
   Operand compared = nullptr;
   bool operator==(const Tuning&) const = default;
+};
+
+/// Whether `begin <= index < end`. Stands directly in the body of the `Soac` that binds `index`,
+/// at most once, and `begin` and `end` are bound outside it. The body is compiled once for each
+/// answer, so whatever the answer decides costs nothing.
+struct Interior {
+  static constexpr Kind kind = Kind::Interior;
+  Operand index;
+  Operand begin;
+  Operand end;
+  bool has_scalar_edges = false;  ///< The iterations outside the interior use no vector lanes.
+  bool operator==(const Interior&) const = default;
 };
 
 /// A fresh array of these rows.
@@ -205,6 +223,16 @@ struct Rearrange {
   bool operator==(const Rearrange&) const = default;
 };
 
+/// The same array. If `condition` holds, it is read from a copy in which the elements along
+/// `dimension` are neighbours in memory. It counts as a view, and is never consumed.
+struct Relayout {
+  static constexpr Kind kind = Kind::Relayout;
+  Operand array;
+  int dimension;
+  Operand condition;
+  bool operator==(const Relayout&) const = default;
+};
+
 /// Consumes `array` and gives it back with the subscripted part overwritten. `value` does not
 /// share memory with `array`, though the statement that made it may have read `array`.
 struct Update {
@@ -237,6 +265,15 @@ struct If {
   Body then_body;
   Body else_body;
   bool operator==(const If&) const = default;
+};
+
+/// Runs `body` once, in one thread of a GPU, while the host goes on. Every result is an array, so a
+/// scalar leaves in a *box*: an array of one element. The sizes of the arrays that its statements
+/// give are bound outside it.
+struct GpuBody {
+  static constexpr Kind kind = Kind::GpuBody;
+  Body body;
+  bool operator==(const GpuBody&) const = default;
 };
 
 /// Runs `body` for each `index` from 0 below `bound` (of any one integer type) or, where there is
@@ -285,6 +322,9 @@ struct Output {
   Operands parameters;
   Operands initial;
   int depth = 0;
+  /// For a `Reduce` of scalars on a GPU: each result stays on the device, as an array of one
+  /// element.
+  bool is_boxed = false;
 
   int value_count() const { return count + (kind == OutputKind::Filter ? 1 : 0); }
   int result_count() const {
@@ -303,6 +343,45 @@ enum class Schedule : std::uint8_t {
   Block,
 };
 
+/// How a SOAC's iterations are laid onto the machine. None changes what the SOAC means.
+enum class Strategy : std::uint8_t {
+  Plain,
+  /// A plain loop with so short a body that its own branch would limit it, so it is unrolled a
+  /// little.
+  Unrolled,
+  /// Neighbouring iterations run together, one in each vector lane. SOACs inside are plain loops.
+  Lanes,
+  /// The same, once it has been interchanged with the reduction inside it.
+  Columns,
+  /// It is the outermost level of a contraction, which is computed in tiles.
+  Tiles,
+  /// The same, with twice as many rows for each of a GPU's threads.
+  TallTiles,
+  /// A nest of kernels whose reads are transposed in shared memory.
+  Transposed,
+};
+
+/// What the last passes decide about a SOAC. An operand that does not apply is null.
+struct Plan {
+  Strategy strategy = Strategy::Plain;
+  /// Of a stream that threads share: whether a chunk folds its prefixes in vector lanes before it
+  /// scans them.
+  bool carries_in_lanes = false;
+  /// Of a SOAC that threads share, in cycles, as `f32`: the estimated cost of all its iterations,
+  /// and that of the largest SOAC in one iteration that threads could share instead.
+  Operand work = nullptr;
+  Operand inner_work = nullptr;
+  /// Of a nest of kernels: the threads in each block, and the iterations that each block folds.
+  Operand threads = nullptr;
+  Operand chunk = nullptr;
+  /// Of a nest of kernels: whether its long rows are written by columns, and then transposed.
+  Operand by_columns = nullptr;
+
+  auto operands() { return std::array{&work, &inner_work, &threads, &chunk, &by_columns}; }
+  auto operands() const { return std::array{&work, &inner_work, &threads, &chunk, &by_columns}; }
+  bool operator==(const Plan&) const = default;
+};
+
 /// The one array combinator. Runs `body` for each `index` from 0 below `width`, in any order; the
 /// `outputs` take the body's results in turn. It has no input arrays: the body indexes whatever
 /// it needs. So `iota`, `replicate`, `map`, `reduce`, `scan`, `filter`, `scatter`, `hist` and
@@ -314,6 +393,7 @@ struct Soac {
   Body body;
   std::vector<Output> outputs;
   Schedule schedule = Schedule::Undecided;
+  Plan plan;
   bool operator==(const Soac&) const = default;
 };
 

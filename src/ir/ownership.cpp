@@ -33,6 +33,7 @@ Operand viewed_array(const Statement& statement) {
     case Kind::Slice: return statement.as<Slice>()->array;
     case Kind::Reshape: return statement.as<Reshape>()->array;
     case Kind::Rearrange: return statement.as<Rearrange>()->array;
+    case Kind::Relayout: return statement.as<Relayout>()->array;
     default: return nullptr;
   }
 }
@@ -112,7 +113,9 @@ void Ownership::analyse_shallow(const Statement& statement) {
       append(consumed, output.initial);
     }
   } else if (const auto* branch = statement.as<If>()) {
-    analyse_branch(statement, *branch, consumed);
+    analyse_arms(statement, {&branch->then_body, &branch->else_body}, consumed);
+  } else if (const auto* gpu = statement.as<GpuBody>()) {
+    analyse_arms(statement, {&gpu->body}, consumed);
   } else if (const auto* loop = statement.as<Loop>()) {
     analyse_loop(statement, *loop, consumed);
   } else if (const auto* call = statement.as<Call>()) {
@@ -126,10 +129,12 @@ void Ownership::analyse_shallow(const Statement& statement) {
   }
 }
 
-void Ownership::analyse_branch(const Statement& statement, const If& branch, Operands& consumed) {
+/// For a statement that runs one of the `arms`, once.
+void Ownership::analyse_arms(const Statement& statement, std::initializer_list<const Body*> arms,
+                             Operands& consumed) {
   OperandSet inner;
   std::vector<Operands> inner_roots(statement.results.size());
-  for (const Body* body : {&branch.then_body, &branch.else_body}) {
+  for (const Body* body : arms) {
     for (const Statement* each : body->statements) {
       for (const Operand array : consumed_by(*each)) {
         merge(consumed, roots(array));

@@ -45,7 +45,8 @@ class Ownership {
   void mark_consumed(Operand array);
 
  private:
-  void analyse_branch(const Statement& statement, const If& branch, Operands& consumed);
+  void analyse_arms(const Statement& statement, std::initializer_list<const Body*> arms,
+                    Operands& consumed);
   void analyse_loop(const Statement& statement, const Loop& loop, Operands& consumed);
   void analyse_call(const Statement& statement, const Call& call, Operands& consumed);
   void inherit_roots(const Statement& statement, const std::vector<Operands>& inner_roots,

@@ -39,8 +39,11 @@ enum class Stage : std::uint8_t {
   Distributed,
   /// All that will run in parallel is marked so.
   Scheduled,
-  /// Every SOAC has a schedule. Code is generated from this.
-  Final,
+  /// Every SOAC has a schedule, and no pass adds or removes parallelism any more.
+  Settled,
+  /// SOACs have plans, and may stand in several versions. Only this stage has `Interior`,
+  /// `Relayout` and `GpuBody`. It is lowered to loops.
+  Planned,
 };
 
 struct Program {

@@ -16,6 +16,10 @@ struct Attributes {
     WarnChecks = 1 << 6,
     HostLoop = 1 << 7,  ///< Not from the source: a GPU back end made this loop of a SOAC.
     Rerun = 1 << 8,     ///< Not from the source: this loop runs a GPU's filter with more room.
+    /// Not from the source: both sides of this branch compute the same, in different ways.
+    Versions = 1 << 9,
+    /// Not from the source: in vector code, the lanes run this statement one after another.
+    InTurn = 1 << 10,
   };
 
   std::uint16_t flags = 0;

@@ -30,6 +30,11 @@ std::string describe(const Fault& fault) {
   return text;
 }
 
+/// Whether the statement runs its bodies at most once, so that they may consume what is outside.
+bool runs_once(const Statement& statement) {
+  return statement.is<If>() || statement.is<GpuBody>();
+}
+
 /// Checks scopes and consumption, in a program that is known to be well typed.
 class Verifier : Visitor {
  public:
@@ -95,10 +100,14 @@ class Verifier : Visitor {
 
   /// A root in common is only a suspicion, since arrays that change places have the same roots.
   bool may_consume(const Statement& statement, Operand array) {
-    if (const auto* branch = statement.as<If>()) {
-      const auto consumes = [&](const Statement* each) { return may_consume(*each, array); };
-      return std::ranges::any_of(branch->then_body.statements, consumes) ||
-             std::ranges::any_of(branch->else_body.statements, consumes);
+    if (runs_once(statement)) {
+      bool consumes = false;
+      for_each_body(statement, [&](const Body& arm) {
+        for (const Statement* each : arm.statements) {
+          consumes = consumes || may_consume(*each, array);
+        }
+      });
+      return consumes;
     }
     return std::ranges::any_of(ownership_.consumed_by(statement),
                                [&](Operand consumed) { return may_share(consumed, array); });
@@ -144,9 +153,9 @@ class Verifier : Visitor {
     for (; deaths_.size() > death_mark; deaths_.pop_back()) {
       const Operand root = deaths_.back();
       consumers_[root].pop_back();
-      require(
-          owner == nullptr || owner->is<If>() || !scope_.contains(root) || is_bound_by_owner(root),
-          "is consumed by a body that may run many times", root);
+      require(owner == nullptr || runs_once(*owner) || !scope_.contains(root) ||
+                  is_bound_by_owner(root),
+              "is consumed by a body that may run many times", root);
     }
   }
 
@@ -182,7 +191,7 @@ class Verifier : Visitor {
       }
     }
     // What a branch consumes is the union of what its two sides do, and only one of them runs.
-    if (!statement.is<If>()) {
+    if (!runs_once(statement)) {
       require_apart(consumed);
     }
     if (const auto* update = statement.as<Update>()) {

@@ -58,14 +58,32 @@ bool combines(const Combiner& combiner, OperandSpan values) {
   return same_kinds(combiner.neutral, values) && combines(combiner.lambda, values);
 }
 
-bool fits(const BoundOutput& output) {
+bool is_box(Operand array) {
+  return array->rank() == 1 && array->size()->is(1);
+}
+
+bool fits(const Plan& plan) {
+  const auto is_absent_or = [](Operand operand, Scalar type) {
+    return operand == nullptr || is_scalar(operand, type);
+  };
+  return is_absent_or(plan.work, Scalar::F32) && is_absent_or(plan.inner_work, Scalar::F32) &&
+         is_absent_or(plan.threads, Scalar::I64) && is_absent_or(plan.chunk, Scalar::I64) &&
+         is_absent_or(plan.by_columns, Scalar::Bool);
+}
+
+bool is_well_formed(const BoundOutput& output) {
+  if (output->is_boxed && output->kind != OutputKind::Reduce) {
+    return false;
+  }
   const OperandSpan values = output.values.last(output->count);
   const OperandSpan arrays = output.results.last(output->count);
   const Combiner& combiner = output->combiner;
   switch (output->kind) {
     case OutputKind::Collect:
       return output->count == 1 && are_rows_of(values, arrays, 1) && combiner.empty();
-    case OutputKind::Reduce: return same_kinds(values, arrays) && combines(combiner, values);
+    case OutputKind::Reduce:
+      return are_rows_of(values, arrays, output->is_boxed ? 1 : 0) && combines(combiner, values) &&
+             (!output->is_boxed || std::ranges::all_of(arrays, is_box));
     case OutputKind::Filter:
       return is_scalar(output.values[0], Scalar::Bool) && are_indices(output.results.first(1)) &&
              are_rows_of(values, arrays, 1) && combiner.empty();
@@ -116,6 +134,14 @@ struct GivesResult {
            (operation.compared != nullptr
                 ? is_scalar(operation.compared, Scalar::I64) && is_scalar(result, Scalar::Bool)
                 : is_scalar(result, Scalar::I64));
+  }
+  bool operator()(const Interior& operation) const {
+    return are_indices(Operands{operation.index, operation.begin, operation.end}) &&
+           is_scalar(result, Scalar::Bool);
+  }
+  bool operator()(const Relayout& operation) const {
+    return same_kind(operation.array, result) && operation.dimension < result->rank() &&
+           is_scalar(operation.condition, Scalar::Bool);
   }
   bool operator()(const ArrayLiteral& operation) const {
     return result->is_array() &&
@@ -173,6 +199,10 @@ struct GivesResults {
            same_kinds(operation.then_body.results, results) &&
            same_kinds(operation.else_body.results, results);
   }
+  bool operator()(const GpuBody& operation) const {
+    return same_kinds(operation.body.results, results) &&
+           std::ranges::all_of(results, &Value::is_array);
+  }
   bool operator()(const Loop& operation) const {
     if (!same_kinds(operation.parameters, results) || !same_kinds(operation.initial, results) ||
         !same_kinds(operation.body.results, results)) {
@@ -201,8 +231,8 @@ struct GivesResults {
       result_count += output.result_count();
     }
     return value_count == operation.body.results.size() && result_count == results.size() &&
-           are_indices(Operands{operation.width, operation.index}) &&
-           std::ranges::all_of(outputs_of(statement), fits);
+           are_indices(Operands{operation.width, operation.index}) && fits(operation.plan) &&
+           std::ranges::all_of(outputs_of(statement), is_well_formed);
   }
   bool operator()(const Prefix& operation) const {
     return same_kinds(operation.values, results) && combines(operation.combiner, results);
@@ -234,10 +264,24 @@ bool is_allowed(const Statement& statement, Stage stage) {
     return tuning->source == Tuning::Source::Parameter || stage >= Stage::Distributed;
   }
   if (const auto* soac = statement.as<Soac>()) {
-    return soac->schedule == Schedule::Undecided ? stage != Stage::Final
+    if (soac->plan != Plan() || std::ranges::any_of(soac->outputs, &Output::is_boxed)) {
+      return soac->schedule != Schedule::Undecided && stage == Stage::Planned;
+    }
+    return soac->schedule == Schedule::Undecided ? stage < Stage::Settled
                                                  : stage >= Stage::Distributed;
   }
+  if (statement.is<Interior>() || statement.is<Relayout>() || statement.is<GpuBody>()) {
+    return stage == Stage::Planned;
+  }
   return !statement.is<Differentiate>() || stage == Stage::Lowered;
+}
+
+/// The index of the SOAC in whose body the statement must stand, or null if it may stand anywhere.
+Operand index_named_by(const Statement& statement) {
+  if (const auto* prefix = statement.as<Prefix>()) {
+    return prefix->index;
+  }
+  return statement.is<Interior>() ? statement.as<Interior>()->index : nullptr;
 }
 
 class TypeChecker {
@@ -290,8 +334,8 @@ class TypeChecker {
       return fmt::format("is not allowed at the stage `{}`",
                          words::word_for(stage_, words::stages));
     }
-    const auto* prefix = statement.as<Prefix>();
-    if (prefix != nullptr && (stream == nullptr || stream->index != prefix->index)) {
+    const Operand index = index_named_by(statement);
+    if (index != nullptr && (stream == nullptr || stream->index != index)) {
       return "is not directly in the body of the SOAC that binds its index";
     }
     return "";

@@ -61,7 +61,11 @@ class KeyWriter : ir::Visitor {
   void details(const auto& /*operation*/) {}
   void details(const ir::Primitive& primitive) { write(primitive.op); }
   void details(const ir::Call& call) { write(call.function); }
-  void details(const ir::Tuning& tuning) { write(tuning.name); }
+  void details(const ir::Tuning& tuning) {
+    write(tuning.name);
+    write(tuning.source);
+  }
+  void details(const ir::Relayout& relayout) { write(relayout.dimension); }
   void details(const ir::Copy& copy) { write(copy.manifest); }
   void details(const ir::Differentiate& operation) { write(operation.mode); }
   void details(const ir::Slice& slice) { details(slice.subscripts); }

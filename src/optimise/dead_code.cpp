@@ -97,12 +97,17 @@ class Liveness : ir::Visitor {
     if (const auto* branch = statement.as<ir::If>()) {
       use(Operands{branch->condition, branch->then_body.results[position],
                    branch->else_body.results[position]});
+    } else if (const auto* gpu = statement.as<ir::GpuBody>()) {
+      use(gpu->body.results[position]);
     } else if (const auto* loop = statement.as<ir::Loop>()) {
       use(Operands{loop->parameters[position], loop->initial[position],
                    loop->body.results[position],
                    loop->index != nullptr ? loop->bound : loop->condition.results[0]});
     } else if (const auto* soac = statement.as<ir::Soac>()) {
       use(soac->width);
+      for (const Operand* operand : soac->plan.operands()) {
+        use(*operand != nullptr ? *operand : soac->width);
+      }
       for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
         follow_output(output, ir::position_of(variable, output.results));
       }
@@ -181,6 +186,11 @@ class Sweeper {
       keep(branch.else_body.results);
       return workspace_.context.statement(std::move(branch), results, statement);
     }
+    if (statement.is<ir::GpuBody>()) {
+      ir::GpuBody gpu = *statement.as<ir::GpuBody>();
+      keep(gpu.body.results);
+      return workspace_.context.statement(std::move(gpu), results, statement);
+    }
     if (statement.is<ir::Loop>()) {
       ir::Loop loop = *statement.as<ir::Loop>();
       keep(loop.parameters);
@@ -189,7 +199,7 @@ class Sweeper {
       return workspace_.context.statement(std::move(loop), results, statement);
     }
     const ir::Soac& old = *statement.as<ir::Soac>();
-    ir::Soac soac{old.width, old.index, {old.body.statements}, {}, old.schedule};
+    ir::Soac soac{old.width, old.index, {old.body.statements}, {}, old.schedule, old.plan};
     for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
       if (!liveness_.is_live(output.results[0])) {
         continue;

@@ -233,7 +233,7 @@ class Merger {
           merge(nodes, earlier, at)) {
         const Remark remark{
             place, feeds ? "fused into what reads it" : "fused with another pass over its input"};
-        workspace_.fusions.push_back(remark);
+        workspace_.remarks.push_back(remark);
         workspace_.count(feeds ? "fuse-vertically" : "fuse-horizontally");
         return true;
       }

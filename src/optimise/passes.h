@@ -9,18 +9,21 @@
 
 #include "ir/program.h"
 #include "support/remark.h"
+#include "target/target.h"
 
 namespace raido::optimise {
 
 /// What a pass works with, besides the program.
 struct Workspace {
   ir::Context& context;
-  bool has_cache = false;  ///< The target is a processor, which gains from working in strips.
+  const target::Target* target = nullptr;  ///< Null for the interpreter.
   /// How often each named rule has fired.
   std::map<std::string_view, int> fired;
   int total_fired = 0;
-  std::vector<Remark> fusions;  ///< What was fused, for `--explain`.
+  std::vector<Remark> remarks;  ///< What the passes did, for `--explain`.
 
+  /// Whether the program will run on a processor, which gains from working in strips.
+  bool has_cache() const { return target == nullptr || !target->gpu; }
   void count(std::string_view rule) {
     ++fired[rule];
     ++total_fired;
@@ -33,6 +36,9 @@ ir::Program inline_calls(const ir::Program& program, Workspace& workspace);
 
 /// Which of the simplifier's rules apply. Each book includes those before it.
 enum class RuleBook : std::uint8_t {
+  /// For a program with plans: folds scalars, sizes, layout changes and reads of boxes, and leaves
+  /// every array where the plans put it.
+  Planned,
   /// Keeps every loop and SOAC, so that later passes can still recognise their shapes.
   Early,
   /// For distributed kernels: also unrolls sequential SOACs of width 1, and decides thresholds on

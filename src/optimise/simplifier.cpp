@@ -22,7 +22,7 @@ namespace {
 bool is_reusable(const Statement& statement) {
   return statement.is<ir::Primitive>() || statement.is<ir::Index>() || statement.is<ir::Assert>() ||
          statement.is<ir::Slice>() || statement.is<ir::Rearrange>() ||
-         statement.is<ir::Reshape>() || statement.is<ir::Tuning>();
+         statement.is<ir::Reshape>() || statement.is<ir::Relayout>() || statement.is<ir::Tuning>();
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ void Simplifier::inherit_certificates(Operand operand) {
 
 void Simplifier::note_fusion(const Statement& map) {
   const Remark remark{map.location, "fused into what reads it"};
-  workspace_.fusions.push_back(remark);
+  workspace_.remarks.push_back(remark);
 }
 
 bool Simplifier::is_read_repeatedly(Operand array) const {
@@ -231,7 +231,9 @@ ir::Program simplify(const ir::Program& program, Workspace& workspace, RuleBook 
   for (int round = 0; round < most_rounds; ++round) {
     const int before = workspace.total_fired;
     current = remove_dead_code(apply_rules(current, workspace, book), workspace);
-    current = remove_copies(current, workspace);
+    if (book != RuleBook::Planned) {
+      current = remove_copies(current, workspace);
+    }
     if (workspace.total_fired == before) {
       break;
     }

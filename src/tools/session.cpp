@@ -198,8 +198,7 @@ std::string Session::value_of(const std::string& expression) const {
   }
   check::Context context(*program.arena);
   program.entry_points = {check::make_entry_point(context, function)};
-  const driver::Compilation compiled =
-      driver::compile(program, {.target = driver::Target::Interpreter});
+  const driver::Compilation compiled = driver::compile(program, {});
   const ir::EntryPoint& entry = compiled.program.entry_points.front();
   return show(entry.result.type, interpret::run(compiled.program, entry, {}));
 }

@@ -24,9 +24,9 @@ const Names kinds = {RAIDO_OPERATIONS(RAIDO_NAME)};
 const Names soac_names = {"Map",    "Stream", "Parallel",    "Sequential", "Block", "Collect",
                           "Reduce", "Filter", "Concatenate", "Scatter",    "Hist"};
 
-/// What the back ends count while they write code.
-const Names cpu_names = {"Threaded", "Vectorised",   "Scalar", "Interior",
-                         "Staged",   "Interchanged", "Tiled",  "Check"};
+/// What the back ends count as they plan and lower the program.
+const Names cpu_names = {"Threaded",     "Vectorised", "Scalar", "Interior", "Staged",
+                         "Interchanged", "Tiled",      "Check",  "Refused"};
 const Names gpu_names = {"SegMap",    "SegRed", "SegScan",  "Tiled",          "Transposed",
                          "Coalesced", "Packed", "LookBack", "BlockHistogram", "GpuBody"};
 

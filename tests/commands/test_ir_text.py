@@ -154,12 +154,15 @@ class BadText(CommandTest):
                 )
 
     def test_each_stage_allows_its_own_operations(self) -> None:
-        stages = ["lowered", "differentiated", "distributed", "scheduled", "final"]
+        stages = ["lowered", "differentiated", "distributed", "scheduled", "settled", "planned"]
         for line, allowed in [
             (r"let y: f32, d: f32 = jvp(x) seeds (x) \(t: f32) { in t }", stages[:1]),
             ("let y: [n]f32 = soac i < n { in x } -> collect", stages[:4]),
             ("let y: [n]f32 = parallel i < n { in x } -> collect", stages[2:]),
             ('let y: i64 = tuning blocks "" otherwise 1', stages[2:]),
+            ("let y: [n]f32 = parallel i < n lanes { in x } -> collect", stages[5:]),
+            ("let y: [n]f32 = relayout(xs, 0, c)", stages[5:]),
+            ("let y: [1]f32 = gpu { let box: [1]f32 = [x] in box }", stages[5:]),
         ]:
             for stage in stages:
                 with self.subTest(line=line, stage=stage):

@@ -262,6 +262,33 @@ class Printer {
     }
   }
 
+  void show(const Interior& interior) {
+    write("interior({}, {}, {}){}", names_(interior.index), names_(interior.begin),
+          names_(interior.end), interior.has_scalar_edges ? " scalar_edges" : "");
+  }
+
+  void show(const Relayout& relayout) {
+    write("relayout({}, {}, {})", names_(relayout.array), relayout.dimension,
+          names_(relayout.condition));
+  }
+
+  void show(const GpuBody& gpu) {
+    write("gpu ");
+    show(gpu.body);
+  }
+
+  void show(const Plan& plan) {
+    if (plan.strategy != Strategy::Plain) {
+      write("{} ", word_for(plan.strategy, words::strategies));
+    }
+    write(plan.carries_in_lanes ? "carries_in_lanes " : "");
+    for (std::size_t position = 0; position < words::plan_operands.size(); ++position) {
+      if (const Operand operand = *plan.operands()[position]) {
+        write("{} {} ", words::plan_operands[position], names_(operand));
+      }
+    }
+  }
+
   void show(const Copy& copy) {
     write("{}({})", copy.manifest ? "manifest" : "copy", names_(copy.array));
   }
@@ -307,6 +334,7 @@ class Printer {
   void show(const Soac& soac) {
     write("{} {} < {} ", word_for(soac.schedule, words::schedules), names_(soac.index),
           names_(soac.width));
+    show(soac.plan);
     Operands accumulators;
     Operands initial;
     for (const Output& output : soac.outputs) {
@@ -322,6 +350,7 @@ class Printer {
       write("{}{}{}", word_for(output.kind, words::outputs),
             output.count == 1 ? "" : fmt::format(" {}", output.count),
             output.depth == 0 ? "" : fmt::format(" depth {}", output.depth));
+      write(output.is_boxed ? " boxed" : "");
       show(output.combiner);
     }
   }

@@ -111,6 +111,9 @@ const Statement* CodeReader::read_operation(Head head) {
   if (tokens_.accept("if")) {
     return finish(read_if(), head);
   }
+  if (tokens_.accept("gpu")) {
+    return finish(GpuBody{read_body()}, head);
+  }
   if (tokens_.accept("loop")) {
     return finish(read_loop(), head);
   }
@@ -148,6 +151,12 @@ const Statement* CodeReader::read_application(Head head) {
   }
   if (tokens_.accept("rearrange")) {
     return finish(read_rearrange(), head);
+  }
+  if (tokens_.accept("relayout")) {
+    return finish(read_relayout(), head);
+  }
+  if (tokens_.accept("interior")) {
+    return finish(read_interior(), head);
   }
   if (tokens_.accept("prefix")) {
     return finish(read_prefix(), head);
@@ -258,6 +267,35 @@ Tuning CodeReader::read_tuning() {
   return tuning;
 }
 
+Interior CodeReader::read_interior() {
+  const Span start = tokens_.peek().span;
+  const Operands operands = scope_.read_tuple();
+  if (operands.size() != 3) {
+    fail_at(start, "`interior` takes an index, a beginning and an end");
+  }
+  return {operands[0], operands[1], operands[2], tokens_.accept("scalar_edges")};
+}
+
+Relayout CodeReader::read_relayout() {
+  tokens_.expect("(");
+  Relayout relayout{scope_.read_operand()};
+  tokens_.expect(",");
+  relayout.dimension = tokens_.expect_count();
+  tokens_.expect(",");
+  relayout.condition = scope_.read_operand();
+  tokens_.expect(")");
+  return relayout;
+}
+
+Plan CodeReader::read_plan() {
+  Plan plan{static_cast<Strategy>(tokens_.accept_one_of(words::strategies).value_or(0))};
+  plan.carries_in_lanes = tokens_.accept("carries_in_lanes");
+  while (const std::optional<int> position = tokens_.accept_one_of(words::plan_operands)) {
+    *plan.operands().at(*position) = scope_.read_operand();
+  }
+  return plan;
+}
+
 Rearrange CodeReader::read_rearrange() {
   tokens_.expect("(");
   Rearrange view{scope_.read_operand()};
@@ -318,7 +356,7 @@ Loop CodeReader::read_loop() {
 Soac CodeReader::read_soac(Schedule schedule) {
   const Token& index = tokens_.expect(Token::Kind::Name, "a name for the index");
   tokens_.expect("<");
-  Soac soac{.width = scope_.read_operand(), .schedule = schedule};
+  Soac soac{.width = scope_.read_operand(), .schedule = schedule, .plan = read_plan()};
   Operands accumulators;
   Operands initial;
   if (tokens_.accept("with")) {
@@ -346,6 +384,7 @@ Output CodeReader::read_output() {
   Output output{static_cast<OutputKind>(tokens_.expect_one_of(words::outputs))};
   output.count = tokens_.at(Token::Kind::Constant) ? tokens_.expect_count() : 1;
   output.depth = tokens_.accept("depth") ? tokens_.expect_count() : 0;
+  output.is_boxed = tokens_.accept("boxed");
   output.combiner = read_combiner();
   return output;
 }

@@ -47,6 +47,9 @@ class CodeReader {
 
   Assert read_assert();
   Tuning read_tuning();
+  Interior read_interior();
+  Relayout read_relayout();
+  Plan read_plan();
   Rearrange read_rearrange();
   Update read_update();
   Accumulate read_accumulate();

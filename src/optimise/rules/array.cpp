@@ -189,15 +189,26 @@ Replacement accumulate_in_range(Simplifier& simplifier, const Statement& stateme
                          simplifier.context.variables_like(statement.results));
 }
 
+/// relayout(xs, d, false)  =>  xs
+Operand skip_relayout(Simplifier& /*simplifier*/, const Statement& /*statement*/,
+                      const ir::Relayout& operation) {
+  return operation.condition->is(0) ? operation.array : nullptr;
+}
+
 }  // namespace
 
 std::vector<Rule> array_rules() {
-  return {
-      rule<merge_slices>("merge-slices"),         rule<merge_rearranges>("merge-rearranges"),
-      rule<merge_reshapes>("merge-reshapes"),     rule<merge_concats>("merge-concats"),
-      rule<copy_source>("copy-source"),           rule<single_row>("single-row"),
-      rule<update_literal>("update-literal"),     rule<shorten_update>("shorten-update"),
-      rule<split_accumulate>("split-accumulate"), rule<accumulate_in_range>("accumulate-in-range")};
+  return {rule<skip_relayout>("skip-relayout", RuleBook::Planned),
+          rule<merge_slices>("merge-slices"),
+          rule<merge_rearranges>("merge-rearranges"),
+          rule<merge_reshapes>("merge-reshapes"),
+          rule<merge_concats>("merge-concats"),
+          rule<copy_source>("copy-source"),
+          rule<single_row>("single-row"),
+          rule<update_literal>("update-literal"),
+          rule<shorten_update>("shorten-update"),
+          rule<split_accumulate>("split-accumulate"),
+          rule<accumulate_in_range>("accumulate-in-range")};
 }
 
 }  // namespace raido::optimise

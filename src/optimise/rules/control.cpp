@@ -240,7 +240,7 @@ Replacement scalarise_state(Simplifier& simplifier, const Statement& /*statement
 }  // namespace
 
 std::vector<Rule> control_rules() {
-  return {rule<decide_branch>("decide-branch"),
+  return {rule<decide_branch>("decide-branch", RuleBook::Planned),
           rule<branch_to_select>("branch-to-select"),
           rule<hoist_branch_results>("hoist-branch-results"),
           rule<remove_invariant_state>("remove-invariant-state"),

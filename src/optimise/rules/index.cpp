@@ -258,11 +258,16 @@ Operand index_map(Simplifier& simplifier, const Statement& statement, const Inde
 }  // namespace
 
 std::vector<Rule> index_rules() {
-  return {rule<index_alias>("index-alias"),     rule<index_row>("index-row"),
-          rule<index_slice>("index-slice"),     rule<index_rearrange>("index-rearrange"),
-          rule<index_reshape>("index-reshape"), rule<index_copy>("index-copy"),
-          rule<index_literal>("index-literal"), rule<index_concat>("index-concat"),
-          rule<index_update>("index-update"),   rule<index_map>("index-map")};
+  return {rule<index_alias>("index-alias"),
+          rule<index_row>("index-row"),
+          rule<index_slice>("index-slice"),
+          rule<index_rearrange>("index-rearrange"),
+          rule<index_reshape>("index-reshape"),
+          rule<index_copy>("index-copy"),
+          rule<index_literal>("index-literal", RuleBook::Planned),
+          rule<index_concat>("index-concat"),
+          rule<index_update>("index-update"),
+          rule<index_map>("index-map")};
 }
 
 }  // namespace raido::optimise

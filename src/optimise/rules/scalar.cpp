@@ -305,18 +305,22 @@ Operand remove_alias(Simplifier& simplifier, const Statement& statement,
 }  // namespace
 
 std::vector<Rule> scalar_rules() {
-  return {rule<normalise>("normalise"),
-          rule<collect_terms>("collect-terms"),
-          rule<decide_condition>("decide-condition"),
-          rule<negate>("negate"),
-          rule<resolve_select>("resolve-select"),
-          rule<compare_select>("compare-select"),
-          rule<resolve_extreme>("resolve-extreme"),
-          rule<cheapen_division>("cheapen-division"),
-          rule<cheapen_power>("cheapen-power"),
-          rule<convert_once>("convert-once"),
-          rule<remove_check>("remove-check"),
-          rule<remove_alias>("remove-alias")};
+  std::vector<Rule> rules = {rule<normalise>("normalise"),
+                             rule<collect_terms>("collect-terms"),
+                             rule<decide_condition>("decide-condition"),
+                             rule<negate>("negate"),
+                             rule<resolve_select>("resolve-select"),
+                             rule<compare_select>("compare-select"),
+                             rule<resolve_extreme>("resolve-extreme"),
+                             rule<cheapen_division>("cheapen-division"),
+                             rule<cheapen_power>("cheapen-power"),
+                             rule<convert_once>("convert-once"),
+                             rule<remove_check>("remove-check"),
+                             rule<remove_alias>("remove-alias")};
+  for (Rule& each : rules) {
+    each.book = RuleBook::Planned;
+  }
+  return rules;
 }
 
 }  // namespace raido::optimise

@@ -4,25 +4,12 @@
 
 #include <algorithm>
 
+#include "schedule/planning.h"
+
 namespace raido::schedule::gpu {
 namespace {
 
 using ir::Op;
-
-/// Emits the product of the factors, capped at 2^30 so that it cannot overflow. No block could hold
-/// that many of anything.
-Operand clamped_product(ir::Builder& builder, OperandSpan factors) {
-  const auto clamp = [&](Operand value) {
-    constexpr std::int64_t far_too_many = 1 << 30;
-    return builder.op(Op::Min,
-                      {builder.op(Op::Max, {value, builder.i64(0)}), builder.i64(far_too_many)});
-  };
-  Operand product = builder.i64(1);
-  for (const Operand factor : factors) {
-    product = clamp(builder.times(product, clamp(factor)));
-  }
-  return product;
-}
 
 /// Checks that a block can run a row's body, and gathers the arrays and SOACs that it meets.
 /// `varying` has the variables that are bound inside the nest, on which no size may depend.
@@ -128,7 +115,7 @@ class BlockMarker : public ir::Rewriter {
 Operand BlockPlan::widest(ir::Builder& builder) const {
   Operand most = builder.i64(0);
   for (const Operands& widths : spaces) {
-    most = builder.op(Op::Max, {most, clamped_product(builder, widths)});
+    most = builder.op(Op::Max, {most, capped_product(builder, widths)});
   }
   return most;
 }
@@ -137,7 +124,7 @@ Operand BlockPlan::bytes(ir::Builder& builder) const {
   constexpr std::int64_t alignment = 8;
   Operand total = builder.i64(alignment * std::ssize(arrays));
   for (const ir::Type& type : arrays) {
-    total = builder.plus(total, builder.times(clamped_product(builder, type.shape),
+    total = builder.plus(total, builder.times(capped_product(builder, type.shape),
                                               builder.i64(size_in_bytes(type.element))));
   }
   return total;

@@ -20,9 +20,6 @@ using ir::Attributes;
 
 // About as many threads as it takes to keep a large GPU busy.
 constexpr std::int64_t default_threshold = 32768;
-constexpr std::int64_t warp_size = 32;
-// The side of a tile's square of threads: RD_TILE_THREADS in the run-time system.
-constexpr std::int64_t least_tile_side = 16;  // RD_TILE_THREADS
 
 /// Finds code that only the host can run: it recurses or traces, or calls a function that does.
 class HostOnly {
@@ -75,8 +72,9 @@ struct Thresholds {
 
 class Distributor : public ir::Rewriter {
  public:
-  Distributor(ir::Builder& builder, const HostOnly& host_only, Thresholds& thresholds)
-      : Rewriter(builder), host_only_(host_only), thresholds_(thresholds) {}
+  Distributor(ir::Builder& builder, const target::Gpu& gpu, const HostOnly& host_only,
+              Thresholds& thresholds)
+      : Rewriter(builder), gpu_(gpu), host_only_(host_only), thresholds_(thresholds) {}
   using Rewriter::rewrite;
 
   void rewrite(const Statement& statement) override {
@@ -101,7 +99,7 @@ class Distributor : public ir::Rewriter {
       builder.provenance.attributes.flags = flags;
       return build();
     });
-    return Distributor(builder, host_only_, thresholds_).inline_body(body);
+    return Distributor(builder, gpu_, host_only_, thresholds_).inline_body(body);
   }
 
   /// Emits the code for a SOAC that the host would start, and gives its results.
@@ -192,18 +190,18 @@ class Distributor : public ir::Rewriter {
       return enough;
     }
     const ir::Soac& inner = *nest[levels]->as<ir::Soac>();
-    const Operand is_short = builder.at_most(inner.width, builder.i64(warp_size));
+    const Operand is_short = builder.at_most(inner.width, builder.i64(gpu_.warp));
     const ir::Soac& columns = *nest[levels - 1]->as<ir::Soac>();
     if (!reads_along_rows(columns, inner)) {
       return builder.either(enough, is_short);
     }
     // Tiles are loaded along the rows, so they suit rows of any length.
-    const ir::Soac* rows = levels > 1 ? nest[levels - 2]->as<ir::Soac>() : nullptr;
-    if (rows == nullptr || !plan_tiles(*rows, columns)) {
+    if (levels == 1 || !find_tileable(*nest[levels - 2])) {
       return is_short;
     }
+    const ir::Soac* rows = nest[levels - 2]->as<ir::Soac>();
     const Operand fills_tiles = builder.at_most(
-        builder.i64(least_tile_side), builder.op(ir::Op::Min, {rows->width, columns.width}));
+        builder.i64(gpu_.tile_threads), builder.op(ir::Op::Min, {rows->width, columns.width}));
     return builder.either(builder.both(enough, fills_tiles), is_short);
   }
 
@@ -216,8 +214,9 @@ class Distributor : public ir::Rewriter {
     const ir::Under under(builder, ir::Provenance{.location = nest[0]->location});
     const Operand rows = count_rows(nest);
     const Operand widest = plan.widest(builder);
-    const Operand usual = builder.select(builder.at_most(usual_threshold(), rows),
-                                         builder.i64(4 * warp_size), builder.i64(warp_size));
+    const Operand usual =
+        builder.select(builder.at_most(usual_threshold(), rows),
+                       builder.i64(std::int64_t{4} * gpu_.warp), builder.i64(gpu_.warp));
     const Operand fills_device = builder.either(
         builder.at_most(widest, builder.i64(long_row)),
         builder.at_most(size("blocks", 0, Blocks), builder.times(rows, builder.i64(8))));
@@ -227,6 +226,7 @@ class Distributor : public ir::Rewriter {
                         reaches_threshold("intra", usual, widest));
   }
 
+  const target::Gpu& gpu_;
   const HostOnly& host_only_;
   Thresholds& thresholds_;
   bool copying_ = false;  ///< Inside a SOAC, whose body is only copied for now.
@@ -234,11 +234,11 @@ class Distributor : public ir::Rewriter {
 
 }  // namespace
 
-ir::Program distribute(const ir::Program& program, ir::Context& context) {
-  ir::Builder builder(context);
+ir::Program distribute(const ir::Program& program, optimise::Workspace& workspace) {
+  ir::Builder builder(workspace.context);
   const HostOnly host_only(program);
   Thresholds thresholds;
-  return Distributor(builder, host_only, thresholds).rewrite(program);
+  return Distributor(builder, *workspace.target->gpu, host_only, thresholds).rewrite(program);
 }
 
 }  // namespace raido::schedule::gpu

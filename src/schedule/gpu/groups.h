@@ -19,8 +19,6 @@ bool is_parallel(const Statement& statement, const ir::OperandSet& varying);
 /// Repeatable statements are in no group: each group that needs one computes it again.
 class Groups {
  public:
-  using Statements = std::vector<const Statement*>;
-
   /// With `takes_irregular`, an inner SOAC of varying width counts as parallel too.
   Groups(const ir::Soac& soac, bool takes_irregular);
 

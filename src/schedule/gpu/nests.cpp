@@ -150,6 +150,24 @@ std::vector<const Statement*> nest_of(const Statement& soac) {
   }
 }
 
+std::vector<const Statement*> levels_of(const Statement& top) {
+  std::vector<const Statement*> levels = {&top};
+  for (;;) {
+    const ir::Soac& outer = *levels.back()->as<ir::Soac>();
+    const auto* inner =
+        outer.body.statements.empty() ? nullptr : outer.body.statements.back()->as<ir::Soac>();
+    if (inner == nullptr || inner->schedule != outer.schedule) {
+      return levels;
+    }
+    levels.push_back(outer.body.statements.back());
+  }
+}
+
+bool is_nest(const Statement& statement) {
+  const auto* soac = statement.as<ir::Soac>();
+  return soac != nullptr && soac->schedule != ir::Schedule::Sequential;
+}
+
 std::size_t shared_levels(const std::vector<const Statement*>& nest) {
   return std::max<std::size_t>(std::ranges::find_if_not(nest, only_maps) - nest.begin(), 1);
 }

@@ -2,14 +2,9 @@
 
 // Recognises *nests*: SOACs inside one another, in a shape that a single kernel can run.
 
-#include "ir/traverse.h"
+#include "schedule/flow.h"
 
 namespace raido::schedule::gpu {
-
-using ir::Operand;
-using ir::Operands;
-using ir::OperandSpan;
-using ir::Statement;
 
 /// Whether the statement is so cheap that each thread that needs it may compute it again.
 bool is_repeatable(const Statement& statement);
@@ -38,6 +33,13 @@ ir::OperandSet variables_of(const ir::Soac& soac);
 /// level but the last is repeatable statements followed by the next level, whose results it passes
 /// on. No width depends on a variable that the nest binds.
 std::vector<const Statement*> nest_of(const Statement& soac);
+
+/// Once SOACs are scheduled: this one and those that end its body, at any depth, with the same
+/// schedule. They are the levels of one kernel.
+std::vector<const Statement*> levels_of(const Statement& top);
+
+/// Whether the statement, if it stands on the host, starts a kernel with many threads.
+bool is_nest(const Statement& statement);
 
 /// How many outer levels of the nest can be given one thread for each of their combined iterations:
 /// all those before the first that reduces or scans, and at least one.

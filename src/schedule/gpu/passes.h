@@ -1,8 +1,9 @@
 #pragma once
 
-// The two passes that decide how a program runs on a GPU. They run in this order, after fusion.
+// The passes that decide how a program runs on a GPU, in the order in which they run. The first two
+// follow fusion, and the others follow unstreaming.
 
-#include "ir/program.h"
+#include "schedule/planning.h"
 
 namespace raido::schedule::gpu {
 
@@ -16,7 +17,7 @@ namespace raido::schedule::gpu {
 /// original too, with a row for each thread and a row for each block, behind tunable thresholds.
 /// Turns filters and concatenations into scans that scatter. A SOAC that recurses or
 /// traces becomes a loop on the host.
-ir::Program distribute(const ir::Program& program, ir::Context& context);
+ir::Program distribute(const ir::Program& program, Workspace& workspace);
 
 /// Marks each level of each kernel's nest as `Parallel`. Inside a thread, turns into loops the
 /// SOACs whose state is not scalar, and marks the others `Sequential`.
@@ -25,5 +26,35 @@ ir::Program distribute(const ir::Program& program, ir::Context& context);
 ///
 /// The program must have been through `distribute`.
 ir::Program schedule(const ir::Program& program, ir::Context& context);
+
+/// Gives each nest a plan: the sizes of its blocks, as arithmetic on the device's own sizes, and a
+/// version in tiles if it is a contraction or reads its arrays transposed.
+///
+///     map (\i -> map (\j -> a[j, i]))   =>   if <both widths fill a tile>
+///                                            then transposed map ... else map ...
+ir::Program plan_kernels(const ir::Program& program, Workspace& workspace);
+
+/// Where each thread of a nest walks along a row of its own, has the rows stored by columns, so
+/// that neighbouring threads touch neighbouring memory.
+///
+///     map (\i -> sum xs[i])   =>   let ys = relayout(xs, 0, <the rows are long>)
+///                                  in map (\i -> sum ys[i])
+ir::Program change_layouts(const ir::Program& program, Workspace& workspace);
+
+/// Moves work from the host into GPU bodies, so that the host need not wait for the device: loops
+/// over arrays that one thread must run, and scalars that only kernels have a use for. Such a
+/// scalar lives in a box, even while a loop on the host carries it.
+///
+///     let s = sum xs          let s = boxed sum xs
+///     let t = s + 1      =>   let t = gpu { [s[0] + 1] }
+///     in map (* t) xs         in map (\x -> x * t[0]) xs
+ir::Program keep_on_device(const ir::Program& program, Workspace& workspace);
+
+/// Moves sizes, layout changes and GPU bodies that are the same in each iteration out of the host's
+/// loops, even from inside the branches that choose among versions.
+ir::Program hoist_from_host_loops(const ir::Program& program, Workspace& workspace);
+
+/// Merges GPU bodies that have only cheap work of the host's between them, to save launches.
+ir::Program merge_gpu_bodies(const ir::Program& program, Workspace& workspace);
 
 }  // namespace raido::schedule::gpu

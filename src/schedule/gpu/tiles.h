@@ -1,32 +1,26 @@
 #pragma once
 
-// Recognises nests like a matrix product, which a kernel can compute in tiles.
+// Recognises the nests that a kernel computes in tiles of shared memory.
 
-#include <array>
-#include <optional>
-
-#include "schedule/gpu/nests.h"
+#include "schedule/contraction.h"
 
 namespace raido::schedule::gpu {
 
-/// How to split the body of a reduction inside two maps, such as a matrix product's, so that a tile
-/// of results shares the work that depends on only its row or only its column.
-struct TilePlan {
-  /// The inputs of the core that depend on the row alone, or on the column alone. Those that the
-  /// reduction's body computes from neither count as the row's.
-  struct Side {
-    Operands values;
-    Operands certificates;
-  };
+/// The contraction whose outer level is `rows`, if a kernel can tile it. The caller must check that
+/// the reduction's width is the same throughout the nest.
+std::optional<Contraction> find_tileable(const Statement& rows);
 
-  const Statement* reduction = nullptr;
-  ir::Body core;              ///< The statements that depend on both the row and the column.
-  std::array<Side, 2> sides;  ///< The rows' and the columns'.
+/// The same for the last two of a kernel's levels, with that check.
+std::optional<Contraction> find_tileable(const Statements& levels);
+
+/// Reads of a nest of maps that run along memory with an outer level, not the last:
+///
+///     tabulate_2d n m (\i j -> a[j, i] + b[i, j])
+struct TransposedReads {
+  Statements reads;
+  std::size_t across = 0;  ///< The level that runs along their memory.
 };
 
-/// Gives a plan if `columns` is a map that holds a reduction which can be tiled. `columns` must end
-/// the body of `rows`, and the caller must check that the reduction's width is the same throughout
-/// the nest.
-std::optional<TilePlan> plan_tiles(const ir::Soac& rows, const ir::Soac& columns);
+TransposedReads find_transposed_reads(const Statements& levels, const Flow& flow);
 
 }  // namespace raido::schedule::gpu

@@ -1,0 +1,117 @@
+#include "api/product.h"
+
+#include <fmt/format.h>
+
+#include "api/library.h"
+#include "api/manifest.h"
+#include "api/tables.h"
+#include "print/runtime.h"
+
+namespace raido::api {
+namespace {
+
+using print::RuntimePaster;
+
+std::string host_file(Product product) {
+  switch (product) {
+    case Product::Library: return "hosts/library.c";
+    case Product::Server: return "hosts/server.c";
+    case Product::Embedded: return "hosts/embedded.c";
+    default: return "hosts/executable.c";
+  }
+}
+
+class Assembler {
+ public:
+  Assembler(const ir::Program& program, const loops::Program& lowered, const Options& options)
+      : program_(program),
+        lowered_(lowered),
+        target_(*lowered.target),
+        options_(options),
+        types_(program, options.product == Product::Library ? options.prefix : Options().prefix),
+        runtime_(types_.prefix) {}
+
+  Generated assemble() {
+    const print::PrintedProgram printed = print::print_program(lowered_, options_.is_debugged);
+    made_.code = RuntimePaster().paste("core/parts.h") + printed.text +
+                 program_tables(program_, types_, lowered_, printed);
+    made_.source =
+        std::string(generated_mark) + (options_.times_lines ? "#define RD_TIME_LINES\n" : "");
+    made_.part_sizes.assign(printed.part_sizes.begin(), printed.part_sizes.end());
+    made_.remarks = lowered_.remarks;
+    const std::string interface = printed.uses_vectors ? "simd/maths.h" : "core/core.h";
+    if (options_.product == Product::Library) {
+      assemble_library(target_.gpu ? "gpu/gpu.h" : interface);
+    } else {
+      assemble_linkable(target_.gpu ? "gpu/gpu.h" : interface);
+    }
+    return std::move(made_);
+  }
+
+ private:
+  std::string preamble(RuntimePaster& runtime) const {
+    const bool is_cuda = target_.gpu && target_.gpu->dialect == target::Dialect::Cuda;
+    return runtime.paste("core/preamble.h") + (target_.gpu ? "#define RD_GPU\n" : "") +
+           (is_cuda ? "#define RD_CUDA\n" : "");
+  }
+
+  std::string definitions(RuntimePaster& runtime) const {
+    if (!target_.gpu) {
+      return runtime.paste(host_file(options_.product));
+    }
+    std::string text;
+    if (options_.product == Product::Embedded) {
+      text = runtime.paste("gpu/gpu.h");
+    } else if (options_.product != Product::Library) {
+      text = runtime.paste("hosts/gpu_options.c");
+    }
+    text += runtime.paste(host_file(options_.product));
+    return text + runtime.paste(fmt::format("gpu/{}.c", target_.name));
+  }
+
+  /// The program's code comes last, since its `#line` directives hold to the end of the file.
+  void assemble_library(const std::string& interface) {
+    made_.source += preamble(runtime_);
+    const LibraryFunctions library =
+        library_functions(program_, types_, target_.name, options_.spreads_tuples);
+    const std::string declarations = fmt::format(
+        "#define FUTHARK_BACKEND_{}\n\n{}{}\n", target_.name,
+        runtime_.paste(target_.gpu ? fmt::format("gpu/{}_api.h", target_.name) : "core/api.h"),
+        library.declarations);
+    made_.header = fmt::format(
+        "{}#pragma once\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef "
+        "__cplusplus\n}}\n#endif\n",
+        generated_mark, declarations);
+    made_.manifest =
+        manifest(program_, types_, lowered_.tuning_names, target_.name, options_.spreads_tuples);
+    made_.source += declarations + runtime_.paste(interface);
+    made_.source += definitions(runtime_) + library.definitions + "\n" + made_.code;
+  }
+
+  void assemble_linkable(const std::string& interface) {
+    made_.interface = preamble(runtime_);
+    made_.interface += runtime_.paste(interface);
+    made_.source += fmt::format("#ifdef RD_LINKED\n#include RD_INTERFACE\n#else\n{}{}#endif\n\n{}",
+                                made_.interface, definitions(runtime_), made_.code);
+    RuntimePaster alone;
+    made_.runtime = preamble(alone);
+    made_.runtime += definitions(alone);
+  }
+
+  const ir::Program& program_;
+  const loops::Program& lowered_;
+  const target::Target& target_;
+  const Options& options_;
+  ApiTypes types_;
+  RuntimePaster runtime_;
+  Generated made_;
+};
+
+}  // namespace
+
+Generated assemble(const ir::Program& program, const loops::Program& lowered,
+                   const Options& options) {
+  return Assembler(program, lowered, options).assemble();
+}
+
+}  // namespace raido::api

@@ -1,0 +1,55 @@
+#include "driver/generate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "driver/passes.h"
+#include "driver/steps.h"
+#include "loops/lower/lower.h"
+#include "loops/verify.h"
+
+namespace raido::driver {
+
+void with_loops(const Compilation& compilation, const PipelineOptions& options,
+                const std::function<void(const loops::Program&)>& use) {
+  require_stage(lowering_to_loops, compilation.program, ir::Stage::Planned);
+  const loops::Pool pool;
+  loops::Program program;
+  const auto run = [&](std::string_view name, const std::function<void()>& step) {
+    run_step(name, options, step, [&](double milliseconds) {
+      if (options.after_loop_pass) {
+        options.after_loop_pass(name, milliseconds, program);
+      }
+      if (options.verifies()) {
+        loops::verify(program);
+      }
+    });
+  };
+  run(lowering_to_loops,
+      [&] { program = loops::lower(compilation.program, *compilation.context, *options.target); });
+  for (const LoopPass& pass : chosen_from(loop_passes(), options)) {
+    if (program.stage != pass.takes) {
+      throw UserError(fmt::format(
+          "the pass `{}` cannot run at this point; see `raido dev --passes`", pass.name));
+    }
+    run(pass.name, [&] {
+      pass.run(program);
+      program.stage = pass.gives;
+    });
+  }
+  use(program);
+}
+
+api::Generated generate(const Compilation& compilation, const PipelineOptions& pipeline,
+                        const api::Options& options) {
+  api::Generated generated;
+  with_loops(compilation, pipeline, [&](const loops::Program& lowered) {
+    run_step(
+        "print", pipeline,
+        [&] { generated = api::assemble(compilation.program, lowered, options); }, nullptr);
+  });
+  return generated;
+}
+
+}  // namespace raido::driver

@@ -1,0 +1,19 @@
+#pragma once
+
+// The second half of the pipeline: from planned core IR, through the loop IR, to C.
+
+#include "api/product.h"
+#include "driver/pipeline.h"
+
+namespace raido::driver {
+
+/// Lowers the program to loops, runs the passes over those that the options choose, and calls `use`
+/// with the result, which lasts only that long.
+void with_loops(const Compilation& compilation, const PipelineOptions& options,
+                const std::function<void(const loops::Program&)>& use);
+
+/// Its remarks are only those of the second half.
+api::Generated generate(const Compilation& compilation, const PipelineOptions& pipeline,
+                        const api::Options& options);
+
+}  // namespace raido::driver

@@ -1,0 +1,36 @@
+#pragma once
+
+// The passes over the loop IR, apart from the vectoriser. Each changes the program in place, and
+// keeps it valid. src/driver/passes.cpp has their order.
+
+#include "loops/program.h"
+
+namespace raido::loops {
+
+/// Removes the statements that have no effect, and give nothing that a statement with one needs.
+/// Then removes the tables that nothing uses.
+///
+///     let a = xs[i]
+///     let b = xs[j]     =>    let b = xs[j]
+///     ys[i] = b               ys[i] = b
+void remove_dead_code(Program& program);
+
+/// Cuts very long runs of scalar code into functions, since C compilers take more than linear time
+/// in the length of one. It leaves the bodies of `Independent` loops whole, for the vectoriser.
+void split_long_bodies(Program& program);
+
+/// Replaces each `Copy` with what suits its strides: a copy of bytes, loops, or the run-time
+/// system's general copy, which transposes in tiles and uses threads.
+void expand_copies(Program& program);
+
+/// Makes a function of the body of each `Parallel` and `Launch`, with its free variables as
+/// parameters. Bodies that differ only in their names and messages share one function.
+void outline(Program& program);
+
+/// Where code runs at most once for each call of an entry point, makes it call the run-time
+/// functions that the C compiler does not inline.
+///
+///     let block = #allocate(n)   =>   let block = #cold_allocate(n)
+void use_cold_calls(Program& program);
+
+}  // namespace raido::loops

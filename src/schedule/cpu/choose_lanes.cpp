@@ -1,0 +1,206 @@
+// The `choose-lanes` pass, which passes.h describes. It writes the planner's choices into the
+// program. A SOAC has up to four versions, which are tried in this order when it runs: in tiles, as
+// a plain loop if it is short, in lanes, and one iteration at a time.
+
+#include <algorithm>
+
+#include "schedule/cpu/carries.h"
+#include "schedule/cpu/nests.h"
+#include "schedule/cpu/passes.h"
+#include "schedule/cpu/planner.h"
+#include "support/temporarily.h"
+
+namespace raido::schedule::cpu {
+
+using namespace ir;
+
+namespace {
+
+class LaneChooser : public Rewriter {
+ public:
+  LaneChooser(Builder& builder, Planner& planner, Workspace& workspace)
+      : Rewriter(builder), planner_(planner), workspace_(workspace) {}
+  using Rewriter::rewrite;
+
+  /// The functions that run once for each call from outside.
+  std::unordered_set<Name> entry_functions;
+
+  Function rewrite(const Function& function) override {
+    const Temporarily repeated(may_repeat_, !entry_functions.contains(function.name));
+    return Rewriter::rewrite(function);
+  }
+
+  void rewrite(const Statement& statement) override {
+    if (!statement.is<Soac>()) {
+      const Temporarily repeated(may_repeat_, may_repeat_ || statement.is<Loop>());
+      Rewriter::rewrite(statement);
+    } else if (around_ != nullptr && !around_->taken_in_turn.contains(&statement)) {
+      emit_planned(builder, *rebuild(statement), Schedule::Sequential, {});
+    } else {
+      builder.provenance.attributes.flags |= around_ != nullptr ? Attributes::InTurn : 0;
+      const Temporarily alone(around_, nullptr);
+      substitute(statement.results, emit_all_versions(statement));
+    }
+  }
+
+ private:
+  void remark(const Statement& statement, std::string_view name, std::string message) {
+    workspace_.remarks.push_back({statement.location, std::move(message), name});
+  }
+
+  Operands emit_all_versions(const Statement& statement) {
+    const Soac& soac = *statement.as<Soac>();
+    const Choice& choice = planner_.choose(statement);
+    const bool is_shared = soac.schedule == Schedule::Parallel;
+    const Version untiled = [&] { return emit_untiled(statement, choice); };
+    if (is_shared) {
+      remark(statement, "Threaded", "shared among threads");
+    }
+    const std::optional<Tiling> tiling = find_tiling(statement);
+    if (tiling && planner_.choose(*tiling->nest.columns).lanes.obstacle.empty()) {
+      const Lanes all_plain;
+      return emit_versions(
+          builder, fills_tiles(tiling->nest),
+          [&] { return emit_copy(statement, soac.schedule, {Strategy::Tiles}, &all_plain); },
+          untiled);
+    }
+    if (choice.short_width > 1 && (depth_ > 0 || (may_repeat_ && !is_shared))) {
+      return emit_versions(
+          builder, is_short(statement, choice),
+          [&] { return emit_copy(statement, Schedule::Sequential, {}, nullptr); }, untiled);
+    }
+    return untiled();
+  }
+
+  Operands emit_untiled(const Statement& statement, const Choice& choice) {
+    const Schedule schedule = statement.as<Soac>()->schedule;
+    const auto scalar = [&](Strategy strategy) {
+      return emit_copy(statement, schedule, plan_for(statement, choice, strategy), nullptr);
+    };
+    if (choice.verdict == Verdict::Scalar) {
+      remark(statement, "Scalar", "not vectorised: " + std::string(choice.reason));
+      return scalar(gains_from_unrolling(*statement.as<Soac>()) ? Strategy::Unrolled
+                                                                : Strategy::Plain);
+    }
+    remark(statement, "Vectorised", "vectorised");
+    const Strategy strategy =
+        find_column_fold(statement, choice.lanes) != nullptr ? Strategy::Columns : Strategy::Lanes;
+    const Version vector = [&] {
+      return emit_copy(statement, schedule, plan_for(statement, choice, strategy), &choice.lanes);
+    };
+    if (choice.verdict == Verdict::Vector) {
+      return vector();
+    }
+    return emit_versions(builder, prefers_lanes(statement, choice), vector,
+                         [&] { return scalar(Strategy::Plain); });
+  }
+
+  /// Loops that are nested deeper are likely to be short.
+  bool gains_from_unrolling(const Soac& soac) const {
+    constexpr int short_body = 8;
+    return depth_ <= 1 && size_of(soac.body) <= short_body && !has_loops(soac.body);
+  }
+
+  /// Given `lanes`, the SOACs inside the copy are plain loops, except those taken in turn.
+  Operands emit_copy(const Statement& statement, Schedule schedule, const Plan& plan,
+                     const Lanes* lanes) {
+    const Temporarily deeper(depth_, depth_ + (schedule == Schedule::Parallel ? 2 : 1));
+    const Temporarily in_lanes(around_, lanes);
+    return emit_planned(builder, *rebuild(statement), schedule, plan);
+  }
+
+  Plan plan_for(const Statement& statement, const Choice& choice, Strategy strategy) {
+    Plan plan{strategy};
+    if (statement.as<Soac>()->schedule != Schedule::Parallel) {
+      return plan;
+    }
+    const Beside beside(builder, statement);
+    plan.work = estimate(choice.total, statement);
+    if (strategy == Strategy::Plain && choice.largest_parallel_part.typical() > 0) {
+      plan.inner_work = estimate(choice.largest_parallel_part, statement);
+    }
+    const std::vector<CarryRound> rounds = carry_rounds(statement, context);
+    const auto suits_lanes = [&](const CarryRound& round) {
+      // Loops inside have been planned for the stream itself.
+      return has_loops(round.folding->as<Soac>()->body)
+                 ? strategy == Strategy::Lanes || strategy == Strategy::Columns
+                 : planner_.choose(*round.folding).verdict != Verdict::Scalar;
+    };
+    plan.carries_in_lanes = !rounds.empty() && std::ranges::all_of(rounds, suits_lanes);
+    return plan;
+  }
+
+  Operand estimate(const Cost& cost, const Statement& soac) {
+    OperandSet outside;
+    for (const Operand free : free_variables(soac)) {
+      outside.insert(free);
+      outside.insert(free->type.shape.begin(), free->type.shape.end());
+    }
+    return cost.emit(builder,
+                     [&](Operand size) { return outside.contains(size) ? lookup(size) : nullptr; });
+  }
+
+  Operand width_of(const Statement& soac) { return lookup(soac.as<Soac>()->width); }
+
+  Operand is_short(const Statement& statement, const Choice& choice) {
+    const Beside beside(builder, statement);
+    return builder.at_most(width_of(statement), builder.i64(choice.short_width));
+  }
+
+  Operand fills_tiles(const Contraction& nest) {
+    const Beside beside(builder, *nest.rows);
+    Operand fills = context.boolean(true);
+    for (const auto& [soac, least] :
+         {std::pair{nest.rows, 4}, {nest.columns, 6}, {nest.reduction, 2}}) {
+      fills = builder.both(fills, builder.at_most(builder.i64(least), width_of(*soac)));
+    }
+    return fills;
+  }
+
+  /// Lanes win if they are quicker even with those that stay idle at the end of each thread's
+  /// share, and if their arrays stay in the cache.
+  Operand prefers_lanes(const Statement& statement, const Choice& choice) {
+    const Beside beside(builder, statement);
+    const target::Processor& processor = planner_.processor;
+    const auto number = [&](double value) {
+      return context.constant(Constant::of_float(Scalar::F32, value));
+    };
+    const auto size = [&](Tuning::Source source) {
+      return builder.convert(machine_size(builder, source), Scalar::F32);
+    };
+    const Operand width = builder.convert(width_of(statement), Scalar::F32);
+    const Operand lanes = size(Tuning::Source::Lanes);
+    const Operand alone = builder.times(width, estimate(choice.per_iteration, statement));
+    Operand idle = builder.times(lanes, number(0.6));
+    if (statement.as<Soac>()->schedule == Schedule::Parallel) {
+      const Operand is_slight = builder.less(alone, number(processor.worth_sharing));
+      idle =
+          builder.times(idle, builder.select(is_slight, number(1), size(Tuning::Source::Threads)));
+    }
+    const Operand per_lane = estimate(choice.per_gang * (1.2 / processor.lanes), statement);
+    const Operand bytes = builder.times(lanes, estimate(choice.footprint, statement));
+    return builder.both(builder.at_most(bytes, number(static_cast<double>(processor.cached_bytes))),
+                        builder.less(builder.times(builder.plus(width, idle), per_lane), alone));
+  }
+
+  Planner& planner_;
+  Workspace& workspace_;
+  const Lanes* around_ = nullptr;  ///< Set inside a SOAC that has the lanes.
+  int depth_ = 0;  ///< The SOACs around the current statement; one that is shared counts twice.
+  bool may_repeat_ = false;  ///< Inside a loop, or a function that one may call.
+};
+
+}  // namespace
+
+Program choose_lanes(const Program& program, Workspace& workspace) {
+  const Flow flow(program);
+  Planner planner(flow, workspace);
+  Builder builder(workspace.context);
+  LaneChooser chooser(builder, planner, workspace);
+  for (const EntryPoint& entry : program.entry_points) {
+    chooser.entry_functions.insert(entry.function);
+  }
+  return chooser.rewrite(program);
+}
+
+}  // namespace raido::schedule::cpu

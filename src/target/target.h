@@ -1,0 +1,119 @@
+#pragma once
+
+// Descriptions of the machines that Raido compiles for. They are data: a pass asks what the machine
+// has and what things cost there, never which machine it is.
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "ir/scalar.h"
+
+namespace raido::target {
+
+/// A processor's vector unit and caches. Generated C suits any processor, so its true number of
+/// lanes is known only to the C compiler, and these describe a typical one. Costs are in cycles.
+struct Processor {
+  /// The costs are for this many lanes. A machine with half as many takes half the cycles.
+  int lanes = 16;
+  /// The bytes of one lane. A wider value takes two registers.
+  int lane_bytes = 4;
+  /// The registers that a tile may fill with sums, which leaves room for its operands.
+  int tile_registers = 12;
+  /// The independent sums that it takes to hide the latency of an addition, in registers.
+  int sums_in_flight = 4;
+  /// The greatest constant stride that is loaded by shuffling whole vectors.
+  int widest_spacing = 4;
+  /// The iterations whose scalar state stays in the first-level cache.
+  int cached_iterations = 1024;
+  /// The most bytes that the arrays of the iterations in all lanes should take together.
+  std::int64_t cached_bytes = 1 << 20;
+  /// The most bytes of one iteration's array that go on the stack.
+  std::int64_t stack_bytes = 1024;
+
+  double scalar_access = 0.5;
+  double vector_access = 1.25;  ///< For each register of consecutive elements.
+  double gather = 26;           ///< Or a scatter.
+  double vector_operation = 0.7;
+  double scalar_library_call = 20;
+  double vector_library_call = 35;
+  double scalar_integer_division = 8;
+  double vector_integer_division = 20;
+  /// The work below which waking other threads costs more than it saves.
+  double worth_sharing = 12000;
+
+  /// How many registers a vector of this type takes.
+  int registers_for(Scalar type) const { return size_in_bytes(type) > lane_bytes ? 2 : 1; }
+};
+
+/// The language of a GPU's kernels.
+enum class Dialect : std::uint8_t { OpenCL, Cuda };
+
+struct Gpu {
+  Dialect dialect;
+  /// A warp's threads can pass values to each other without shared memory.
+  bool has_shuffles;
+  /// A block may wait for another that has started.
+  bool blocks_may_wait;
+  /// A thread has registers to spare for taller tiles, and for keeping what it has read.
+  bool has_many_registers;
+  /// The bytes that a thread can move with one instruction; 0 if nothing is gained by trying.
+  int widest_access;
+
+  // The bytes that a kernel keeps in shared memory for each thread or warp, however wide its
+  // elements are. With these, blocks of 1024 threads fit CUDA's 48 KiB, and blocks of 256 fit the
+  // 32 KiB that OpenCL promises. They also leave room for a block's own arrays.
+  int most_staged_bytes;
+  int most_offered_bytes = 48;
+  int most_warp_bytes = 128;
+
+  int warp = 32;
+  /// The most elements of an array that a thread keeps to itself, and not on the heap.
+  int private_elements = 64;
+  /// The side of a tile that is transposed.
+  int square = 32;
+
+  /// In a tiled contraction, a block's threads stand in rows of `tile_threads`. Each keeps a square
+  /// of results with side `tile_registers`, and the block loads `tile_steps` terms at once.
+  int tile_threads = 16;
+  int tile_registers = 4;
+  int tile_steps = 16;
+  int largest_tiled_block = 256;
+};
+
+struct Target {
+  std::string_view name;  ///< That of its subcommand.
+  bool has_threads = false;
+  Processor processor;
+  std::optional<Gpu> gpu;
+};
+
+inline constexpr Target c{"c"};
+inline constexpr Target multicore{"multicore", true};
+inline constexpr Target opencl{.name = "opencl",
+                               .gpu = Gpu{.dialect = Dialect::OpenCL,
+                                          .has_shuffles = false,
+                                          .blocks_may_wait = false,
+                                          .has_many_registers = false,
+                                          .widest_access = 0,
+                                          .most_staged_bytes = 28}};
+inline constexpr Target cuda{.name = "cuda",
+                             .gpu = Gpu{.dialect = Dialect::Cuda,
+                                        .has_shuffles = true,
+                                        .blocks_may_wait = true,
+                                        .has_many_registers = true,
+                                        .widest_access = 16,
+                                        .most_staged_bytes = 32}};
+
+/// Null if there is none.
+const Target* target_named(std::string_view name);
+
+/// Whether processors have the operation for whole vectors. The others go lane by lane.
+bool has_vector_form(ir::Op op, Scalar operand, Scalar result);
+
+/// Whether a GPU can apply the operation to memory with one atomic update.
+bool has_device_atomic(ir::Op op, Scalar type);
+/// The same for a processor.
+bool has_host_atomic(ir::Op op, Scalar type);
+
+}  // namespace raido::target
