@@ -27,6 +27,9 @@ Operand Sharing::holder_of(Operand array) {
   if (const Operand viewed = viewed_array(*definition)) {
     return holder_of(viewed);
   }
+  if (const auto* gpu = definition->as<GpuBody>()) {
+    return holder_of(gpu->body.results[position_of(array, definition->results)]);
+  }
   const auto* loop = definition->as<Loop>();
   return loop != nullptr ? loop->parameters[position_of(array, definition->results)] : array;
 }

@@ -1,10 +1,22 @@
 #include "loops/lower/soacs.h"
 
+#include <algorithm>
+
 #include "loops/lower/folds.h"
 #include "loops/lower/memory.h"
 #include "loops/lower/operations.h"
 
 namespace raido::loops {
+namespace {
+
+/// The statement of the body that gives the one number that a simple reduction takes, or null.
+const ir::Statement* maker_of_term(const ir::Body& body, const ir::BoundOutput& output) {
+  const ir::Statement* maker = output.values[0]->definition;
+  const bool is_inside = std::ranges::find(body.statements, maker) != body.statements.end();
+  return is_inside && single_operation(output->combiner.lambda) ? maker : nullptr;
+}
+
+}  // namespace
 
 Values targets_of(const ir::Statement& soac, const ir::BoundOutput& output, const Values& targets) {
   const auto first = targets.begin() + (output.results.data() - soac.results.data());
@@ -29,11 +41,12 @@ void start_prefixes(Lowering& lowering, const ir::Soac& soac) {
 }
 
 void lower_iteration(Lowering& lowering, const ir::Statement& soac, Expression index,
-                     const Values& targets, const Builder::Emit& rest) {
+                     const Values& targets, const Builder::Emit& rest,
+ const std::function<void(const ir::Statement&)>& after) {
   const ir::Soac& operation = *soac.as<ir::Soac>();
   const Temporarily deeper(lowering.soac_depth, lowering.soac_depth + 1);
   lowering.bind(operation.index, Value::of(convert(index, Scalar::I64)));
-  BodyOptions options;
+  BodyOptions options{.after = after};
   for (const ir::BoundOutput& output : ir::outputs_of(soac)) {
     const Values own = targets_of(soac, output, targets);
     lowering.bind(output->parameters, own);
@@ -65,16 +78,24 @@ void lower_operation(Lowering& lowering, const ir::Statement& statement,
     std::ranges::copy(open_output(lowering, output), std::back_inserter(targets));
   }
   start_prefixes(lowering, operation);
-  const auto reduce = [&] {
-    for (const ir::BoundOutput& output : outputs) {
-      if (output->kind == ir::OutputKind::Reduce) {
-        fold_into(lowering, output->combiner.lambda, targets_of(statement, output, targets),
-                  lowering.values(output.values));
-      }
+  // A term is added as soon as it is known. The terms of many sums would not fit in registers.
+  std::multimap<const ir::Statement*, const ir::BoundOutput*> folded_after;
+  for (const ir::BoundOutput& output : outputs) {
+    if (output->kind == ir::OutputKind::Reduce) {
+      folded_after.emplace(maker_of_term(operation.body, output), &output);
+    }
+  }
+  const auto fold_after = [&](const ir::Statement* maker) {
+    for (auto [each, end] = folded_after.equal_range(maker); each != end; ++each) {
+      const ir::BoundOutput& output = *each->second;
+      fold_into(lowering, output->combiner.lambda, targets_of(statement, output, targets),
+                lowering.values(output.values));
     }
   };
   lowering.builder.count(0, lowering.scalar(operation.width), [&](Expression index) {
-    lower_iteration(lowering, statement, index, targets, reduce);
+    lower_iteration(
+        lowering, statement, index, targets, [&] { fold_after(nullptr); },
+        [&](const ir::Statement& each) { fold_after(&each); });
   });
   for (std::size_t position = 0; position < targets.size(); ++position) {
     const Operand result = statement.results[position];

@@ -17,8 +17,9 @@ Values open_output(Lowering& lowering, const ir::BoundOutput& output);
 void start_prefixes(Lowering& lowering, const ir::Soac& soac);
 
 /// Runs the body for one index, and writes the rows that it collects. Then calls `rest`, while the
-/// values for the other outputs are alive.
+/// values for the other outputs are alive. `after` is as in `BodyOptions`.
 void lower_iteration(Lowering& lowering, const ir::Statement& soac, Expression index,
-                     const Values& targets, const Builder::Emit& rest);
+                     const Values& targets, const Builder::Emit& rest,
+ const std::function<void(const ir::Statement&)>& after = nullptr);
 
 }  // namespace raido::loops
