@@ -59,6 +59,15 @@ RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
 
 // ---- Masked, gathered and scattered elements
 
+// The elements go straight into a register. Loading one that was stored in pieces would stall.
+#define RD_PICK(T, ...) \
+  typedef rd_##T rd_aliased_##T __attribute__((may_alias)); \
+  RD_OUTLINED rd_v##T rd_pick_##T(const rd_aliased_##T* p, rd_ri64 low, rd_ri64 high) { \
+    return (rd_v##T){__VA_ARGS__}; }
+#define RD_PICK_32(T) RD_PICK(T, RD_PICK_HALF(p, low), RD_PICK_HALF(p, high))
+#define RD_PICK_64(T) RD_PICK(T, {RD_PICK_HALF(p, low)}, {RD_PICK_HALF(p, high)})
+RD_PICK_32(u8) RD_PICK_32(u16) RD_PICK_32(u32) RD_PICK_32(f32) RD_PICK_64(u64) RD_PICK_64(f64)
+
 #define RD_VACCESS(T) \
   RD_INLINE rd_v##T rd_vload_masked_##T(const void* p, rd_vbool m) { \
     return RD_IS_WHOLE(m) ? rd_vload_##T(p) : rd_load_some_##T(p, m); } \
@@ -68,12 +77,11 @@ RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
   RD_INLINE void rd_vstream_##T(void* p, rd_v##T x, bool streams) { \
     if (streams && (uintptr_t)p % sizeof(rd_ru32) == 0) { rd_stream_aligned_##T(p, x); } \
     else { rd_vstore_##T(p, x); } } \
-  RD_OUTLINED rd_v##T rd_gather_lanes_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
-    rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
-    rd_vstore_u64(places, rd_vselect_u64(m, offsets, rd_vsplat_u64(rd_vlane_u64( \
-        offsets, __builtin_ctz(rd_bits(m)))))); \
-    RD_UNROLL RD_EACH(RD_LANES) { RD_COPY(&lanes[lane], (const rd_##T*)p + places[lane]); } \
-    return rd_vload_##T(lanes); } \
+  /* A lane that is off reads the element of one that is on. */ \
+  RD_INLINE rd_v##T rd_gather_lanes_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
+    if (!rd_all(m)) { \
+      offsets = rd_vselect_u64(m, offsets, rd_vsplat_u64(rd_vlane_u64(offsets, __builtin_ctz(rd_bits(m))))); } \
+    return rd_pick_##T(p, (rd_ri64)offsets.low, (rd_ri64)offsets.high); } \
   RD_OUTLINED void rd_store_at_##T(void* p, const rd_i64* places, const rd_##T* lanes, \
                                         unsigned active) { \
     if (active == (1u << RD_LANES) - 1) { \

@@ -6,21 +6,25 @@
 #include "runtime/core/core.h"
 
 // clang-format off
+// RD_PICK_HALF lists the elements of `p` at each offset in the register `at`.
 #if defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
     defined(__AVX512VL__) && !defined(__clang__)
 #define RD_AVX512
 #define RD_LANES 16
 #define RD_LOW_LANES 0, 1, 2, 3, 4, 5, 6, 7
 #define RD_HIGH_LANES 8, 9, 10, 11, 12, 13, 14, 15
+#define RD_PICK_HALF(p, at) p[at[0]], p[at[1]], p[at[2]], p[at[3]], p[at[4]], p[at[5]], p[at[6]], p[at[7]]
 #elif defined(__AVX2__) && defined(__FMA__)
 #define RD_AVX2
 #define RD_LANES 8
 #define RD_LOW_LANES 0, 1, 2, 3
 #define RD_HIGH_LANES 4, 5, 6, 7
+#define RD_PICK_HALF(p, at) p[at[0]], p[at[1]], p[at[2]], p[at[3]]
 #else
 #define RD_LANES 4
 #define RD_LOW_LANES 0, 1
 #define RD_HIGH_LANES 2, 3
+#define RD_PICK_HALF(p, at) p[at[0]], p[at[1]]
 #endif
 
 #define RD_UNROLL _Pragma("GCC unroll 16")
