@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "interpret/variables.h"
 #include "ir/ownership.h"
 #include "support/error.h"
 #include "support/stack.h"
@@ -15,11 +16,7 @@
 namespace raido::interpret {
 namespace {
 
-using ir::Operand;
-using ir::OperandSpan;
 using ir::OutputKind;
-using ir::Statement;
-using Data = std::vector<Datum>;
 
 Datum size_datum(std::int64_t size) {
   return ir::Constant::of(Scalar::I64, size);
@@ -40,7 +37,7 @@ ir::Operands locals_of(const ir::Function& function) {
   return ir::joined(function.parameters, locals.variables);
 }
 
-class Interpreter {
+class Interpreter : private Variables {
  public:
   explicit Interpreter(const ir::Program& program) : functions_(program.function_table()) {
     execute(program.constants);
@@ -75,48 +72,6 @@ class Interpreter {
     ir::Operands locals;  ///< Its `locals_of`, found at the first recursive call.
   };
 
-  Datum& slot(Operand variable) {
-    if (variable->id >= slots_.size()) {
-      slots_.resize(2 * variable->id);
-    }
-    return slots_[variable->id];
-  }
-
-  Datum get(Operand operand) { return operand->is_constant() ? operand->constant : slot(operand); }
-  ir::Constant scalar(Operand operand) {
-    return operand->is_constant() ? operand->constant : slot(operand).scalar;
-  }
-  std::int64_t integer(Operand operand) { return scalar(operand).integer(); }
-  const Array& array(Operand operand) { return *slot(operand).array; }
-  void set(Operand variable, Datum datum) { slot(variable) = std::move(datum); }
-
-  Data get(OperandSpan operands) {
-    Data data;
-    data.reserve(operands.size());
-    for (const Operand operand : operands) {
-      data.push_back(get(operand));
-    }
-    return data;
-  }
-
-  void set(OperandSpan variables, const Data& data) {
-    for (std::size_t position = 0; position < variables.size(); ++position) {
-      set(variables[position], data[position]);
-    }
-  }
-
-  Sizes shape_of(Operand variable) {
-    Sizes shape;
-    for (const Operand size : variable->type.shape) {
-      shape.push_back(integer(size));
-    }
-    return shape;
-  }
-
-  Array allocate(Operand variable) {
-    return Array::allocate(variable->element(), shape_of(variable));
-  }
-
   void execute(const ir::Body& body) {
     for (const Statement* statement : body.statements) {
       ir::visit(*statement, [&](const auto& operation) {
@@ -139,66 +94,6 @@ class Interpreter {
     set(parameters.first(left.size()), left);
     set(parameters.last(right.size()), right);
     return evaluate(lambda.body);
-  }
-
-  /// The message with its values filled in. Unless `suffixes`, signed integers are written without
-  /// theirs.
-  std::string text(const ir::Message& message, bool suffixes) {
-    std::string result;
-    for (const ir::Message::Part& part : message.parts) {
-      result += part.text;
-      if (part.value != nullptr) {
-        const bool bare = !suffixes && is_signed(part.value->element());
-        result += bare ? std::to_string(integer(part.value)) : text_of(get(part.value));
-      }
-    }
-    return result;
-  }
-
-  /// Fails unless an operation's operands are valid. The program's own checks normally see to that,
-  /// so this catches what `#[unsafe]` lets through.
-  static void require(bool condition, std::string_view fault, const Statement& statement) {
-    if (!condition) {
-      throw RunError(fmt::format("Error: {} in unsafe code.\n\nBacktrace:\n-> #0  {}", fault,
-                                 statement.location.describe()));
-    }
-  }
-
-  Array view(const Array& whole, const std::vector<ir::Subscript>& subscripts,
-             const Statement& statement) {
-    Array part{whole.element, {}, {}, whole.buffer, whole.offset};
-    for (std::size_t level = 0; level < whole.shape.size(); ++level) {
-      const bool given = level < subscripts.size();
-      const bool fixed = given && !subscripts[level].is_range();
-      const std::int64_t start = given ? integer(subscripts[level].start) : 0;
-      const std::int64_t count = fixed   ? 1
-                                 : given ? integer(subscripts[level].count)
-                                         : whole.shape[level];
-      const std::int64_t stride = given && !fixed ? integer(subscripts[level].stride) : 1;
-      const std::int64_t last = start + (count - 1) * stride;
-      require(count == 0 || (count > 0 && std::min(start, last) >= 0 &&
-                             std::max(start, last) < whole.shape[level]),
-              "Index out of bounds", statement);
-      part.offset += count != 0 ? start * whole.strides[level] : 0;
-      if (!fixed) {
-        part.shape.push_back(count);
-        part.strides.push_back(stride * whole.strides[level]);
-      }
-    }
-    return part;
-  }
-
-  /// The position in the buffer that the indices lead to, or nothing if one is out of bounds.
-  std::optional<std::int64_t> locate(const Array& whole, OperandSpan indices) {
-    std::int64_t at = whole.offset;
-    for (std::size_t level = 0; level < indices.size(); ++level) {
-      const std::int64_t index = integer(indices[level]);
-      if (index < 0 || index >= whole.shape[level]) {
-        return std::nullopt;
-      }
-      at += index * whole.strides[level];
-    }
-    return at;
   }
 
   Datum run(const ir::Primitive& primitive, const Statement& statement) {
@@ -484,7 +379,6 @@ class Interpreter {
 
   ir::FunctionTable functions_;
   std::unordered_map<Name, Activity> activities_;
-  Data slots_;  ///< The value of each variable, by its id.
   /// The running total of each `Prefix`, for each depth of calls.
   std::map<std::pair<const Statement*, int>, Data> totals_;
   std::vector<Span> callers_;  ///< The places of the calls in progress, outermost first.

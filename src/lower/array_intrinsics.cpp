@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "lower/intrinsics.h"
+#include "lower/subscripts.h"
 
 namespace raido::lower {
 namespace {
@@ -15,7 +16,8 @@ using ir::Op;
 
 Value iota(const Invocation& call) {
   ir::Builder& builder = call.builder;
-  return call.evaluator.range(builder.i64(0), builder.i64(1), call[0].leaf, check::RangeEnd::Below);
+  return emit_range(call.evaluator, builder.i64(0), builder.i64(1), call[0].leaf,
+                    check::RangeEnd::Below);
 }
 
 Value replicate(const Invocation& call) {

@@ -145,8 +145,8 @@ const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function)
     result.value = evaluate_body({.function = function}, result.frame);
     return Operands();
   });
-  match({function.node->result, result.frame}, result.value, function.node->existentials,
-        *result.frame);
+  types.match({function.node->result, result.frame}, result.value, function.node->existentials,
+              *result.frame);
   for (const ir::Statement* statement : body.statements) {
     program.constants.statements.push_back(statement);
     globals_.insert(statement->results.begin(), statement->results.end());
@@ -198,7 +198,7 @@ Value Evaluator::invoke(const Closure& closure) {
     return each.contains(Value::Kind::Accumulator);
   };
   if (std::none_of(closure.arguments.begin(), closure.arguments.end(), has_accumulator) &&
-      !structure_of({function.result, callee}).contains(Value::Kind::Function)) {
+      !types.structure_of({function.result, callee}).contains(Value::Kind::Function)) {
     return call(closure, *callee);
   }
   if (stack_is_nearly_full() || call_sites_.size() > 10'000) {
@@ -219,10 +219,10 @@ Frame* Evaluator::bind_scheme(const Closure& closure) {
   const check::Function& function = *closure.function.node;
   Frame* callee = new_frame(closure.function.frame);
   for (std::size_t position = 0; position < function.parameters.size(); ++position) {
-    match({function.parameters[position]->type, callee}, closure.arguments[position],
-          function.scheme.parameters, *callee);
+    types.match({function.parameters[position]->type, callee}, closure.arguments[position],
+                function.scheme.parameters, *callee);
   }
-  instantiate(function.scheme, closure.use, *callee);
+  types.instantiate(function.scheme, closure.use, *callee);
   return callee;
 }
 
@@ -249,10 +249,10 @@ Value Evaluator::call(const Closure& closure, const Frame& callee) {
     const Binding& given = found->second;
     const bool evaluated = given.kind == Binding::Kind::Value;
     if (parameter->kind == check::SymbolKind::TypeParameter) {
-      const Value model = evaluated ? given.value : model_of({given.type, given.frame});
+      const Value model = evaluated ? given.value : types.model_of({given.type, given.frame});
       inside->bind(parameter, abstraction.value(model, true));
     } else {
-      const Operand size = evaluated ? given.value.leaf : size_of({given.size, given.frame});
+      const Operand size = evaluated ? given.value.leaf : types.size_of({given.size, given.frame});
       inside->bind(parameter, abstraction.size(size));
     }
   }
@@ -309,7 +309,7 @@ void Evaluator::define(Instance& instance, const Closure& closure, Frame* callee
     ir::append(signature.results, instance.result.leaves());
   };
   if (source.is_recursive) {
-    declare_results(structure_of({source.result, callee}));
+    declare_results(types.structure_of({source.result, callee}));
     sizes.clear();
   }
 

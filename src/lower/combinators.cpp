@@ -85,7 +85,7 @@ Operands fix_row_shapes(const Invocation& call, ir::Soac& soac, ScopedType type,
     for (int dimension = open; dimension < std::ssize(shape); ++dimension) {
       Operand& size = shape[dimension];
       if (!evaluator.is_bound_before(size, soac.index)) {
-        models = models.empty() ? evaluator.model_of(type).leaves() : models;
+        models = models.empty() ? evaluator.types.model_of(type).leaves() : models;
         const Operand declared = models[position]->size(dimension + 1 - open);
         size = declared != nullptr ? declared : size_from_first_iteration(builder, soac, size);
       }
@@ -282,7 +282,7 @@ Value differentiate(const Invocation& call) {
   Evaluator& evaluator = call.evaluator;
   const bool forward = call.name() == "jvp2";
   const Value& argument = call[1];
-  const Value result = forward ? evaluator.model_of(call.result_type()).parts[0] : call[2];
+  const Value result = forward ? evaluator.types.model_of(call.result_type()).parts[0] : call[2];
   ir::Differentiate operation{forward ? ir::Derivative::Forward : ir::Derivative::Reverse,
                               lambda_of(call, call[0], {argument}, result), argument.leaves()};
   operation.seeds = (forward ? evaluator.coerce(call[2], argument, irregular) : call[2]).leaves();
@@ -293,7 +293,8 @@ Value differentiate(const Invocation& call) {
 
 Value with_vjp(const Invocation& call) {
   const Value& argument = call[2];
-  const Value result = variables_like(call.evaluator, call.evaluator.model_of(call.result_type()));
+  const Value result =
+      variables_like(call.evaluator, call.evaluator.types.model_of(call.result_type()));
   ir::Differentiate operation{ir::Derivative::Custom,
                               lambda_of(call, call[0], {argument}, result),
                               argument.leaves(),

@@ -69,13 +69,13 @@ Value Evaluator::loop_state(const check::Loop& loop, const Value& initial, ir::L
   // it varies, and null if it is not known here. The last two kinds become parameters of the loop.
   const Operand fixed = context.i64(0);
   std::map<const check::Symbol*, Operand> named;
-  const Value model = model_of({loop.pattern->type, frame}, [&](ScopedSize size) -> Operand {
+  const Value model = types.model_of({loop.pattern->type, frame}, [&](ScopedSize size) -> Operand {
     const auto* variable = size.node->try_as<check::Variable>();
     const Symbols& variant = loop.variant_sizes;
     if (variable != nullptr && std::count(variant.begin(), variant.end(), variable->symbol) != 0) {
       return named.try_emplace(variable->symbol, context.variable({Scalar::I64})).first->second;
     }
-    return is_known(size) ? fixed : nullptr;
+    return types.is_known(size) ? fixed : nullptr;
   });
   const auto is_named = [&](Operand size) {
     return std::any_of(named.begin(), named.end(), [&](auto each) { return each.second == size; });
@@ -139,7 +139,7 @@ Value Evaluator::evaluate(const check::Loop& loop) {
   const Value state = loop_state(loop, initial, result);
   const auto with_state = [&](const std::function<Operands()>& build) {
     const Temporarily scope(frame, new_frame(frame));
-    match({loop.pattern->type, frame}, state, loop.variant_sizes, *frame);
+    types.match({loop.pattern->type, frame}, state, loop.variant_sizes, *frame);
     bind(*loop.pattern, state);
     return builder().body(build);
   };

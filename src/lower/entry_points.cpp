@@ -69,7 +69,7 @@ void Evaluator::add_entry_point(const check::EntryPoint& entry) {
   const check::Type* arrows = source.scheme.type;
   for (const check::EntryPoint::Value& parameter : entry.parameters) {
     external.parameters.push_back(describe(*this, parameter));
-    arguments.push_back(receive(context, structure_of({parameter.type, frame}), function));
+    arguments.push_back(receive(context, types.structure_of({parameter.type, frame}), function));
 
     const auto& arrow = arrows->as<check::FunctionType>();
     if (arrow.name != nullptr) {
@@ -81,14 +81,14 @@ void Evaluator::add_entry_point(const check::EntryPoint& entry) {
   function.body = own.body([&] {
     bind_sizes_of_sums(*this, entry, arguments);
     for (std::size_t position = 0; position < arguments.size(); ++position) {
-      match({entry.parameters[position].type, frame}, arguments[position], source.scheme.parameters,
-            *frame);
+      types.match({entry.parameters[position].type, frame}, arguments[position],
+                  source.scheme.parameters, *frame);
     }
     Operands checks;
     for (std::size_t position = 0; position < arguments.size(); ++position) {
       const std::string subject =
           fmt::format("Argument {} of `{}` has an invalid size", position + 1, entry.name.text());
-      const Value model = model_of({entry.parameters[position].type, frame});
+      const Value model = types.model_of({entry.parameters[position].type, frame});
       arguments[position] =
           coerce(fit_payloads(*this, arguments[position], model, context.boolean(true)), model,
                  subject, &checks);

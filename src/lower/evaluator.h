@@ -7,13 +7,9 @@
 
 #include "ir/traverse.h"
 #include "lower/lower.h"
-#include "lower/value.h"
+#include "lower/types.h"
 
 namespace raido::lower {
-
-using ScopedType = Scoped<check::Type>;
-using ScopedSize = Scoped<check::Expression>;
-using Symbols = std::vector<check::Symbol*>;
 
 /// Walks the checked program as an interpreter would, but emits IR for the work that must wait for
 /// run time (see lower.h). Each group of methods is defined in the file that it names.
@@ -24,6 +20,7 @@ class Evaluator {
   ir::Context& context;
   ir::Program program;
   Frame* frame;  ///< The bindings of the code being evaluated.
+  TypeEvaluator types{*this, context};
 
   /// Where statements go at present: into the function or constant that is being lowered.
   ir::Builder& builder() { return *builder_; }
@@ -61,32 +58,6 @@ class Evaluator {
   /// does.
   Value certify(Value value, Operands certificates);
 
-  // types.cpp
-  /// Gives the operand to use for a size, or null to leave it unknown.
-  using SizeReader = std::function<Operand(ScopedSize)>;
-  /// The model of a type (see `Value`). Emits code for those of its sizes that are known here.
-  Value model_of(ScopedType type);
-  Value model_of(ScopedType type, const SizeReader& read);
-  /// The model of a type with its sizes left unknown. It emits no code.
-  Value structure_of(ScopedType type);
-  /// Evaluates a size, or gives null if it is not known here.
-  Operand size_of(ScopedSize size);
-  /// Whether everything that the size mentions has a value here.
-  bool is_known(ScopedSize size);
-  /// Replaces an outermost type parameter or abstract type by the type that it stands for. One that
-  /// is bound to a model stays as it is.
-  ScopedType resolve(ScopedType type);
-  /// Reads sizes and type parameters off a value: matching `[n]t` against an array binds `n` to its
-  /// length and `t` to the model of a row. It binds in `target` only those of `wanted` that are not
-  /// bound there yet. `depth` is the number of the value's outer dimensions to skip.
-  void match(ScopedType type, const Value& value, const Symbols& wanted, Frame& target,
-             int depth = 0);
-  /// Binds the parameters of the scheme that `target` lacks to what the checker inferred at `use`.
-  void instantiate(const check::Scheme& scheme, Scoped<check::Expression> use, Frame& target);
-  /// A value of the model's type, with 0 for unknown sizes. Unless `zeroed`, its arrays' elements
-  /// are unspecified.
-  Value blank(const Value& model, bool zeroed = true);
-
   // calls.cpp
   /// Applies a function to any number of arguments; too few give another closure. `is_only_call`
   /// says that the function value is not used again.
@@ -94,10 +65,6 @@ class Evaluator {
   /// Evaluates the function's body in place. The closure must have all of its arguments.
   Value expand(const Closure& closure);
   const Closure* make_closure(Closure closure) { return arena_.make<Closure>(std::move(closure)); }
-
-  // subscripts.cpp
-  /// Emits a range such as `first..second...end`, with its check. `second` may be null.
-  Value range(Operand first, Operand second, Operand end, check::RangeEnd ending);
 
   // entry_points.cpp
   void add_entry_point(const check::EntryPoint& entry);
@@ -114,14 +81,6 @@ class Evaluator {
     ir::Function signature;
     Value result;
   };
-  /// Subscripts that have been evaluated; a part that was left out is null.
-  struct Subscript {
-    bool is_slice;
-    Operand start;
-    Operand end;
-    Operand stride;
-  };
-
   Value evaluate_node(const check::Expression& expression);
   Value evaluate(const check::Variable& variable);
   Value evaluate(const check::Record& record);
@@ -131,8 +90,6 @@ class Evaluator {
   Value evaluate(const check::Attributed& attributed);
   Value evaluate(const check::Ascription& ascription);
   Value evaluate(const check::Assert& assertion);
-  Value evaluate(const check::Index& index);
-  Value evaluate(const check::Update& update);
   Value evaluate(const check::Loop& loop);
   /// Emits a chain of branches for the cases from `first` on. The last case needs no test, since
   /// the cases are exhaustive.
@@ -146,24 +103,9 @@ class Evaluator {
   /// the leaves of the state. Returns the state as a tree of those parameters.
   Value loop_state(const check::Loop& loop, const Value& initial, ir::Loop& result);
 
-  std::vector<Subscript> evaluate(const std::vector<check::Subscript>& subscripts);
-  /// Emits the bounds check and gives its certificate. Adds the IR's form of each subscript to
-  /// `checked`, which must start empty.
-  Operand check_subscripts(const Value& array, const std::vector<Subscript>& subscripts,
-                           std::vector<ir::Subscript>& checked);
-
-  /// Evaluates now the sizes in `type` that read an array. Other sizes wait until they are needed,
-  /// but by then the array might have been updated.
-  void settle_sizes(const check::Type& type);
   /// Zeros for the payload of a constructor that was not chosen. Its sizes are raised to at least
   /// 0, since one such as `n - 1` may be negative when the payload does not exist.
   Value inactive(const Value& model);
-  /// Follows a size parameter to the unevaluated size that it is bound to.
-  ScopedSize resolve(ScopedSize size);
-  /// Binds the `wanted` symbols in `pattern` to the corresponding parts of `actual`, unevaluated.
-  void match(ScopedType pattern, ScopedType actual, const Symbols& wanted, Frame& target);
-  void match(ScopedSize pattern, ScopedSize actual, const Symbols& wanted, Frame& target);
-
   /// The value of a name that refers to a definition: a closure, or the value of a constant.
   Value use_definition(Scoped<check::Function> function, const check::Variable& use);
   /// Evaluates a top-level constant into the program's globals, the first time that it is used.

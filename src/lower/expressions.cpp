@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "lower/evaluator.h"
+#include "lower/subscripts.h"
 
 namespace raido::lower {
 namespace {
@@ -59,7 +60,7 @@ Value Evaluator::evaluate(const check::Expression& expression) {
   Span& location = builder().provenance.location;
   const Temporarily here(location, is_users ? expression.span : location);
   Value value = evaluate_node(expression);
-  match({expression.type, frame}, value, expression.unknown_sizes, *frame);
+  types.match({expression.type, frame}, value, expression.unknown_sizes, *frame);
   // A type may use this very node as a size, and must then get the same operand.
   if (is_i64(*expression.type) && !expression.is<check::Literal>() &&
       !expression.is<check::Variable>()) {
@@ -77,8 +78,8 @@ Value Evaluator::evaluate_node(const check::Expression& expression) {
     case Record: return evaluate(expression.as<check::Record>());
     case Array: return evaluate(expression.as<check::Array>());
     case Construct: return evaluate(expression.as<check::Construct>());
-    case Index: return evaluate(expression.as<check::Index>());
-    case Update: return evaluate(expression.as<check::Update>());
+    case Index: return evaluate_index(*this, expression.as<check::Index>());
+    case Update: return evaluate_update(*this, expression.as<check::Update>());
     case Apply: return evaluate(expression.as<check::Apply>());
     case Loop: return evaluate(expression.as<check::Loop>());
     case Assert: return evaluate(expression.as<check::Assert>());
@@ -92,7 +93,7 @@ Value Evaluator::evaluate_node(const check::Expression& expression) {
       const auto& node = expression.as<check::Range>();
       const Operand first = evaluate(*node.first).leaf;
       const Operand second = node.second != nullptr ? evaluate(*node.second).leaf : nullptr;
-      return range(first, second, evaluate(*node.end).leaf, node.ending);
+      return emit_range(*this, first, second, evaluate(*node.end).leaf, node.ending);
     }
     case Lambda:
       return make_closure(
@@ -100,7 +101,7 @@ Value Evaluator::evaluate_node(const check::Expression& expression) {
     case Let: {
       const auto& let = expression.as<check::Let>();
       const Value value = evaluate(*let.value);
-      match({let.pattern->type, frame}, value, let.sizes, *frame);
+      types.match({let.pattern->type, frame}, value, let.sizes, *frame);
       bind(*let.pattern, value);
       return evaluate(*let.body);
     }
@@ -136,7 +137,7 @@ Value Evaluator::evaluate(const check::Variable& variable) {
   }
   if (binding == nullptr) {
     const Operand size =
-        symbol->stands_for != nullptr ? size_of({symbol->stands_for, frame}) : nullptr;
+        symbol->stands_for != nullptr ? types.size_of({symbol->stands_for, frame}) : nullptr;
     if (size == nullptr) {
       throw CompileError({"undetermined-size", builder().provenance.location,
                           "nothing gives the size `" + symbol->name.str() + "` a value here"});
@@ -144,7 +145,7 @@ Value Evaluator::evaluate(const check::Variable& variable) {
     return size;
   }
   switch (binding->kind) {
-    case Binding::Kind::Size: return size_of({binding->size, binding->frame});
+    case Binding::Kind::Size: return types.size_of({binding->size, binding->frame});
     case Binding::Kind::Definition:
       return use_definition({binding->function, binding->frame}, variable);
     case Binding::Kind::ConstantSize: {
@@ -173,7 +174,7 @@ Value Evaluator::evaluate(const check::Record& record) {
 
 Value Evaluator::evaluate(const check::Array& array) {
   if (array.elements.empty()) {
-    return blank(model_of({array.type, frame}), false);
+    return types.blank(types.model_of({array.type, frame}), false);
   }
   const Value first = evaluate(*array.elements[0]);
   std::vector<Operands> columns;
@@ -195,7 +196,7 @@ Value Evaluator::evaluate(const check::Array& array) {
 }
 
 Value Evaluator::inactive(const Value& model) {
-  return blank(model.map([&](Operand leaf) {
+  return types.blank(model.map([&](Operand leaf) {
     ir::Type type = leaf->type;
     for (Operand& size : type.shape) {
       size = size != nullptr ? builder().op(ir::Op::Max, {size, context.i64(0)}) : nullptr;
@@ -210,7 +211,7 @@ Value Evaluator::evaluate(const check::Construct& construct) {
     payload.parts.push_back(evaluate(*part));
   }
   const int chosen = construct.type->as<check::SumType>().find(construct.name);
-  Value sum = model_of({construct.type, frame});
+  Value sum = types.model_of({construct.type, frame});
   sum.leaf = context.constant(sum.leaf->element(), chosen);
   for (int variant = 0; variant < std::ssize(sum.parts); ++variant) {
     sum.parts[variant] = variant == chosen ? payload : inactive(sum.parts[variant]);
@@ -246,7 +247,7 @@ Value Evaluator::evaluate(const check::Ascription& ascription) {
   // exception is a type such as `?[n].[n][f n]t`, whose sizes need the value.
   const bool sizes_need_value = std::ranges::any_of(
       ascription.annotation->anonymous, [](const check::Symbol* size) { return size->is_used; });
-  settle_sizes(*ascription.type);
+  types.settle_sizes(*ascription.type);
   if (!sizes_need_value) {
     bind_untracked_sizes();
   }
@@ -255,7 +256,7 @@ Value Evaluator::evaluate(const check::Ascription& ascription) {
     bind_untracked_sizes();
   }
   const check::Type* type = ascription.demanded != nullptr ? ascription.demanded : ascription.type;
-  return coerce(value, model_of({type, frame}), "Size coercion failed");
+  return coerce(value, types.model_of({type, frame}), "Size coercion failed");
 }
 
 Value Evaluator::evaluate(const check::Assert& assertion) {
@@ -276,7 +277,7 @@ Value Evaluator::evaluate(const check::Attributed& attributed) {
   const Value value = evaluate(*attributed.value);
   const Name argument = attribute.arguments.empty() ? Name() : attribute.arguments[0].name;
   if (attribute.name == "blank" || attribute.name == "scratch") {
-    return blank(value, attribute.name == "blank");
+    return types.blank(value, attribute.name == "blank");
   }
   if (attribute.name == "opaque") {
     return value.map([&](Operand leaf) { return builder().emit(ir::Opaque{leaf}, leaf->type); });
@@ -303,13 +304,13 @@ Value Evaluator::trace(std::string_view label, const Value& value) {
 Value Evaluator::fill_hole(ScopedType type) {
   const Temporarily always(unsafe_, false);
   const Operand failure = require(context.boolean(false), ir::Message() << "Reached a hole.");
-  return certify(blank(model_of(type)), {failure});
+  return certify(types.blank(types.model_of(type)), {failure});
 }
 
 void Evaluator::bind(const check::Pattern& pattern, const Value& value) {
   if (const auto* name = pattern.try_as<check::NamePattern>()) {
     frame->bind(name->symbol, value);
-    settle_sizes(*pattern.type);
+    types.settle_sizes(*pattern.type);
     for (const Operand leaf : value.leaves()) {
       ir::Context::suggest_name(leaf, name->symbol->name);
     }

@@ -158,7 +158,7 @@ ir::ExternalType describe(Evaluator& evaluator, const check::Type& type,
   if (result.kind != Kind::Primitive && abbreviation != nullptr) {
     result.name = name_of(*abbreviation);
   }
-  for (const Operand leaf : evaluator.structure_of({&type, evaluator.frame}).leaves()) {
+  for (const Operand leaf : evaluator.types.structure_of({&type, evaluator.frame}).leaves()) {
     result.leaves.push_back({leaf->element(), leaf->rank()});
   }
   return result;

@@ -18,7 +18,7 @@ Scalar signed_of(Scalar type) {
 }
 
 Operand convert(const Invocation& call, Operand value) {
-  const Scalar target = call.evaluator.structure_of(call.result_type()).leaf->element();
+  const Scalar target = call.evaluator.types.structure_of(call.result_type()).leaf->element();
   if (call.name() == "reinterpret") {
     return is_float(target) == is_float(value->element())
                ? call.builder.convert(value, target)

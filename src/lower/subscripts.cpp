@@ -7,7 +7,7 @@
 // the optimiser's proofs cannot follow the exact one. So a strided slice or a 64-bit range gets
 // both, and a test of the stride chooses between them. For a constant stride that test folds away.
 
-#include "lower/evaluator.h"
+#include "lower/subscripts.h"
 
 namespace raido::lower {
 namespace {
@@ -181,13 +181,20 @@ Progression widened(ir::Builder& builder, Progression plain, Operand first, Oper
           builder.select(small, plain.is_countable, wide.is_countable)};
 }
 
-}  // namespace
+/// Subscripts that have been evaluated; a part that was left out is null.
+struct Subscript {
+  bool is_slice;
+  Operand start;
+  Operand end;
+  Operand stride;
+};
 
-std::vector<Evaluator::Subscript> Evaluator::evaluate(
-    const std::vector<check::Subscript>& subscripts) {
+std::vector<Subscript> evaluate_subscripts(Evaluator& evaluator,
+                                           const std::vector<check::Subscript>& subscripts) {
   const auto part = [&](const check::Expression* expression) {
-    return expression != nullptr ? builder().convert(evaluate(*expression).leaf, Scalar::I64)
-                                 : nullptr;
+    return expression != nullptr
+               ? evaluator.builder().convert(evaluator.evaluate(*expression).leaf, Scalar::I64)
+               : nullptr;
   };
   std::vector<Subscript> evaluated;
   evaluated.reserve(subscripts.size());
@@ -197,9 +204,12 @@ std::vector<Evaluator::Subscript> Evaluator::evaluate(
   return evaluated;
 }
 
-Operand Evaluator::check_subscripts(const Value& array, const std::vector<Subscript>& subscripts,
-                                    std::vector<ir::Subscript>& checked) {
-  Operand valid = context.boolean(true);
+/// Emits the bounds check and gives its certificate. Adds the IR's form of each subscript to
+/// `checked`, which must start empty.
+Operand check_subscripts(Evaluator& evaluator, const Value& array,
+                         const std::vector<Subscript>& subscripts,
+                         std::vector<ir::Subscript>& checked) {
+  Operand valid = evaluator.context.boolean(true);
   ir::Message message;
   ir::Message shape;
   message << "Index [";
@@ -209,37 +219,41 @@ Operand Evaluator::check_subscripts(const Value& array, const std::vector<Subscr
     message << (checked.empty() ? "" : ", ");
     if (!each.is_slice) {
       checked.push_back({each.start});
-      valid = builder().both(valid, builder().in_range(each.start, size));
+      valid = evaluator.builder().both(valid, evaluator.builder().in_range(each.start, size));
       message << each.start;
       continue;
     }
     const auto [subscript, inside] =
-        slice_bounds(builder(), size, each.start, each.end, each.stride);
+        slice_bounds(evaluator.builder(), size, each.start, each.end, each.stride);
     checked.push_back(subscript);
-    valid = builder().both(valid, inside);
+    valid = evaluator.builder().both(valid, inside);
     message << each.start << ":" << each.end << (each.stride != nullptr ? ":" : "") << each.stride;
   }
   message << "] out of bounds for array of shape ";
   message << shape;
-  return require(valid, message << ".");
+  return evaluator.require(valid, message << ".");
 }
 
-Value Evaluator::evaluate(const check::Index& index) {
-  const Value array = evaluate(*index.array);
+}  // namespace
+
+Value evaluate_index(Evaluator& evaluator, const check::Index& index) {
+  const Value array = evaluator.evaluate(*index.array);
   std::vector<ir::Subscript> subscripts;
-  const ir::Under under(builder(),
-                        Operands{check_subscripts(array, evaluate(index.subscripts), subscripts)});
-  return array.map([&](Operand leaf) { return builder().slice(leaf, subscripts); });
+  const ir::Under under(
+      evaluator.builder(),
+      Operands{check_subscripts(evaluator, array, evaluate_subscripts(evaluator, index.subscripts),
+                                subscripts)});
+  return array.map([&](Operand leaf) { return evaluator.builder().slice(leaf, subscripts); });
 }
 
-Value Evaluator::evaluate(const check::Update& update) {
+Value evaluate_update(Evaluator& evaluator, const check::Update& update) {
   std::vector<std::vector<Subscript>> subscripts;
   subscripts.reserve(update.steps.size());
   for (const check::Step& step : update.steps) {
-    subscripts.push_back(evaluate(step.subscripts));
+    subscripts.push_back(evaluate_subscripts(evaluator, step.subscripts));
   }
-  const Value value = evaluate(*update.value);
-  Value source = evaluate(*update.source);
+  const Value value = evaluator.evaluate(*update.value);
+  Value source = evaluator.evaluate(*update.source);
 
   // An array of records is a record of arrays, so the fields can be selected before the indices.
   Value* target = &source;
@@ -254,14 +268,15 @@ Value Evaluator::evaluate(const check::Update& update) {
       type = record.fields[record.find(field)].type;
       continue;
     }
-    const ir::Under under(builder(), certificates);
+    const ir::Under under(evaluator.builder(), certificates);
     const Operand leaf = target->leaves()[0];
     std::vector<ir::Subscript> more;
-    certificates.push_back(check_subscripts(builder().slice(leaf, path), subscripts[step], more));
+    certificates.push_back(
+        check_subscripts(evaluator, evaluator.builder().slice(leaf, path), subscripts[step], more));
     for (std::size_t level = open.size(); level < more.size(); ++level) {
       type = type->as<check::ArrayType>().element;
     }
-    path = builder().compose(path, more);
+    path = evaluator.builder().compose(path, more);
     open.clear();
     for (std::size_t level = 0; level < path.size(); ++level) {
       if (path[level].is_range()) {
@@ -274,7 +289,7 @@ Value Evaluator::evaluate(const check::Update& update) {
     return source;
   }
 
-  const ir::Under under(builder(), certificates);
+  const ir::Under under(evaluator.builder(), certificates);
   const Operands values = value.leaves();
   std::size_t next = 0;
   *target = target->map([&](Operand leaf) {
@@ -282,15 +297,17 @@ Value Evaluator::evaluate(const check::Update& update) {
     for (auto level = open.rbegin(); level != open.rend(); ++level) {
       shape.insert(shape.begin(), path[*level].count);
     }
-    const Operand fitted = coerce(values[next++], shape, "The value does not fit the slice");
-    return builder().emit(ir::Update{leaf, path, fitted}, leaf->type);
+    const Operand fitted =
+        evaluator.coerce(values[next++], shape, "The value does not fit the slice");
+    return evaluator.builder().emit(ir::Update{leaf, path, fitted}, leaf->type);
   });
   return source;
 }
 
-Value Evaluator::range(Operand first, Operand second, Operand end, check::RangeEnd ending) {
+Value emit_range(Evaluator& evaluator, Operand first, Operand second, Operand end,
+                 check::RangeEnd ending) {
   using check::RangeEnd;
-  ir::Builder& builder = this->builder();
+  ir::Builder& builder = evaluator.builder();
   const Scalar type = first->element();
   const Operand start = builder.convert(first, Scalar::I64);
   const Operand stop = builder.convert(end, Scalar::I64);
@@ -304,10 +321,10 @@ Value Evaluator::range(Operand first, Operand second, Operand end, check::RangeE
     progression = widened(builder, progression, first, second, step, end, is_inclusive);
   }
   const auto [ascends, descends, count, is_countable] = progression;
-  const Operand up = ending == RangeEnd::Above ? context.boolean(false)
+  const Operand up = ending == RangeEnd::Above ? evaluator.context.boolean(false)
                                                : builder.both(ascends, builder.at_most(first, end));
   const Operand down = ending == RangeEnd::Below
-                           ? context.boolean(false)
+                           ? evaluator.context.boolean(false)
                            : builder.both(descends, builder.at_most(end, first));
   ir::Message message;
   message << "Range " << first << (second != nullptr ? ".." : "") << second
@@ -316,7 +333,7 @@ Value Evaluator::range(Operand first, Operand second, Operand end, check::RangeE
                                             : "..>")
           << end << " is invalid.";
   const Operand valid = builder.both(builder.either(up, down), is_countable);
-  const Operand certificate = require(valid, std::move(message));
+  const Operand certificate = evaluator.require(valid, std::move(message));
   const ir::Under under(builder, Operands{certificate});
   return builder.map(count, [&](Operand index) {
     return Operands{builder.convert(builder.plus(builder.times(index, step), start), type)};

@@ -9,7 +9,7 @@ namespace {
 /// Calls `visit` on each part of a value that is not a record or a sum, and says if a sum holds it.
 void for_each_component(Evaluator& evaluator, ScopedType type, const Value& value, bool in_sum,
                         const std::function<void(ScopedType, const Value&, bool)>& visit) {
-  type = evaluator.resolve(type);
+  type = evaluator.types.resolve(type);
   if (const auto* record = type.node->try_as<check::RecordType>()) {
     for (std::size_t field = 0; field < record->fields.size(); ++field) {
       for_each_component(evaluator, {record->fields[field].type, type.frame}, value.parts[field],
@@ -38,12 +38,12 @@ Operand fit_payload(Evaluator& evaluator, Operand leaf, Operand model, Operand i
     }
   }
   const Operand is_kept = builder.either(is_active, fits);
-  return is_kept->is(1)
-             ? leaf
-             : evaluator
-                   .branch(
-                       is_kept, [&] { return Value(leaf); }, [&] { return evaluator.blank(model); })
-                   .leaf;
+  return is_kept->is(1) ? leaf
+                        : evaluator
+                              .branch(
+                                  is_kept, [&] { return Value(leaf); },
+                                  [&] { return evaluator.types.blank(model); })
+                              .leaf;
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ void bind_sizes_of_sums(Evaluator& evaluator, const check::EntryPoint& entry,
                          arguments[position], false,
                          [&](ScopedType type, const Value& part, bool in_sum) {
                            Frame read;
-                           evaluator.match(type, part, {size}, read);
+                           evaluator.types.match(type, part, {size}, read);
                            if (const Binding* binding = read.find(size)) {
                              found.push_back(binding->value.leaf);
                              is_in_sum |= in_sum;

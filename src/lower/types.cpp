@@ -1,4 +1,4 @@
-// Evaluates types and sizes, and finds the values of type and size parameters.
+// A size parameter gets its value in one of two ways:
 //
 //     def f [n] (xs: [n]i32) = ...          `n` is read off the argument's shape, by `match`
 //     def g [n] (xs: [n + 1]i32) = ...      `n` is what the checker inferred, by `instantiate`
@@ -53,14 +53,14 @@ bool reads_array(const check::Expression& size) {
 
 }  // namespace
 
-void Evaluator::settle_sizes(const check::Type& type) {
+void TypeEvaluator::settle_sizes(const check::Type& type) {
   if (type.is_plain || type.is<check::FunctionType>()) {
     return;
   }
   if (const auto* array = type.try_as<check::ArrayType>()) {
-    if (reads_array(*array->size) && frame->find(array->size) == nullptr &&
-        is_known({array->size, frame})) {
-      evaluate(*array->size);
+    if (reads_array(*array->size) && evaluator_.frame->find(array->size) == nullptr &&
+        is_known({array->size, evaluator_.frame})) {
+      evaluator_.evaluate(*array->size);
     }
     settle_sizes(*array->element);
   }
@@ -69,7 +69,7 @@ void Evaluator::settle_sizes(const check::Type& type) {
   }
 }
 
-ScopedType Evaluator::resolve(ScopedType type) {
+ScopedType TypeEvaluator::resolve(ScopedType type) {
   const auto* named = type.node->try_as<check::NamedType>();
   const Binding* binding = named != nullptr ? type.frame->find(named->symbol) : nullptr;
   if (binding == nullptr || binding->kind == Binding::Kind::Value) {
@@ -79,7 +79,8 @@ ScopedType Evaluator::resolve(ScopedType type) {
     return resolve(ScopedType{binding->type, binding->frame});
   }
   const check::TypeDefinition& definition = *binding->definition;
-  Frame* inside = definition.parameters.empty() ? binding->frame : new_frame(binding->frame);
+  Frame* inside =
+      definition.parameters.empty() ? binding->frame : evaluator_.new_frame(binding->frame);
   for (std::size_t position = 0; position < definition.parameters.size(); ++position) {
     inside->bindings[definition.parameters[position]] =
         unevaluated(named->arguments[position], type.frame);
@@ -87,14 +88,14 @@ ScopedType Evaluator::resolve(ScopedType type) {
   return resolve(ScopedType{definition.type, inside});
 }
 
-ScopedSize Evaluator::resolve(ScopedSize size) {
+ScopedSize TypeEvaluator::resolve(ScopedSize size) {
   const auto* variable = size.node->try_as<check::Variable>();
   const Binding* binding = variable != nullptr ? size.frame->find(variable->symbol) : nullptr;
   const bool deferred = binding != nullptr && binding->kind == Binding::Kind::Size;
   return deferred ? resolve(ScopedSize{binding->size, binding->frame}) : size;
 }
 
-bool Evaluator::is_known(ScopedSize size) {
+bool TypeEvaluator::is_known(ScopedSize size) {
   size = resolve(size);
   if (size.frame->find(size.node) != nullptr || size.node->is<check::Lambda>()) {
     return true;
@@ -111,7 +112,7 @@ bool Evaluator::is_known(ScopedSize size) {
   return known;
 }
 
-Operand Evaluator::size_of(ScopedSize size) {
+Operand TypeEvaluator::size_of(ScopedSize size) {
   size = resolve(size);
   if (const Operand evaluated = size.frame->find(size.node)) {
     return evaluated;
@@ -121,19 +122,19 @@ Operand Evaluator::size_of(ScopedSize size) {
   }
   // The size's own frame may outlive the IR body that is being built, so the operand is recorded in
   // a temporary frame instead.
-  const Temporarily scope(frame, new_frame(size.frame));
-  return evaluate(*size.node).leaf;
+  const Temporarily scope(evaluator_.frame, evaluator_.new_frame(size.frame));
+  return evaluator_.evaluate(*size.node).leaf;
 }
 
-Value Evaluator::model_of(ScopedType type) {
+Value TypeEvaluator::model_of(ScopedType type) {
   return model_of(type, [this](ScopedSize size) { return size_of(size); });
 }
 
-Value Evaluator::structure_of(ScopedType type) {
+Value TypeEvaluator::structure_of(ScopedType type) {
   return model_of(type, [](ScopedSize) { return nullptr; });
 }
 
-Value Evaluator::model_of(ScopedType type, const SizeReader& read) {
+Value TypeEvaluator::model_of(ScopedType type, const SizeReader& read) {
   type = resolve(type);
   const auto record_of = [&](const std::vector<const check::Type*>& types) {
     Value record = Value::record({});
@@ -144,22 +145,22 @@ Value Evaluator::model_of(ScopedType type, const SizeReader& read) {
   };
   switch (type.node->kind) {
     case check::TypeKind::Scalar:
-      return context.constant(type.node->as<check::ScalarType>().scalar, 0);
+      return context_.constant(type.node->as<check::ScalarType>().scalar, 0);
     case check::TypeKind::Array: {
       const auto& array = type.node->as<check::ArrayType>();
       const Operand size = read(resolve(ScopedSize{array.size, type.frame}));
       return model_of({array.element, type.frame}, read).map([&](Operand leaf) {
-        return context.variable(leaf->type.array_of(size));
+        return context_.variable(leaf->type.array_of(size));
       });
     }
     case check::TypeKind::Record: {
       Value record = record_of(components_of(*type.node));
-      return record.parts.empty() ? Value(context.unit()) : record;
+      return record.parts.empty() ? Value(context_.unit()) : record;
     }
     case check::TypeKind::Sum: {
       const auto& variants = type.node->as<check::SumType>().variants;
       Value sum(Value::Kind::Sum,
-                context.constant(variants.size() > 256 ? Scalar::U32 : Scalar::U8, 0), {});
+                context_.constant(variants.size() > 256 ? Scalar::U32 : Scalar::U8, 0), {});
       for (const check::Variant& variant : variants) {
         sum.parts.push_back(record_of({variant.payload.begin(), variant.payload.end()}));
       }
@@ -174,14 +175,14 @@ Value Evaluator::model_of(ScopedType type, const SizeReader& read) {
       }
       // A type parameter that nothing binds has no values that matter, so `()` will do.
       const Binding* binding = type.frame->find(named.symbol);
-      return binding != nullptr ? binding->value : Value(context.unit());
+      return binding != nullptr ? binding->value : Value(context_.unit());
     }
-    default: return make_closure({.hole = type});
+    default: return evaluator_.make_closure({.hole = type});
   }
 }
 
-void Evaluator::match(ScopedType type, const Value& value, const Symbols& wanted, Frame& target,
-                      int depth) {
+void TypeEvaluator::match(ScopedType type, const Value& value, const Symbols& wanted, Frame& target,
+                          int depth) {
   if (wanted.empty() || type.node->is_plain || value.kind == Value::Kind::Function) {
     return;
   }
@@ -190,8 +191,9 @@ void Evaluator::match(ScopedType type, const Value& value, const Symbols& wanted
     // A lifted parameter is not bound from a value, since its other values may have other sizes.
     if (lacks(target, wanted, named->symbol) &&
         named->symbol->liftedness == check::Liftedness::Unlifted) {
-      target.bind(named->symbol,
-                  value.map([&](Operand leaf) { return context.variable(leaf->type.row(depth)); }));
+      target.bind(named->symbol, value.map([&](Operand leaf) {
+        return context_.variable(leaf->type.row(depth));
+      }));
     } else if (named->symbol->kind == check::SymbolKind::Intrinsic) {
       match({named->arguments[0].type, type.frame}, value.parts[0], wanted, target, depth);
     }
@@ -216,7 +218,8 @@ void Evaluator::match(ScopedType type, const Value& value, const Symbols& wanted
   }
 }
 
-void Evaluator::match(ScopedSize pattern, ScopedSize actual, const Symbols& wanted, Frame& target) {
+void TypeEvaluator::match(ScopedSize pattern, ScopedSize actual, const Symbols& wanted,
+                          Frame& target) {
   pattern = resolve(pattern);
   actual = resolve(actual);
   if (const auto* variable = pattern.node->try_as<check::Variable>()) {
@@ -234,7 +237,8 @@ void Evaluator::match(ScopedSize pattern, ScopedSize actual, const Symbols& want
   }
 }
 
-void Evaluator::match(ScopedType pattern, ScopedType actual, const Symbols& wanted, Frame& target) {
+void TypeEvaluator::match(ScopedType pattern, ScopedType actual, const Symbols& wanted,
+                          Frame& target) {
   if (pattern.node->is_plain) {
     return;
   }
@@ -269,8 +273,8 @@ void Evaluator::match(ScopedType pattern, ScopedType actual, const Symbols& want
   }
 }
 
-void Evaluator::instantiate(const check::Scheme& scheme, Scoped<check::Expression> use,
-                            Frame& target) {
+void TypeEvaluator::instantiate(const check::Scheme& scheme, Scoped<check::Expression> use,
+                                Frame& target) {
   if (use.node == nullptr) {
     return;
   }
@@ -289,11 +293,11 @@ void Evaluator::instantiate(const check::Scheme& scheme, Scoped<check::Expressio
   }
 }
 
-Value Evaluator::blank(const Value& model, bool zeroed) {
+Value TypeEvaluator::blank(const Value& model, bool zeroed) {
   return model.map([&](Operand leaf) {
     ir::Type type = leaf->type;
-    std::replace(type.shape.begin(), type.shape.end(), Operand(), context.i64(0));
-    return zeroed ? builder().zeros(type) : builder().blank(type);
+    std::replace(type.shape.begin(), type.shape.end(), Operand(), context_.i64(0));
+    return zeroed ? evaluator_.builder().zeros(type) : evaluator_.builder().blank(type);
   });
 }
 

@@ -43,7 +43,7 @@ Precedence precedence_of(std::string_view name) {
 
 }  // namespace
 
-const Expression* Parser::expression(int lowest_precedence) {
+const Expression* ExpressionParser::expression(int lowest_precedence) {
   Depth depth(*this, 0);
   const Expression* left = operand();
   for (int precedence = precedence_here(); precedence >= lowest_precedence;
@@ -55,7 +55,7 @@ const Expression* Parser::expression(int lowest_precedence) {
 }
 
 /// The number of tokens in the `+`, `m.+` or `` `f` `` that comes next, or 0.
-std::size_t Parser::operator_length() const {
+std::size_t ExpressionParser::operator_length() const {
   std::size_t length = at(Backtick) ? 1 : 0;
   while (at(Name, length) && at_attached(Dot, length + 1)) {
     length += 2;
@@ -68,7 +68,7 @@ std::size_t Parser::operator_length() const {
 
 /// The precedence of the operator that comes next, where `:`, `:>`, `with` and the dots of a range
 /// count as operators.
-int Parser::precedence_here() const {
+int ExpressionParser::precedence_here() const {
   if (at(Colon) || at(Coerce)) {
     return Annotation;
   }
@@ -86,7 +86,7 @@ int Parser::precedence_here() const {
   return at(Backtick) ? Backticks : precedence_of(peek(length - 1).name.text());
 }
 
-const Variable* Parser::operator_name() {
+const Variable* ExpressionParser::operator_name() {
   const Token& first = peek();
   auto* node = make<Variable>();
   if (accept(Backtick)) {
@@ -103,7 +103,7 @@ const Variable* Parser::operator_name() {
 
 /// Takes the operator after `left` and its right-hand side. Only the operators that start with `<|`
 /// associate to the right.
-const Expression* Parser::continuation(const Expression* left, int precedence) {
+const Expression* ExpressionParser::continuation(const Expression* left, int precedence) {
   if (precedence == Annotation) {
     auto* node = make<Ascription>();
     node->value = left;
@@ -129,7 +129,7 @@ const Expression* Parser::continuation(const Expression* left, int precedence) {
   return finish(node, left->span);
 }
 
-const Expression* Parser::range(const Expression* first) {
+const Expression* ExpressionParser::range(const Expression* first) {
   auto* node = make<Range>();
   node->first = first;
   if (accept(TwoDots)) {
@@ -148,7 +148,7 @@ const Expression* Parser::range(const Expression* first) {
 }
 
 /// What may stand on either side of a binary operator.
-const Expression* Parser::operand() {
+const Expression* ExpressionParser::operand() {
   if (at(Let)) {
     return let();
   }
@@ -176,7 +176,7 @@ const Expression* Parser::operand() {
   }
 }
 
-const Expression* Parser::prefix() {
+const Expression* ExpressionParser::prefix() {
   const Token& sign = advance();
   auto* node = make<Prefix>();
   node->is_negation = sign.name == "-";
@@ -184,7 +184,7 @@ const Expression* Parser::prefix() {
   return finish(node, sign.span);
 }
 
-const Expression* Parser::application() {
+const Expression* ExpressionParser::application() {
   Depth depth(*this, 0);
   const Span start = peek().span;
   const auto arguments = [&] {
@@ -215,13 +215,13 @@ const Expression* Parser::application() {
   return finish(node, start);
 }
 
-bool Parser::at_atom() const {
+bool ExpressionParser::at_atom() const {
   return (at(Name) && operator_length() == 0) || at_constant() || at(String) || at(Hole) ||
          at(Constructor) || at(LeftParenthesis) || at(LeftBracket) || at(LeftBrace);
 }
 
 /// A primary expression with any fields and subscripts that follow it, as in `(f x).rows[i]`.
-const Expression* Parser::atom() {
+const Expression* ExpressionParser::atom() {
   Depth depth(*this, 0);
   const Expression* result = primary();
   for (Step& step : steps({})) {
@@ -235,7 +235,7 @@ const Expression* Parser::atom() {
   return result;
 }
 
-const Expression* Parser::primary() {
+const Expression* ExpressionParser::primary() {
   const Span start = peek().span;
   switch (peek().kind) {
     case Name: return variable();
@@ -268,7 +268,7 @@ const Expression* Parser::primary() {
   }
 }
 
-const Expression* Parser::variable() {
+const Expression* ExpressionParser::variable() {
   const Span start = peek().span;
   Path names = path("a name");
   if (at_attached(Dot) && at(LeftParenthesis, 1)) {
@@ -284,7 +284,7 @@ const Expression* Parser::variable() {
 }
 
 /// Anything in parentheses: a section, a tuple, or one expression.
-const Expression* Parser::parenthesised() {
+const Expression* ExpressionParser::parenthesised() {
   const Token& opening = advance();
   if (accept(Dot)) {
     auto* node = make<AccessSection>();
@@ -324,7 +324,7 @@ const Expression* Parser::parenthesised() {
   return finish(node, opening.span);
 }
 
-const Expression* Parser::record() {
+const Expression* ExpressionParser::record() {
   const Span start = peek().span;
   auto* node = make<Record>();
   list(advance(), RightBrace, [&] {
@@ -341,7 +341,7 @@ const Expression* Parser::record() {
 }
 
 /// Each subscript is parsed above the precedence of `:`, which here separates the parts of a slice.
-Step Parser::subscripts() {
+Step ExpressionParser::subscripts() {
   const Token& opening = advance();
   const auto part = [&] {
     return at(Colon) || at(Comma) || at(RightBracket) ? nullptr : expression(Annotation + 1);
@@ -364,13 +364,13 @@ Step Parser::subscripts() {
   return step;
 }
 
-Step Parser::field_step() {
+Step ExpressionParser::field_step() {
   const Identifier field = field_name();
   return {field.name, {}, field.span};
 }
 
 /// Appends to `taken` each `.field` and `[subscripts]` that follows without a space.
-std::vector<Step> Parser::steps(std::vector<Step> taken) {
+std::vector<Step> ExpressionParser::steps(std::vector<Step> taken) {
   Depth depth(*this, 0);
   while (at_attached(LeftBracket) || at_attached(Dot)) {
     depth.add();
@@ -380,7 +380,7 @@ std::vector<Step> Parser::steps(std::vector<Step> taken) {
 }
 
 /// The steps between `with` and `=`. The first needs no dot, and may follow a space.
-std::vector<Step> Parser::update_steps() {
+std::vector<Step> ExpressionParser::update_steps() {
   const std::string_view text = peek().span.text();
   const std::size_t point = text.find('.');
   if (at(Number) && point != std::string_view::npos) {
@@ -392,7 +392,7 @@ std::vector<Step> Parser::update_steps() {
   return steps({at(LeftBracket) ? subscripts() : field_step()});
 }
 
-void Parser::function_after_name(Function& function) {
+void ExpressionParser::function_after_name(Function& function) {
   function.type_parameters = type_parameters();
   function.parameters = pattern_atoms();
   function.result = accept(Colon) ? type() : nullptr;
@@ -401,7 +401,7 @@ void Parser::function_after_name(Function& function) {
 }
 
 /// Tells apart `let xs[i] = ...`, `let f x = ...` and `let pattern = ...`.
-const Expression* Parser::let() {
+const Expression* ExpressionParser::let() {
   const Depth depth(*this, 1);
   const Span start = advance().span;
   if (at(Name) && (at_attached(LeftBracket, 1) || at_attached(Dot, 1))) {
@@ -433,14 +433,14 @@ const Expression* Parser::let() {
   return finish(node, start);
 }
 
-const Expression* Parser::let_body(Span let_span) {
+const Expression* ExpressionParser::let_body(Span let_span) {
   if (!accept(In) && !at(Let)) {
     fail("`in` or another `let`", {{let_span, "this `let` needs a body"}});
   }
   return expression();
 }
 
-const Expression* Parser::conditional() {
+const Expression* ExpressionParser::conditional() {
   const Span start = advance().span;
   auto* node = make<syntax::If>();
   node->condition = expression();
@@ -453,7 +453,7 @@ const Expression* Parser::conditional() {
   return finish(node, start);
 }
 
-const Expression* Parser::match() {
+const Expression* ExpressionParser::match() {
   const Span start = advance().span;
   auto* node = make<syntax::Match>();
   node->scrutinee = expression();
@@ -466,7 +466,7 @@ const Expression* Parser::match() {
   return finish(node, start);
 }
 
-const Expression* Parser::loop() {
+const Expression* ExpressionParser::loop() {
   const Span start = advance().span;
   auto* node = make<syntax::Loop>();
   node->pattern = pattern();
@@ -487,7 +487,7 @@ const Expression* Parser::loop() {
   return finish(node, start);
 }
 
-const Expression* Parser::lambda() {
+const Expression* ExpressionParser::lambda() {
   const Span start = advance().span;
   auto* node = make<Lambda>();
   Function& function = node->function;

@@ -1,11 +1,48 @@
-// Parses declarations, modules and module types.
+// Parses a file: its declarations, modules and module types.
+
+#include <algorithm>
 
 #include "syntax/literals.h"
 #include "syntax/parser.h"
 
 namespace raido::syntax {
 
-Declaration* Parser::declaration() {
+ParseResult parse(const SourceFile& source, Arena& arena) {
+  return ModuleParser(source, arena).file();
+}
+
+ParseResult ModuleParser::file() {
+  ParseResult result{{{}, std::move(input_.comments)}, std::move(input_.errors)};
+  const bool has_bad_tokens = !result.errors.empty();
+  while (!at(End)) {
+    const std::size_t start = next_;
+    try {
+      result.file.declarations.push_back(declaration());
+    } catch (const CompileError& error) {
+      // After an error in the lexer, a syntax error would most likely report the same fault again.
+      if (!has_bad_tokens) {
+        result.errors.push_back(error.diagnostics().front());
+      }
+      next_ = std::max(next_, start + 1);
+      skip_to_declaration();
+    }
+  }
+  return result;
+}
+
+/// Recovers from an error by skipping to a declaration's keyword in the first column of a line.
+void ModuleParser::skip_to_declaration() {
+  for (; !at(End); advance()) {
+    const bool is_keyword =
+        at(Def) || at(Entry) || at(Type) || at(Module) || at(Open) || at(Import) || at(Local);
+    const Span span = peek().span;
+    if (is_keyword && span.file->text()[span.begin - 1] == '\n') {
+      return;
+    }
+  }
+}
+
+Declaration* ModuleParser::declaration() {
   const Depth depth(*this);
   const Span start = peek().span;
   if (accept(Local)) {
@@ -44,7 +81,7 @@ Declaration* Parser::declaration() {
 }
 
 /// Either `def f x y = ...`, or an operator defined between its operands: `def x +^ y = ...`.
-Declaration* Parser::value_declaration() {
+Declaration* ModuleParser::value_declaration() {
   const Token& keyword = advance();
   auto* node = make<ValueDeclaration>();
   node->is_entry = keyword.kind == Entry;
@@ -65,7 +102,7 @@ Declaration* Parser::value_declaration() {
   return finish(node, keyword.span);
 }
 
-TypeBinding Parser::type_binding(bool may_be_abstract) {
+TypeBinding ModuleParser::type_binding(bool may_be_abstract) {
   expect(Type);
   TypeBinding binding;
   binding.liftedness = accept(Tilde)          ? Liftedness::SizeLifted
@@ -80,7 +117,7 @@ TypeBinding Parser::type_binding(bool may_be_abstract) {
   return binding;
 }
 
-Declaration* Parser::module_declaration() {
+Declaration* ModuleParser::module_declaration() {
   const Span start = advance().span;
   if (accept(Type)) {
     auto* node = make<SignatureDeclaration>();
@@ -96,7 +133,7 @@ Declaration* Parser::module_declaration() {
 }
 
 /// `separator` comes before the body: `=` in a declaration, and `->` in a module lambda.
-ModuleFunction Parser::module_function(TokenKind separator) {
+ModuleFunction ModuleParser::module_function(TokenKind separator) {
   ModuleFunction function;
   while (at(LeftParenthesis)) {
     const Token& opening = advance();
@@ -113,7 +150,7 @@ ModuleFunction Parser::module_function(TokenKind separator) {
   return function;
 }
 
-const ImportModule* Parser::import() {
+const ImportModule* ModuleParser::import() {
   const Span start = advance().span;
   if (!at(String)) {
     fail("the path of a file, in quotes");
@@ -123,7 +160,7 @@ const ImportModule* Parser::import() {
   return finish(node, start);
 }
 
-const Module* Parser::module() {
+const Module* ModuleParser::module() {
   Depth depth(*this);
   const Span start = peek().span;
   if (accept(Backslash)) {
@@ -149,7 +186,7 @@ const Module* Parser::module() {
   return result;
 }
 
-const Module* Parser::module_atom() {
+const Module* ModuleParser::module_atom() {
   const Token& first = peek();
   if (accept(LeftParenthesis)) {
     auto* node = make<ParenthesisedModule>();
@@ -170,7 +207,7 @@ const Module* Parser::module_atom() {
   return finish(node, first.span);
 }
 
-const Signature* Parser::signature() {
+const Signature* ModuleParser::signature() {
   Depth depth(*this);
   const Token& first = peek();
   Identifier name;
@@ -205,7 +242,7 @@ const Signature* Parser::signature() {
   return finish(node, first.span);
 }
 
-const Signature* Parser::signature_atom() {
+const Signature* ModuleParser::signature_atom() {
   const Token& first = peek();
   if (accept(LeftParenthesis)) {
     auto* node = make<ParenthesisedSignature>();
@@ -229,7 +266,7 @@ const Signature* Parser::signature_atom() {
   return finish(node, first.span);
 }
 
-Spec* Parser::spec() {
+Spec* ModuleParser::spec() {
   const Span start = peek().span;
   if (accept(Val)) {
     auto* node = make<ValueSpec>();

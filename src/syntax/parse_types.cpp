@@ -4,7 +4,7 @@
 
 namespace raido::syntax {
 
-const Type* Parser::type() {
+const Type* TypeParser::type() {
   const Depth depth(*this);
   const Span start = peek().span;
   if (accept(Question)) {
@@ -39,7 +39,7 @@ const Type* Parser::type() {
 }
 
 /// A type with no `->` or `?[n].` outside of brackets.
-const Type* Parser::type_term() {
+const Type* TypeParser::type_term() {
   const Depth depth(*this);
   const Span start = peek().span;
   if (accept_operator("*")) {
@@ -60,18 +60,18 @@ const Type* Parser::type_term() {
 }
 
 /// The size in `[n]`, or null for `[]`.
-const Expression* Parser::bracketed_size() {
+const Expression* TypeParser::bracketed_size() {
   const Token& opening = advance();
-  const Expression* size = at(RightBracket) ? nullptr : expression();
+  const Expression* size = at(RightBracket) ? nullptr : size_expression();
   close(opening, RightBracket);
   return size;
 }
 
-bool Parser::at_type_atom() const {
+bool TypeParser::at_type_atom() const {
   return at(Name) || at(LeftParenthesis) || at(LeftBrace);
 }
 
-const Type* Parser::named_type(bool takes_arguments) {
+const Type* TypeParser::named_type(bool takes_arguments) {
   const Span start = peek().span;
   auto* node = make<NamedType>();
   node->name = path("a type");
@@ -90,7 +90,7 @@ const Type* Parser::named_type(bool takes_arguments) {
 
 /// One part of a constructor's payload. An element type takes no arguments here, so `#some [n]t u`
 /// has the two parts `[n]t` and `u`.
-const Type* Parser::payload_type() {
+const Type* TypeParser::payload_type() {
   if (!at(LeftBracket)) {
     return type_atom();
   }
@@ -102,7 +102,7 @@ const Type* Parser::payload_type() {
   return finish(node, start);
 }
 
-const Type* Parser::sum_type() {
+const Type* TypeParser::sum_type() {
   const Span start = peek().span;
   auto* node = make<SumType>();
   do {
@@ -119,7 +119,7 @@ const Type* Parser::sum_type() {
   return finish(node, start);
 }
 
-const Type* Parser::type_atom() {
+const Type* TypeParser::type_atom() {
   const Span start = peek().span;
   if (at(LeftBrace)) {
     auto* node = make<RecordType>();
@@ -143,7 +143,7 @@ const Type* Parser::type_atom() {
   return finish(node, start);
 }
 
-const Pattern* Parser::pattern(bool before_arrow) {
+const Pattern* TypeParser::pattern(bool before_arrow) {
   const Depth depth(*this);
   const Span start = peek().span;
   if (at(AttributeStart)) {
@@ -162,7 +162,7 @@ const Pattern* Parser::pattern(bool before_arrow) {
 }
 
 /// Wraps `inner` in the `: type` that follows it, if there is one.
-const Pattern* Parser::ascribed(const Pattern* inner, bool before_arrow) {
+const Pattern* TypeParser::ascribed(const Pattern* inner, bool before_arrow) {
   if (!accept(Colon)) {
     return inner;
   }
@@ -172,12 +172,12 @@ const Pattern* Parser::ascribed(const Pattern* inner, bool before_arrow) {
   return finish(node, inner->span);
 }
 
-bool Parser::at_pattern_atom() const {
+bool TypeParser::at_pattern_atom() const {
   return at(Name) || at(Underscore) || at(LeftParenthesis) || at(LeftBrace) || at(Constructor) ||
          at_constant() || (at_operator("-") && at(Number, 1));
 }
 
-std::vector<const Pattern*> Parser::pattern_atoms() {
+std::vector<const Pattern*> TypeParser::pattern_atoms() {
   Depth depth(*this, 0);
   std::vector<const Pattern*> patterns;
   while (at_pattern_atom()) {
@@ -187,7 +187,7 @@ std::vector<const Pattern*> Parser::pattern_atoms() {
   return patterns;
 }
 
-const Pattern* Parser::pattern_atom() {
+const Pattern* TypeParser::pattern_atom() {
   const Span start = peek().span;
   if (!at_pattern_atom()) {
     fail("a pattern");
@@ -226,7 +226,7 @@ const Pattern* Parser::pattern_atom() {
   return finish(node, start);
 }
 
-const Pattern* Parser::record_pattern() {
+const Pattern* TypeParser::record_pattern() {
   const Span start = peek().span;
   auto* node = make<RecordPattern>();
   list(advance(), RightBrace, [&] {

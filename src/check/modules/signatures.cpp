@@ -27,7 +27,7 @@ TypeDefinition* ModuleChecker::type_definition(const std::vector<syntax::TypePar
   const Scope::Block block(scope_);
   Elaborator elaborator(context_, scope_);
   auto* definition = context_.make<TypeDefinition>();
-  definition->parameters = elaborator.bind_type_parameters(parameters);
+  definition->parameters = bind_type_parameters(context_, scope_, parameters);
   Annotation& annotation = *elaborator.standalone_type(written);
   if (!annotation.sizes.empty()) {
     SizeInference(context_).standalone_type(annotation);
@@ -46,7 +46,7 @@ const TypeDefinition* ModuleChecker::type_binding(const syntax::TypeBinding& wri
   if (written.definition == nullptr) {
     const Scope::Block block(scope_);
     auto* definition = context_.make<TypeDefinition>();
-    definition->parameters = Elaborator(context_, scope_).bind_type_parameters(written.parameters);
+    definition->parameters = bind_type_parameters(context_, scope_, written.parameters);
     definition->declares = context_.symbol(SymbolKind::AbstractType, name, span);
     definition->liftedness = definition->declares->liftedness = written.liftedness;
     std::vector<TypeArgument> arguments;

@@ -4,6 +4,7 @@
 
 #include "check/tree/print.h"
 #include "check/tree/substitution.h"
+#include "check/types/calls.h"
 
 namespace raido::check {
 namespace {
@@ -39,6 +40,7 @@ Expression* Elaborator::expression(const syntax::Expression& written) {
 }
 
 Expression* Elaborator::unguarded(const syntax::Expression& written) {
+  Calls calls(*this, context_, types_);
   using Kind = syntax::ExpressionKind;
   const Span span = written.span;
   switch (written.kind) {
@@ -63,11 +65,12 @@ Expression* Elaborator::unguarded(const syntax::Expression& written) {
       return update(expression(*with.source), with.steps, *with.value, span);
     }
     case Kind::Range: return range(written.as<syntax::Range>());
-    case Kind::Apply: return call(written.as<syntax::Apply>());
-    case Kind::Prefix: return prefix(written.as<syntax::Prefix>());
-    case Kind::Infix: return infix(written.as<syntax::Infix>());
-    case Kind::OperatorSection: return operator_section(written.as<syntax::OperatorSection>());
-    case Kind::AccessSection: return access_section(written.as<syntax::AccessSection>());
+    case Kind::Apply: return calls.call(written.as<syntax::Apply>());
+    case Kind::Prefix: return calls.prefix(written.as<syntax::Prefix>());
+    case Kind::Infix: return calls.infix(written.as<syntax::Infix>());
+    case Kind::OperatorSection:
+      return calls.operator_section(written.as<syntax::OperatorSection>());
+    case Kind::AccessSection: return calls.access_section(written.as<syntax::AccessSection>());
     case Kind::Lambda: return lambda(written.as<syntax::Lambda>());
     case Kind::Let: return let(written.as<syntax::Let>());
     case Kind::LetUpdate: return let_update(written.as<syntax::LetUpdate>());

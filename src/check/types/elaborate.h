@@ -10,7 +10,7 @@
 
 #include "check/types/environment.h"
 #include "check/types/unify_types.h"
-#include "syntax/modules.h"
+#include "check/types/written_types.h"
 
 namespace raido::check {
 
@@ -26,48 +26,33 @@ class Elaborator {
   /// `may_recur`, a function's own name is in scope in its body.
   void definition(const syntax::Function& written, Function& function, bool may_recur);
 
-  /// Brings the parameters into the current block of the scope.
-  std::vector<Symbol*> bind_type_parameters(const std::vector<syntax::TypeParameter>& written);
   /// Elaborates a type outside any expression, such as the right side of a `type` declaration.
   Annotation* standalone_type(const syntax::Type& written);
 
+  // What calls.h builds on.
+  /// Elaborates an expression. If it has an error, records that and gives a hole of any type.
+  Expression* expression(const syntax::Expression& written);
+  /// Elaborates an operand that must have `type`, or gives null for one that was left out.
+  /// `subject` names the operand in the message.
+  Expression* expression(const syntax::Expression* written, Type* type, std::string_view subject);
+  Literal* literal(const syntax::Constant& value, Span span);
+  /// A use of the term, with a new variable for each of its type parameters.
+  Variable* use(const Term& term, Span span);
+  Expression* access(Expression* source, const syntax::Step& written, Span span);
+  NamePattern* name_pattern(Name name, Span span, Type* type);
+  Type* type_of(const Function& function);
+
  private:
-  /// A written type once its names have been resolved.
-  struct WrittenType {
-    Type* type;
-    const Uniqueness* uniqueness = nullptr;
-    Liftedness liftedness = Liftedness::Unlifted;  ///< As its parts are declared.
-  };
-
-  /// Where to record the sizes that are found while a written type is elaborated.
-  struct SizeSinks {
-    Annotation& annotation;                      ///< Gets the sizes that are written out.
-    std::vector<Symbol*>& anonymous;             ///< Gets those left out, as in `[]t`.
-    std::unordered_map<Name, Span>& parameters;  ///< The named parameters of the enclosing arrows.
-  };
-
-  // Written types (elaborate_types.cpp)
   Annotation* annotation(const syntax::Type& written);
-  WrittenType type(const syntax::Type& written, SizeSinks sinks);
-  WrittenType named_type(const syntax::NamedType& written, SizeSinks sinks);
-  WrittenType array_type(const syntax::ArrayType& written, SizeSinks sinks);
-  WrittenType record_type(const std::vector<syntax::RecordType::Field>& written, SizeSinks sinks);
-  WrittenType sum_type(const syntax::SumType& written, SizeSinks sinks);
-  WrittenType function_type(const syntax::FunctionType& written, SizeSinks sinks);
-  WrittenType existential_type(const syntax::ExistentialType& written, SizeSinks sinks);
-  /// One size of a written type. A null `written`, as in `[]t`, gives an anonymous size.
-  Size size(const syntax::Expression* written, Span span, SizeSinks sinks);
 
   // Patterns and functions (elaborate_bindings.cpp)
   Pattern* pattern(const syntax::Pattern& written);
   Pattern* record_pattern(const std::vector<syntax::RecordPattern::Field>& written, Span span);
-  NamePattern* name_pattern(Name name, Span span, Type* type);
   /// Brings the pattern's names into scope, and adds them to `siblings`.
   void bind_among(const Pattern& pattern, std::vector<syntax::Identifier>& siblings);
   /// Brings the pattern's names into scope. They must differ from each other and from `siblings`.
   void bind(const Pattern& pattern, std::vector<syntax::Identifier> siblings = {});
   void function(const syntax::Function& written, Function& function, bool may_recur);
-  Type* type_of(const Function& function);
   Expression* lambda(const syntax::Lambda& written);
   Expression* let(const syntax::Let& written);
   Expression* let_update(const syntax::LetUpdate& written);
@@ -83,21 +68,13 @@ class Elaborator {
   std::vector<Symbol*> settle(Type* generalised);
 
   // Expressions (elaborate.cpp)
-  /// Elaborates an expression. If it has an error, records that and gives a hole of any type.
-  Expression* expression(const syntax::Expression& written);
   /// Like `expression`, but lets the error through.
   Expression* unguarded(const syntax::Expression& written);
   void record_error(const CompileError& error);
-  /// Elaborates an operand that must have `type`, or gives null for one that was left out.
-  /// `subject` names the operand in the message.
-  Expression* expression(const syntax::Expression* written, Type* type, std::string_view subject);
-  Literal* literal(const syntax::Constant& value, Span span);
   Expression* string(const syntax::String& written);
   Type* unsized_array(Type* element);
   /// A dotted name such as `m.r.x`, which may lead through modules and then select record fields.
   Expression* variable(const syntax::Path& path, Span span);
-  /// A use of the term, with a new variable for each of its type parameters.
-  Variable* use(const Term& term, Span span);
   Expression* local_open(const syntax::LocalOpen& written);
   Expression* record(const std::vector<syntax::Record::Field>& written, Span span);
   Expression* array(const syntax::Array& written);
@@ -109,28 +86,12 @@ class Elaborator {
   Type* element_type(Type* array, Span span);
   /// The type of what a field or an index selects from `source`. Fills in `subscripts`.
   Type* step(Type* source, const syntax::Step& written, std::vector<Subscript>& subscripts);
-  Expression* access(Expression* source, const syntax::Step& written, Span span);
   Expression* update(Expression* source, const std::vector<syntax::Step>& steps,
                      const syntax::Expression& value, Span span);
   Expression* range(const syntax::Range& written);
   Expression* conditional(const syntax::If& written);
   Expression* ascription(const syntax::Ascription& written);
   Expression* assertion(const syntax::Assert& written);
-
-  // Calls and operators (elaborate_calls.cpp)
-  Expression* call(const syntax::Apply& written);
-  Expression* apply(Expression* function, const std::vector<Expression*>& arguments, bool is_infix,
-                    Span span);
-  /// Reports that the call so far gives something that cannot be applied to `argument`.
-  [[noreturn]] void fail_to_apply(const Apply& call, Type* arrow, const Expression& argument);
-  Expression* prefix(const syntax::Prefix& written);
-  Expression* infix(const syntax::Infix& written);
-  /// Applies an infix operator. `&&` and `||` become an `If`, since they short-circuit.
-  Expression* binary(Expression* function, Expression* left, Expression* right, Span span);
-  Expression* operator_section(const syntax::OperatorSection& written);
-  Expression* access_section(const syntax::AccessSection& written);
-  /// The lambda `\x -> body x`, for a section such as `(+ 1)` or `(.field)`.
-  Expression* section(Span span, const std::function<Expression*(Expression*)>& body);
 
   Context& context_;
   Scope& scope_;
@@ -143,30 +104,5 @@ class Elaborator {
   int faults_ = 0;  ///< The number of errors, including repeats that `errors_` leaves out.
   bool uses_faulty_term_ = false;
 };
-
-/// Fails at the second of two items with the same name. `what` is "field", for example.
-void require_distinct(const std::vector<syntax::Identifier>& names, std::string_view what);
-
-/// The names of items that each have one.
-template <class Item>
-std::vector<syntax::Identifier> names_of(const std::vector<Item>& items) {
-  std::vector<syntax::Identifier> names;
-  names.reserve(items.size());
-  for (const Item& item : items) {
-    names.push_back(item.name);
-  }
-  return names;
-}
-
-/// The elements of a tuple as the fields of a record.
-template <class Field, class Element>
-std::vector<Field> numbered(const std::vector<const Element*>& elements) {
-  std::vector<Field> fields;
-  fields.reserve(elements.size());
-  for (const Element* element : elements) {
-    fields.push_back({{tuple_field(fields.size()), element->span}, element});
-  }
-  return fields;
-}
 
 }  // namespace raido::check

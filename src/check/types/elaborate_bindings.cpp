@@ -24,6 +24,20 @@ NamePattern* Elaborator::name_pattern(Name name, Span span, Type* type) {
   return node;
 }
 
+Annotation* Elaborator::standalone_type(const syntax::Type& written) {
+  Annotation* result = annotation(written);
+  require_no_errors();
+  settle(nullptr);
+  return result;
+}
+
+Annotation* Elaborator::annotation(const syntax::Type& written) {
+  const auto size = [&](const syntax::Expression* each) {
+    return expression(each, scalar_type(Scalar::I64), "a size");
+  };
+  return WrittenTypes(context_, scope_, size).annotation(written);
+}
+
 Pattern* Elaborator::pattern(const syntax::Pattern& written) {
   using Kind = syntax::PatternKind;
   const Span span = written.span;
@@ -112,7 +126,7 @@ void Elaborator::function(const syntax::Function& written, Function& function, b
   if (may_recur) {
     scope_.open(*own_name);
   }
-  function.scheme.parameters = bind_type_parameters(written.type_parameters);
+  function.scheme.parameters = bind_type_parameters(context_, scope_, written.type_parameters);
   std::vector<syntax::Identifier> names;
   for (const Symbol* parameter : function.scheme.parameters) {
     if (parameter->kind == SymbolKind::SizeParameter) {

@@ -1,9 +1,10 @@
 // The first pass, for types that the user wrote. It expands abbreviations, and gives each size that
 // was left out a symbol: `[][n]i32` becomes `[?1][n]i32`, with `?1` among the anonymous sizes.
 
+#include "check/types/written_types.h"
+
 #include "check/tree/print.h"
 #include "check/tree/substitution.h"
-#include "check/types/elaborate.h"
 
 namespace raido::check {
 namespace {
@@ -37,8 +38,8 @@ void require_distinct(const std::vector<syntax::Identifier>& names, std::string_
   }
 }
 
-std::vector<Symbol*> Elaborator::bind_type_parameters(
-    const std::vector<syntax::TypeParameter>& written) {
+std::vector<Symbol*> bind_type_parameters(Context& context, Scope& scope,
+                                          const std::vector<syntax::TypeParameter>& written) {
   std::vector<Symbol*> symbols;
   Environment* types = nullptr;
   for (const auto& [name, is_size, liftedness] : written) {
@@ -48,30 +49,23 @@ std::vector<Symbol*> Elaborator::bind_type_parameters(
         require_distinct({{earlier->name, earlier->span}, name}, "parameter");
       }
     }
-    Symbol* symbol = symbols.emplace_back(context_.symbol(kind, name.name, name.span));
+    Symbol* symbol = symbols.emplace_back(context.symbol(kind, name.name, name.span));
     symbol->liftedness = liftedness;
     if (is_size) {
-      scope_.bind(name.name, {symbol});
+      scope.bind(name.name, {symbol});
       continue;
     }
     if (types == nullptr) {
-      types = context_.make<Environment>();
-      scope_.open(*types);
+      types = context.make<Environment>();
+      scope.open(*types);
     }
-    const TypeDefinition definition{.type = context_.named_type(symbol), .liftedness = liftedness};
-    types->types.set(name.name, context_.copy(definition));
+    const TypeDefinition definition{.type = context.named_type(symbol), .liftedness = liftedness};
+    types->types.set(name.name, context.copy(definition));
   }
   return symbols;
 }
 
-Annotation* Elaborator::standalone_type(const syntax::Type& written) {
-  Annotation* result = annotation(written);
-  require_no_errors();
-  settle(nullptr);
-  return result;
-}
-
-Annotation* Elaborator::annotation(const syntax::Type& written) {
+Annotation* WrittenTypes::annotation(const syntax::Type& written) {
   auto* result = context_.make<Annotation>();
   std::unordered_map<Name, Span> parameters;
   const WrittenType resolved = type(written, {*result, result->anonymous, parameters});
@@ -82,7 +76,7 @@ Annotation* Elaborator::annotation(const syntax::Type& written) {
   return result;
 }
 
-Elaborator::WrittenType Elaborator::type(const syntax::Type& written, SizeSinks sinks) {
+WrittenTypes::WrittenType WrittenTypes::type(const syntax::Type& written, SizeSinks sinks) {
   switch (written.kind) {
     case syntax::TypeKind::Named: return named_type(written.as<syntax::NamedType>(), sinks);
     case syntax::TypeKind::Parenthesised:
@@ -106,8 +100,8 @@ Elaborator::WrittenType Elaborator::type(const syntax::Type& written, SizeSinks 
   return inner;
 }
 
-Size Elaborator::size(const syntax::Expression* written, Span span, SizeSinks sinks) {
-  Expression* size = expression(written, scalar_type(Scalar::I64), "a size");
+Size WrittenTypes::size(const syntax::Expression* written, Span span, SizeSinks sinks) {
+  Expression* size = elaborate_size_(written);
   if (size != nullptr && !has_binding(*size)) {
     return sinks.annotation.sizes.emplace_back(size);
   }
@@ -125,7 +119,8 @@ Size Elaborator::size(const syntax::Expression* written, Span span, SizeSinks si
   return context_.size_of(anonymous);
 }
 
-Elaborator::WrittenType Elaborator::named_type(const syntax::NamedType& written, SizeSinks sinks) {
+WrittenTypes::WrittenType WrittenTypes::named_type(const syntax::NamedType& written,
+                                                   SizeSinks sinks) {
   const TypeDefinition& definition = scope_.type(written.name);
   const std::string_view name = written.name.back().name.text();
   if (written.arguments.size() != definition.parameters.size()) {
@@ -176,7 +171,8 @@ Elaborator::WrittenType Elaborator::named_type(const syntax::NamedType& written,
   return result;
 }
 
-Elaborator::WrittenType Elaborator::array_type(const syntax::ArrayType& written, SizeSinks sinks) {
+WrittenTypes::WrittenType WrittenTypes::array_type(const syntax::ArrayType& written,
+                                                   SizeSinks sinks) {
   Size rows = size(written.size, written.span, sinks);
   const WrittenType element = type(*written.element, sinks);
   if (element.liftedness != Liftedness::Unlifted) {
@@ -187,7 +183,7 @@ Elaborator::WrittenType Elaborator::array_type(const syntax::ArrayType& written,
   return {context_.array_type(rows, element.type)};
 }
 
-Elaborator::WrittenType Elaborator::record_type(
+WrittenTypes::WrittenType WrittenTypes::record_type(
     const std::vector<syntax::RecordType::Field>& written, SizeSinks sinks) {
   WrittenType result{};
   std::vector<Field> fields;
@@ -212,7 +208,7 @@ Elaborator::WrittenType Elaborator::record_type(
   return result;
 }
 
-Elaborator::WrittenType Elaborator::sum_type(const syntax::SumType& written, SizeSinks sinks) {
+WrittenTypes::WrittenType WrittenTypes::sum_type(const syntax::SumType& written, SizeSinks sinks) {
   require_distinct(names_of(written.constructors), "constructor");
   if (written.constructors.size() > most_constructors) {
     fail("too-many-constructors", written.constructors[most_constructors].name.span,
@@ -237,8 +233,8 @@ Elaborator::WrittenType Elaborator::sum_type(const syntax::SumType& written, Siz
   return result;
 }
 
-Elaborator::WrittenType Elaborator::function_type(const syntax::FunctionType& written,
-                                                  SizeSinks sinks) {
+WrittenTypes::WrittenType WrittenTypes::function_type(const syntax::FunctionType& written,
+                                                      SizeSinks sinks) {
   const auto& [name, span] = written.parameter_name;
   if (!name.empty()) {
     if (const auto [first, is_new] = sinks.parameters.try_emplace(name, span); !is_new) {
@@ -264,8 +260,8 @@ Elaborator::WrittenType Elaborator::function_type(const syntax::FunctionType& wr
   return {function, nullptr, Liftedness::Lifted};
 }
 
-Elaborator::WrittenType Elaborator::existential_type(const syntax::ExistentialType& written,
-                                                     SizeSinks sinks) {
+WrittenTypes::WrittenType WrittenTypes::existential_type(const syntax::ExistentialType& written,
+                                                         SizeSinks sinks) {
   require_distinct(written.sizes, "size");
   const Scope::Block block(scope_);
   std::vector<Symbol*> sizes;

@@ -1,22 +1,21 @@
-// The first pass, for applications, operators and sections.
+#include "check/types/calls.h"
 
 #include "check/tree/advice.h"
 #include "check/tree/print.h"
-#include "check/types/elaborate.h"
 
 namespace raido::check {
 
-Expression* Elaborator::call(const syntax::Apply& written) {
-  Expression* function = expression(*written.function);
+Expression* Calls::call(const syntax::Apply& written) {
+  Expression* function = elaborator_.expression(*written.function);
   std::vector<Expression*> arguments;
   for (const syntax::Expression* argument : written.arguments) {
-    arguments.push_back(expression(*argument));
+    arguments.push_back(elaborator_.expression(*argument));
   }
   return apply(function, arguments, false, written.span);
 }
 
-Expression* Elaborator::apply(Expression* function, const std::vector<Expression*>& arguments,
-                              bool is_infix, Span span) {
+Expression* Calls::apply(Expression* function, const std::vector<Expression*>& arguments,
+                         bool is_infix, Span span) {
   auto* node = context_.node<Apply>(span, function->type);
   node->function = function;
   node->is_infix = is_infix;
@@ -39,7 +38,7 @@ Expression* Elaborator::apply(Expression* function, const std::vector<Expression
   return node;
 }
 
-void Elaborator::fail_to_apply(const Apply& call, Type* arrow, const Expression& argument) {
+void Calls::fail_to_apply(const Apply& call, Type* arrow, const Expression& argument) {
   // An unconstrained variable could have been a function, so unification failed for another reason,
   // such as an infinite type.
   const auto* open = resolve(call.type)->try_as<TypeVariable>();
@@ -69,13 +68,13 @@ void Elaborator::fail_to_apply(const Apply& call, Type* arrow, const Expression&
        fmt::format("this is {}, not a function, but it is given an argument", type), notes);
 }
 
-Expression* Elaborator::prefix(const syntax::Prefix& written) {
+Expression* Calls::prefix(const syntax::Prefix& written) {
   // A negated literal is one literal, so that `-128` fits `i8`.
   if (const auto* number = written.operand->try_as<syntax::Literal>();
       written.is_negation && number != nullptr && number->value.type != Scalar::Bool) {
     syntax::Constant negated = number->value;
     negated.is_negative = true;
-    return literal(negated, written.span);
+    return elaborator_.literal(negated, written.span);
   }
   const ScalarSet scalars = written.is_negation ? number_types : integer_types | bool_type;
   Type* type = types_.fresh(written.span, {scalars});
@@ -83,19 +82,18 @@ Expression* Elaborator::prefix(const syntax::Prefix& written) {
   function->symbol = context_.intrinsic(Name(written.is_negation ? "neg" : "not"));
   auto* node = context_.node<Apply>(written.span, type);
   node->function = function;
-  node->arguments = {{expression(
+  node->arguments = {{elaborator_.expression(
       written.operand, type, written.is_negation ? "the operand of `-`" : "the operand of `!`")}};
   return node;
 }
 
-Expression* Elaborator::infix(const syntax::Infix& written) {
-  Expression* left = expression(*written.left);
-  Expression* function = expression(*written.function);
-  return binary(function, left, expression(*written.right), written.span);
+Expression* Calls::infix(const syntax::Infix& written) {
+  Expression* left = elaborator_.expression(*written.left);
+  Expression* function = elaborator_.expression(*written.function);
+  return binary(function, left, elaborator_.expression(*written.right), written.span);
 }
 
-Expression* Elaborator::binary(Expression* function, Expression* left, Expression* right,
-                               Span span) {
+Expression* Calls::binary(Expression* function, Expression* left, Expression* right, Span span) {
   Expression* call = apply(function, {left, right}, true, span);
   const bool is_conjunction = is_built_in(*function, "&&");
   if (!is_conjunction && !is_built_in(*function, "||")) {
@@ -110,28 +108,28 @@ Expression* Elaborator::binary(Expression* function, Expression* left, Expressio
   return node;
 }
 
-Expression* Elaborator::section(Span span, const std::function<Expression*(Expression*)>& body) {
-  NamePattern* parameter = name_pattern(Name(), span, types_.fresh(span));
+Expression* Calls::section(Span span, const std::function<Expression*(Expression*)>& body) {
+  NamePattern* parameter = elaborator_.name_pattern(Name(), span, types_.fresh(span));
   auto* node = context_.node<Lambda>(span, nullptr);
   node->is_section = true;
   node->function.span = span;
   node->function.parameters = {parameter};
-  node->function.body = body(use({parameter->symbol}, span));
+  node->function.body = body(elaborator_.use({parameter->symbol}, span));
   node->function.result = node->function.body->type;
-  node->type = type_of(node->function);
+  node->type = elaborator_.type_of(node->function);
   return node;
 }
 
-Expression* Elaborator::operator_section(const syntax::OperatorSection& written) {
+Expression* Calls::operator_section(const syntax::OperatorSection& written) {
   const Span span = written.span;
-  Expression* function = expression(*written.function);
+  Expression* function = elaborator_.expression(*written.function);
   if (written.left != nullptr) {
-    return apply(function, {expression(*written.left)}, true, span);
+    return apply(function, {elaborator_.expression(*written.left)}, true, span);
   }
   if (written.right == nullptr) {
     return function;
   }
-  Expression* right = expression(*written.right);
+  Expression* right = elaborator_.expression(*written.right);
   const auto section_with = [&](Expression* operand) {
     return section(span, [&](Expression* left) { return binary(function, left, operand, span); });
   };
@@ -140,18 +138,18 @@ Expression* Elaborator::operator_section(const syntax::OperatorSection& written)
   }
   // In `(+ e)`, the operand is evaluated once and not at each call, so it is bound by a `let`.
   auto* node = context_.node<Let>(span, nullptr);
-  NamePattern* operand = name_pattern(Name(), right->span, right->type);
+  NamePattern* operand = elaborator_.name_pattern(Name(), right->span, right->type);
   node->value = right;
   node->pattern = operand;
-  node->body = section_with(use({operand->symbol}, right->span));
+  node->body = section_with(elaborator_.use({operand->symbol}, right->span));
   node->type = node->body->type;
   return node;
 }
 
-Expression* Elaborator::access_section(const syntax::AccessSection& written) {
+Expression* Calls::access_section(const syntax::AccessSection& written) {
   return section(written.span, [&](Expression* source) {
     for (const syntax::Step& next : written.steps) {
-      source = access(source, next, written.span);
+      source = elaborator_.access(source, next, written.span);
     }
     return source;
   });

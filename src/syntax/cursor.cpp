@@ -1,7 +1,4 @@
-// The parser's loop over declarations, its handling of tokens and errors, and the smallest pieces
-// of the grammar: names, attributes, type parameters and constants.
-
-#include "syntax/parser.h"
+#include "syntax/cursor.h"
 
 #include <fmt/format.h>
 
@@ -11,88 +8,53 @@
 
 namespace raido::syntax {
 
-ParseResult parse(const SourceFile& source, Arena& arena) {
-  return Parser(source, arena).file();
-}
-
-ParseResult Parser::file() {
-  ParseResult result{{{}, std::move(input_.comments)}, std::move(input_.errors)};
-  const bool has_bad_tokens = !result.errors.empty();
-  while (!at(End)) {
-    const std::size_t start = next_;
-    try {
-      result.file.declarations.push_back(declaration());
-    } catch (const CompileError& error) {
-      // After an error in the lexer, a syntax error would most likely report the same fault again.
-      if (!has_bad_tokens) {
-        result.errors.push_back(error.diagnostics().front());
-      }
-      next_ = std::max(next_, start + 1);
-      skip_to_declaration();
-    }
-  }
-  return result;
-}
-
-/// Recovers from an error by skipping to a declaration's keyword in the first column of a line.
-void Parser::skip_to_declaration() {
-  for (; !at(End); advance()) {
-    const bool is_keyword =
-        at(Def) || at(Entry) || at(Type) || at(Module) || at(Open) || at(Import) || at(Local);
-    const Span span = peek().span;
-    if (is_keyword && span.file->text()[span.begin - 1] == '\n') {
-      return;
-    }
-  }
-}
-
-Parser::Depth::Depth(Parser& parser, int weight) : parser_(parser), outer_(parser.depth_) {
+Cursor::Depth::Depth(Cursor& cursor, int weight) : cursor_(cursor), outer_(cursor.depth_) {
   add(weight);
 }
 
-void Parser::Depth::add(int weight) {
-  if (parser_.depth_ + weight > deepest_nesting * links_per_level) {
+void Cursor::Depth::add(int weight) {
+  if (cursor_.depth_ + weight > deepest_nesting * links_per_level) {
     throw CompileError(
         Diagnostic{"nesting-too-deep",
-                   parser_.peek().span,
+                   cursor_.peek().span,
                    "this is nested too deeply",
                    {{{},
                      fmt::format("the limit is {} levels, or a chain of {} `let`s or operators",
                                  deepest_nesting, deepest_nesting * links_per_level)}}});
   }
-  parser_.depth_ += weight;
+  cursor_.depth_ += weight;
 }
 
-const Token& Parser::peek(std::size_t ahead) const {
+const Token& Cursor::peek(std::size_t ahead) const {
   return input_.tokens[std::min(next_ + ahead, input_.tokens.size() - 1)];
 }
 
-bool Parser::at_attached(TokenKind kind, std::size_t ahead) const {
+bool Cursor::at_attached(TokenKind kind, std::size_t ahead) const {
   return at(kind, ahead) && peek(ahead).is_attached;
 }
 
-const Token& Parser::advance() {
+const Token& Cursor::advance() {
   return input_.tokens[at(End) ? next_ : next_++];
 }
 
-bool Parser::accept(TokenKind kind) {
+bool Cursor::accept(TokenKind kind) {
   const bool found = at(kind);
   next_ += found ? 1 : 0;
   return found;
 }
 
-bool Parser::accept_operator(std::string_view text) {
+bool Cursor::accept_operator(std::string_view text) {
   return at_operator(text) && accept(Operator);
 }
 
-const Token& Parser::expect(TokenKind kind) {
+const Token& Cursor::expect(TokenKind kind) {
   if (!at(kind)) {
     fail(fmt::format("`{}`", spelling(kind)));
   }
   return advance();
 }
 
-void Parser::close(const Token& opening, TokenKind closing) {
+void Cursor::close(const Token& opening, TokenKind closing) {
   if (!accept(closing)) {
     fail(fmt::format("`{}`", spelling(closing)),
          {{opening.span, fmt::format("to close this `{}`", opening.span.text())}});
@@ -100,7 +62,7 @@ void Parser::close(const Token& opening, TokenKind closing) {
 }
 
 /// A hint for a syntax error that looks like a habit from another language; otherwise empty.
-std::string_view Parser::advice_here() const {
+std::string_view Cursor::advice_here() const {
   const auto was = [&](std::size_t back, TokenKind kind) {
     return next_ >= back && input_.tokens[next_ - back].kind == kind;
   };
@@ -122,7 +84,7 @@ std::string_view Parser::advice_here() const {
   return "";
 }
 
-void Parser::fail(std::string_view expected, std::vector<Diagnostic::Note> notes) const {
+void Cursor::fail(std::string_view expected, std::vector<Diagnostic::Note> notes) const {
   if (const std::string_view advice = advice_here(); !advice.empty()) {
     notes.push_back({{}, std::string(advice)});
   }
@@ -133,7 +95,7 @@ void Parser::fail(std::string_view expected, std::vector<Diagnostic::Note> notes
                                 std::move(notes)});
 }
 
-Identifier Parser::identifier(std::string_view what) {
+Identifier Cursor::identifier(std::string_view what) {
   if (!at(Name)) {
     fail(what);
   }
@@ -141,12 +103,12 @@ Identifier Parser::identifier(std::string_view what) {
   return {token.name, token.span};
 }
 
-bool Parser::at_infix_binder(std::size_t ahead) const {
+bool Cursor::at_infix_binder(std::size_t ahead) const {
   return at(Operator, ahead) || at(Backtick, ahead);
 }
 
 /// An operator, or a name between backticks.
-Identifier Parser::infix_binder() {
+Identifier Cursor::infix_binder() {
   const Token& first = advance();
   if (first.kind != Backtick) {
     return {first.name, first.span};
@@ -157,7 +119,7 @@ Identifier Parser::infix_binder() {
 }
 
 /// The name that a definition or pattern binds: `f`, `(+)` or ``(`f`)``.
-Identifier Parser::binder() {
+Identifier Cursor::binder() {
   if (!at(LeftParenthesis) || !at_infix_binder(1)) {
     return identifier("a name");
   }
@@ -167,7 +129,7 @@ Identifier Parser::binder() {
   return {name.name, since(opening.span)};
 }
 
-Identifier Parser::field_name() {
+Identifier Cursor::field_name() {
   if (at(Number) && peek().span.text().find_first_not_of("0123456789") == std::string_view::npos) {
     const Span span = advance().span;
     return {raido::Name(span.text()), span};
@@ -175,7 +137,7 @@ Identifier Parser::field_name() {
   return identifier("the name of a field");
 }
 
-Path Parser::path(std::string_view what) {
+Path Cursor::path(std::string_view what) {
   Depth depth(*this, 0);
   Path names = {identifier(what)};
   while (at_attached(Dot) && at(Name, 1)) {
@@ -186,14 +148,14 @@ Path Parser::path(std::string_view what) {
   return names;
 }
 
-Attribute Parser::attribute() {
+Attribute Cursor::attribute() {
   const Token& opening = expect(AttributeStart);
   Attribute body = attribute_body();
   close(opening, RightBracket);
   return body;
 }
 
-Attribute Parser::attribute_body() {
+Attribute Cursor::attribute_body() {
   const Depth depth(*this);
   if (!at(Name) && !at(Number)) {
     fail("an attribute");
@@ -207,7 +169,7 @@ Attribute Parser::attribute_body() {
   return result;
 }
 
-std::vector<Attribute> Parser::attributes() {
+std::vector<Attribute> Cursor::attributes() {
   std::vector<Attribute> result;
   while (at(AttributeStart)) {
     result.push_back(attribute());
@@ -215,14 +177,14 @@ std::vector<Attribute> Parser::attributes() {
   return result;
 }
 
-Identifier Parser::size_binder() {
+Identifier Cursor::size_binder() {
   const Token& opening = expect(LeftBracket);
   const Identifier name = identifier("the name of a size");
   close(opening, RightBracket);
   return name;
 }
 
-std::vector<TypeParameter> Parser::type_parameters() {
+std::vector<TypeParameter> Cursor::type_parameters() {
   std::vector<TypeParameter> result;
   while (true) {
     if (at(LeftBracket)) {
@@ -238,11 +200,11 @@ std::vector<TypeParameter> Parser::type_parameters() {
   }
 }
 
-bool Parser::at_constant(std::size_t ahead) const {
+bool Cursor::at_constant(std::size_t ahead) const {
   return at(Number, ahead) || at(Character, ahead) || at(True, ahead) || at(False, ahead);
 }
 
-Constant Parser::constant() {
+Constant Cursor::constant() {
   const Token& token = advance();
   if (token.kind == Number) {
     return read_number(token.span);
