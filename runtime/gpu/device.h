@@ -17,6 +17,9 @@
 #endif
 typedef char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
 typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef ulong uint64_t;
+// OpenCL's own NaN may have any payload, and a constant must have the same bits as on the host.
+#undef NAN
+#define NAN (0.0f / 0.0f)
 #define RD_SCALAR static inline
 #define RD_MATH_f32(name) name
 #define RD_POPC(x) popcount(x)

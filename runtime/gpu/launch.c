@@ -143,7 +143,8 @@ RD_API void rd_launch_until_fit(rd_worker* worker, int kernel, rd_grid grid,
 
 RD_API void rd_launch_with_heap(rd_worker* worker, int kernel, rd_grid grid,
                                 const rd_argument* arguments, const rd_memory* updated) {
-  if (grid.slots <= RD_HEAP_BYTES / 8 / rd_block_size(worker)) {
+  const int64_t threads = grid.threads > 0 ? grid.threads : rd_block_size(worker);
+  if (grid.slots <= RD_HEAP_BYTES / 8 / threads) {
     rd_launch(worker, kernel, grid, arguments);
   } else {
     rd_launch_until_fit(worker, kernel, grid, arguments, updated);

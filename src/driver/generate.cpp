@@ -7,6 +7,7 @@
 #include "driver/passes.h"
 #include "driver/steps.h"
 #include "loops/lower/lower.h"
+#include "loops/text.h"
 #include "loops/verify.h"
 
 namespace raido::driver {
@@ -30,8 +31,9 @@ void with_loops(const Compilation& compilation, const PipelineOptions& options,
       [&] { program = loops::lower(compilation.program, *compilation.context, *options.target); });
   for (const LoopPass& pass : chosen_from(loop_passes(), options)) {
     if (program.stage != pass.takes) {
-      throw UserError(fmt::format(
-          "the pass `{}` cannot run at this point; see `raido dev --passes`", pass.name));
+      throw UserError(
+          fmt::format("the pass `{}` takes loop IR at the stage `{}`, but this is at `{}`",
+                      pass.name, name_of(pass.takes), name_of(program.stage)));
     }
     run(pass.name, [&] {
       pass.run(program);

@@ -106,7 +106,7 @@ std::vector<LoopPass> loop_passes() {
       {"split-long-bodies", loops::split_long_bodies, Stage::Lowered},
       {"vectorise", loops::vectorise, Stage::Lowered, Stage::Vectorised},
       {"expand-copies", loops::expand_copies, Stage::Vectorised, Stage::Expanded},
-      {"remove-dead-vectors", loops::remove_dead_code, Stage::Expanded},
+      {"remove-leftovers", loops::remove_dead_code, Stage::Expanded},
       {"outline", loops::outline, Stage::Expanded, Stage::Outlined},
       {"use-cold-calls", loops::use_cold_calls, Stage::Outlined},
   };

@@ -1,17 +1,9 @@
 #include "ir/builder.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace raido::ir {
 namespace {
-
-/// Whether it is a NaN other than the usual one, which no literal in generated code can give.
-bool has_payload(Constant value) {
-  const std::uint64_t low_bits = value.type == Scalar::F32 ? (1U << 22) - 1 : (1ULL << 51) - 1;
-  return (value.type == Scalar::F32 || value.type == Scalar::F64) && std::isnan(value.number()) &&
-         (value.bits & low_bits) != 0;
-}
 
 /// Whether `x op constant` is `x` for every `x`.
 bool is_right_identity(Op op, Operand constant) {
@@ -80,8 +72,8 @@ Operand Builder::fold(Op op, const Operands& operands, Scalar result) {
   if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&Value::is_constant))) {
     Constant constants[3];
     std::transform(operands.begin(), operands.end(), constants, std::mem_fn(&Value::constant));
-    const auto value = evaluate(op, std::span(constants, operands.size()), result);
-    return value && !has_payload(*value) ? context.constant(*value) : nullptr;
+    const auto value = fold_constants(op, std::span(constants, operands.size()), result);
+    return value ? context.constant(*value) : nullptr;
   }
   if (op == Op::Select) {
     const bool decided = operands[0]->is_constant() || operands[1] == operands[2];

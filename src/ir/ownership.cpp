@@ -6,18 +6,37 @@
 namespace raido::ir {
 namespace {
 
-/// Adds to a set that is sorted by id, and says whether it grew.
-bool merge(Operands& set, const Operands& more) {
+/// Adds to a set that is sorted by id.
+void merge(Operands& set, const Operands& more) {
   Operands both;
   std::set_union(set.begin(), set.end(), more.begin(), more.end(), std::back_inserter(both),
                  is_older);
-  return std::exchange(set, both).size() != both.size();
+  set = std::move(both);
 }
 
 bool intersect(const Operands& first, const Operands& second) {
   return std::any_of(first.begin(), first.end(), [&](Operand root) {
     return std::binary_search(second.begin(), second.end(), root, is_older);
   });
+}
+
+Operands as_set(Operands operands) {
+  std::ranges::sort(operands, is_older);
+  operands.erase(std::unique(operands.begin(), operands.end()), operands.end());
+  return operands;
+}
+
+/// The roots in `start`, and all that they lead to through `passed`.
+Operands follow_roots(const Operands& start, const OperandMap<const Operands*>& passed) {
+  Operands found = start;
+  OperandSet seen(start.begin(), start.end());
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    if (const auto more = passed.find(found[next]); more != passed.end()) {
+      std::ranges::copy_if(*more->second, std::back_inserter(found),
+                           [&](Operand root) { return seen.insert(root).second; });
+    }
+  }
+  return as_set(std::move(found));
 }
 
 }  // namespace
@@ -48,6 +67,25 @@ Operands Ownership::roots(Operand array) const {
 
 bool Ownership::may_alias(Operand first, Operand second) const {
   return intersect(roots(first), roots(second));
+}
+
+bool Ownership::may_occupy(Operand array, Operand earlier) const {
+  const Operands sought = roots(earlier);
+  OperandSet seen;
+  Operands pending = {array};
+  while (!pending.empty()) {
+    const Operands found = roots(pending.back());
+    pending.pop_back();
+    if (intersect(found, sought)) {
+      return true;
+    }
+    for (const Operand root : found) {
+      if (root->definition != nullptr && seen.insert(root).second) {
+        append(pending, consumed_by(*root->definition));
+      }
+    }
+  }
+  return false;
 }
 
 const Operands& Ownership::consumed_by(const Statement& statement) const {
@@ -165,20 +203,20 @@ void Ownership::analyse_loop(const Statement& statement, const Loop& loop, Opera
     }
   }
 
+  // What each parameter is given, at the start or by an iteration.
+  std::vector<Operands> given(count);
+  OperandMap<const Operands*> passed;
+  for (std::size_t position = 0; position < count; ++position) {
+    given[position] = roots(loop.body.results[position]);
+    // Owned parameters are apart in every iteration, however they change places.
+    if (!owned[position]) {
+      merge(given[position], roots(loop.initial[position]));
+      passed[loop.parameters[position]] = &given[position];
+    }
+  }
   std::vector<Operands> inner_roots(count);
   for (std::size_t position = 0; position < count; ++position) {
-    inner_roots[position] = owned[position] ? Operands() : roots(loop.initial[position]);
-    merge(inner_roots[position], roots(loop.body.results[position]));
-  }
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (Operands& set : inner_roots) {
-      for (const Operand root : Operands(set)) {
-        const int passed_from = root->definition ? -1 : position_of(root, loop.parameters);
-        // Owned parameters are apart in every iteration, however they change places.
-        changed |= passed_from >= 0 && !owned[passed_from] && merge(set, inner_roots[passed_from]);
-      }
-    }
+    inner_roots[position] = follow_roots(given[position], passed);
   }
   OperandSet inner(loop.parameters.begin(), loop.parameters.end());
   for (const Statement* each : loop.body.statements) {
@@ -222,12 +260,12 @@ void Ownership::inherit_roots(const Statement& statement, const std::vector<Oper
       if (inner.contains(root)) {
         const Operand holder = first_holder.try_emplace(root, result).first->second;
         sources_[holder].push_back(root);
-        merge(set, {holder});
+        set.push_back(holder);
       } else {
-        merge(set, {root});
+        set.push_back(root);
       }
     }
-    roots_[result] = std::move(set);
+    roots_[result] = as_set(std::move(set));
   }
 }
 

@@ -36,7 +36,11 @@ class Ownership {
 
   /// Empty for a scalar.
   Operands roots(Operand array) const;
+  /// Whether two arrays that are alive together may share memory. It is false for an array and
+  /// what an update makes of it.
   bool may_alias(Operand first, Operand second) const;
+  /// Whether an array may lie in the memory of an earlier one, which may since have been consumed.
+  bool may_occupy(Operand array, Operand earlier) const;
   /// The operands that the statement consumes, which are bound outside it.
   const Operands& consumed_by(const Statement& statement) const;
   /// Whether any analysed statement consumes memory that the array may be.

@@ -217,4 +217,13 @@ std::optional<Constant> evaluate(Op op, std::span<const Constant> operands, Scal
   }
 }
 
+std::optional<Constant> fold_constants(Op op, std::span<const Constant> operands, Scalar result) {
+  const std::optional<Constant> value = evaluate(op, operands, result);
+  if (!value || (result != Scalar::F32 && result != Scalar::F64) || !std::isnan(value->number())) {
+    return value;
+  }
+  const std::uint64_t payload = result == Scalar::F32 ? (1U << 22) - 1 : (1ULL << 51) - 1;
+  return (value->bits & payload) == 0 ? value : std::nullopt;
+}
+
 }  // namespace raido::ir

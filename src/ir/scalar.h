@@ -93,5 +93,7 @@ bool is_expensive(Op op, Scalar operand);
 
 /// No value where an integer is divided by zero.
 std::optional<Constant> evaluate(Op op, std::span<const Constant> operands, Scalar result);
+/// The same, but with no value for a NaN with a payload either, which no literal in C can give.
+std::optional<Constant> fold_constants(Op op, std::span<const Constant> operands, Scalar result);
 
 }  // namespace raido::ir

@@ -27,7 +27,7 @@ Expression evaluated(Op op, const Expressions& operands, Scalar result) {
     }
     constants.push_back(constant_in(operand)->constant);
   }
-  const std::optional<ir::Constant> value = ir::evaluate(op, constants, result);
+  const std::optional<ir::Constant> value = ir::fold_constants(op, constants, result);
   return value ? shaped_like(operands[0], constant(*value)) : Expression();
 }
 

@@ -50,7 +50,7 @@ enum class Stage : std::uint8_t {
   Lowered,     ///< No vectors, tasks or kernels yet.
   Vectorised,  ///< Vectors, and nothing that only lowering gives, except `Copy`.
   Expanded,    ///< No `Copy` either.
-  Outlined,    ///< Tasks and kernels, in place of `Parallel` and `Launch`. It can be printed.
+  Outlined,    ///< Tasks and kernels, in place of `Parallel` and `Launch`. It can become C.
 };
 
 struct Program {

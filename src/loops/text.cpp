@@ -48,8 +48,6 @@ std::string_view symbol_of_exact(Op op) {
 
 class TextWriter {
  public:
-  explicit TextWriter(bool hides_names) : hides_names_(hides_names) {}
-
   std::string text;
 
   void write(const Statement& statement) {
@@ -63,7 +61,7 @@ class TextWriter {
     uses_of_name_.clear();
     put("{} {}(",
         word_for(function.role, {"initialiser", "entry", "function", "piece", "task", "kernel"}),
-        hides_names_ ? "" : spell(function.name));
+        spell(function.name));
     put("{})", declare(function.parameters));
     if (!function.results.empty()) {
       put(" -> ({})", declare(function.results));
@@ -120,7 +118,7 @@ class TextWriter {
   }
 
   std::string name_of_variable(Expression variable) {
-    const std::string name = hides_names_ || variable->text.empty() ? "t" : variable->text;
+    const std::string name = variable->text.empty() ? "t" : variable->text;
     const auto [entry, is_new] = numbers_.try_emplace(variable);
     if (is_new) {
       entry->second = uses_of_name_[name]++;
@@ -326,7 +324,6 @@ class TextWriter {
     say(start.restored.empty() ? "" : " restoring ", start.restored);
   }
 
-  bool hides_names_;
   std::size_t depth_ = 0;
   ExpressionMap<int> numbers_;  ///< Among the variables of the same name, in order of first use.
   std::unordered_map<std::string, int> uses_of_name_;
@@ -334,8 +331,12 @@ class TextWriter {
 
 }  // namespace
 
+std::string_view name_of(Stage stage) {
+  return word_for(stage, {"Lowered", "Vectorised", "Expanded", "Outlined"});
+}
+
 std::string to_text(const Program& program) {
-  TextWriter writer(false);
+  TextWriter writer;
   for (const Table& table : program.tables) {
     writer.write(table);
   }
@@ -351,14 +352,8 @@ std::string to_text(const Program& program) {
 }
 
 std::string to_text(const Statement& statement) {
-  TextWriter writer(false);
+  TextWriter writer;
   writer.write(statement);
-  return std::move(writer.text);
-}
-
-std::string structural_key(const Function& function) {
-  TextWriter writer(true);
-  writer.write(function);
   return std::move(writer.text);
 }
 

@@ -6,10 +6,8 @@
 
 namespace raido::loops {
 
+std::string_view name_of(Stage stage);
 std::string to_text(const Program& program);
 std::string to_text(const Statement& statement);
-
-/// A key that is equal for functions that differ only in their names.
-std::string structural_key(const Function& function);
 
 }  // namespace raido::loops

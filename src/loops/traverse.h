@@ -53,9 +53,11 @@ ExpressionSet assigned_variables(const Body& body);
 
 /// Gives a replacement for a node, or null to keep it.
 using Replacement = std::function<Expression(Expression)>;
-/// The expression with `replace` applied to each node, operands first.
+/// The expression with `replace` applied to each node, operands first. A node with new operands is
+/// folded before it is offered.
 Expression replace_nodes(Expression expression, const Replacement& replace);
-/// The same for all that the statement itself computes or assigns, without its bodies.
+/// The same for the statement's own `uses`, `assigns` and `late_uses`. The variables that it binds
+/// stay, and so do its bodies.
 void replace_nodes(Statement& statement, const Replacement& replace);
 /// The same at any depth.
 void replace_nodes(Body& body, const Replacement& replace);
@@ -63,11 +65,14 @@ void replace_nodes(Body& body, const Replacement& replace);
 /// A copy that binds new variables, and has `substitution` applied to its free ones. The new
 /// variables are added to the substitution.
 Body clone(const Body& body, ExpressionMap<Expression>& substitution);
+/// The expression with the substitution's nodes replaced. What replaces a node is not searched.
 Expression substitute(Expression expression, const ExpressionMap<Expression>& substitution);
 
 /// Emits what replaces a statement and gives true, or gives false to keep it as it is.
 using StatementRewrite = std::function<bool(Builder&, Statement&)>;
-/// Offers each statement at any depth to `rewrite`, inner ones first.
+/// Offers the statements of each body to `rewrite` in order, each after those inside it. The
+/// builder has the statement's location, and what it emits is not offered again. To delete a
+/// statement, emit nothing and give true.
 void rewrite_statements(Body& body, const StatementRewrite& rewrite);
 
 }  // namespace raido::loops

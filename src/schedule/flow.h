@@ -25,6 +25,9 @@ class Flow {
   bool may_alias(ir::Operand first, ir::Operand second) const {
     return ownership_.may_alias(first, second);
   }
+  bool may_occupy(ir::Operand array, ir::Operand earlier) const {
+    return ownership_.may_occupy(array, earlier);
+  }
   /// Whether two sizes are the same operand, or some check demands that they be equal. This may
   /// guide a choice, but proves nothing, since the check need not run first.
   bool are_alike(ir::Operand first, ir::Operand second) const {

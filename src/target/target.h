@@ -67,6 +67,9 @@ struct Gpu {
   int most_offered_bytes = 48;
   int most_warp_bytes = 128;
 
+  /// The bytes that a program's tables of constants may take together.
+  std::int64_t most_constant_bytes;
+
   int warp = 32;
   /// The most elements of an array that a thread keeps to itself, and not on the heap.
   int private_elements = 64;
@@ -90,20 +93,24 @@ struct Target {
 
 inline constexpr Target c{"c"};
 inline constexpr Target multicore{"multicore", true};
-inline constexpr Target opencl{.name = "opencl",
-                               .gpu = Gpu{.dialect = Dialect::OpenCL,
-                                          .has_shuffles = false,
-                                          .blocks_may_wait = false,
-                                          .has_many_registers = false,
-                                          .widest_access = 0,
-                                          .most_staged_bytes = 28}};
+inline constexpr Target opencl{
+    .name = "opencl",
+    .gpu = Gpu{.dialect = Dialect::OpenCL,
+               .has_shuffles = false,
+               .blocks_may_wait = false,
+               .has_many_registers = false,
+               .widest_access = 0,
+               .most_staged_bytes = 28,
+               // OpenCL promises 64 KiB, of which its compiler takes some.
+               .most_constant_bytes = 48 << 10}};
 inline constexpr Target cuda{.name = "cuda",
                              .gpu = Gpu{.dialect = Dialect::Cuda,
                                         .has_shuffles = true,
                                         .blocks_may_wait = true,
                                         .has_many_registers = true,
                                         .widest_access = 16,
-                                        .most_staged_bytes = 32}};
+                                        .most_staged_bytes = 32,
+                                        .most_constant_bytes = INT64_MAX}};
 
 /// Null if there is none.
 const Target* target_named(std::string_view name);

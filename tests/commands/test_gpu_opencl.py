@@ -93,6 +93,26 @@ class Resources(OpenCLTest):
         printed = self.on_device("MEMORY=1", "./p", stdin="262145", status=1)
         self.assertIn("the device has no room", printed)
 
+    def test_a_gpu_body_takes_heap_for_one_thread(self) -> None:
+        self.build(
+            "def main n steps =\n"
+            "  let (xs, _) = loop (xs, ys) = (opaque (iota n), opaque (replicate n 0))\n"
+            "                for _step < steps do (ys, xs with [0] = xs[0] + 1)\n"
+            "  in i64.sum xs"
+        )
+        self.assertEqual(self.on_device("MEMORY=16", "./p", stdin="20000 3"), "1i64\n")
+
+    def test_tables_fit_the_least_constant_memory(self) -> None:
+        tables = [list(range(first, first + 5000)) for first in (0, 10_000)]
+        self.build(
+            f"#[noinline] def low (i: i64) : i64 = {tables[0]}[i]\n"
+            f"#[noinline] def high (i: i64) : i64 = {tables[1]}[i]\n"
+            "def main = map (\\i -> low i + high i)"
+        )
+        self.assertEqual(self.on_device("", "./p", stdin="[0, 4999]"), "[10000i64, 19998i64]\n")
+        self.program("./p", "--dump-opencl", "kernels.cl")
+        self.assertEqual((self.folder / "kernels.cl").read_text().count("\nRD_CONSTANT "), 1)
+
     def test_folds_fit_the_least_local_memory(self) -> None:
         self.build((PROGRAMS / "wide_elements.fut").read_text())
         command = ["./p", "-e", "reduced", "--default-group-size=1024"]

@@ -254,6 +254,17 @@ class Limits(CommandTest):
         self.write("p.fut", f"def main (x: i32) : i32 = match x{cases} case _ -> 0")
         self.assertEqual(self.raido("dev", "-e", "main", "p.fut", stdin="150"), "22500i32\n")
 
+    def test_a_loop_that_passes_many_arrays_along(self) -> None:
+        names = [f"a{number}" for number in range(150)]
+        arrays = ", ".join(f"map (+ {number}) xs" for number in range(150))
+        self.write(
+            "p.fut",
+            f"def main (xs: []i32) (steps: i32) =\n"
+            f"  (loop ({', '.join(names)}) = ({arrays}) for _step < steps do\n"
+            f"     ({', '.join(names[1:] + names[:1])})).0",
+        )
+        self.assertEqual(self.raido("dev", "-e", "main", "p.fut", stdin="[1] 152"), "[3i32]\n")
+
     def test_long_programs(self) -> None:
         lets = "  let x = x + 1\n" * 10_000
         self.write("lets.fut", f"def main (x: i32) =\n{lets}  in x\n")

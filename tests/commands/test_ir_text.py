@@ -199,6 +199,10 @@ class BadText(CommandTest):
             with self.subTest(options):
                 self.assertIn(message, self.refuse(function(), *options))
 
+    def test_a_loop_pass_that_does_not_fit(self) -> None:
+        printed = self.refuse(function(stage="planned"), "--only=lower-to-loops", "--only=outline")
+        self.assertIn("takes loop IR at the stage `Expanded`, but this is at `Lowered`", printed)
+
     def test_nesting_has_a_limit(self) -> None:
         def nested(levels: int) -> str:
             return function("let = if c {" * (levels - 1), "in } else { in }" * (levels - 1))

@@ -48,9 +48,10 @@ class Passes(CommandTest):
         tested = set(re.findall(r"--only (\S+)", "".join(case.read_text() for case in CASES)))
         # These run an earlier pass again.
         repeats = {"simplify-hoisted", "cse-fused", "hoist-fused", "simplify-fused"}
-        repeats.add("remove-dead-vectors")
+        repeats.add("remove-leftovers")
         # A case for this would take thousands of lines, so test_explaining.py makes one.
         tested.add("split-long-bodies")
         for backend in ["c", "multicore", "cuda"]:
             passes = self.raido("dev", "--passes", f"--backend={backend}").split()
-            self.assertEqual(set(passes) - tested - repeats, {"lower"})
+            untested = set(passes) - tested - repeats - {"lower"}
+            self.assertFalse(untested, "each pass needs a case in tests/passes")

@@ -37,7 +37,7 @@ void lower_operation(Lowering& lowering, const ir::Statement& statement,
   }
   const Value data = Value::dense(table, 0, lowering.shape_of(result));
   // The host of a GPU has its tables on the wrong side for kernels to read.
-  const bool is_readable = !lowering.target.gpu || table->type.space == Space::Constant;
+  const bool is_readable = !lowering.target.gpu || table->type.space != Space::Host;
   lowering.bind(result, is_readable && lowering.flow.is_static(result)
                             ? data
                             : storage_for(lowering, result));

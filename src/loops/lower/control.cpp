@@ -174,14 +174,21 @@ class LoopLowering {
     lowering_.release(lowering_.scope->take_expired(still_used));
   }
 
-  /// The new values may be views of the old, so none is overwritten until all are safe.
+  bool may_lie_in_a_home(Operand array) const {
+    for (std::size_t position = 0; position < state_.size(); ++position) {
+      if (state_[position].passing == Passing::Home &&
+          lowering_.flow.may_occupy(array, loop_.parameters[position])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// The new values may be views or updates of the old, so none is overwritten until all are safe.
   void overwrite_homes(Values given) {
     for (std::size_t position = 0; position < state_.size(); ++position) {
-      const auto is_source = [&](Operand parameter) {
-        return lowering_.flow.may_alias(parameter, loop_.body.results[position]);
-      };
       if (state_[position].passing == Passing::Home &&
-          std::ranges::any_of(loop_.parameters, is_source)) {
+          may_lie_in_a_home(loop_.body.results[position])) {
         const Value& home = state_[position].value;
         const Value saved = lowering_.site->allocate(home.element, home.shape, "next", false);
         copy(lowering_, saved, std::exchange(given[position], saved));

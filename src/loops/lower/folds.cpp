@@ -23,11 +23,18 @@ void combine_into(Lowering& lowering, const ir::Lambda& combine, const Values& t
   if (is_in_place) {
     options.destinations.assign(targets.begin(), targets.end());
   }
-  // A result may be one of the left operands, which an earlier result would overwrite.
-  const bool may_overlap = !is_in_place && std::ranges::count_if(targets, &Value::is_array) > 1;
+  // A result may be another's left operand, which an earlier result would overwrite, or its own in
+  // another order, which would be overwritten as it is read.
+  const bool has_several = std::ranges::count_if(targets, &Value::is_array) > 1;
+  const auto may_overlap = [&](const Value& result, const Value& target) {
+    return !is_in_place && result.is_array() &&
+           (has_several || (result.buffer == target.buffer && result.strides != target.strides));
+  };
   const auto finish = [&](Values results) {
-    for (Value& result : results) {
-      result = may_overlap && result.is_array() ? duplicate(lowering, result) : result;
+    for (std::size_t position = 0; position < results.size(); ++position) {
+      if (may_overlap(results[position], targets[position])) {
+        results[position] = duplicate(lowering, results[position]);
+      }
     }
     for (std::size_t position = 0; position < results.size(); ++position) {
       write(lowering, targets[position], results[position]);

@@ -117,6 +117,13 @@ Expression Lowering::table(std::string_view name, Space space,
   }
   Expression& symbol = tables_[key];
   if (!symbol) {
+    if (space == Space::Constant) {
+      const std::int64_t bytes = std::ssize(elements) * size_in_bytes(elements[0].type);
+      if (bytes > target.gpu->most_constant_bytes - constant_bytes_) {
+        return {};
+      }
+      constant_bytes_ += bytes;
+    }
     symbol = new_symbol(Type::buffer(elements[0].type, space), name.empty() ? "literal" : name);
     program.tables.push_back({symbol, elements});
   }

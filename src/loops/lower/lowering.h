@@ -78,7 +78,8 @@ class Lowering {
   void in_scope(const Builder::Emit& contents);
   void release(const Expressions& blocks);
 
-  /// The buffer of a table with these elements. Equal tables are made once.
+  /// The buffer of a table with these elements. Equal tables are made once. Null if a GPU's
+  /// constant memory has no room for it.
   Expression table(std::string_view name, Space space, const std::vector<ir::Constant>& elements);
   /// Adds a remark, unless one with the same `key` has been made.
   void remark_once(std::string key, Remark remark);
@@ -86,6 +87,7 @@ class Lowering {
  private:
   ir::OperandMap<Value> bindings_;
   std::unordered_map<std::string, Expression> tables_;
+  std::int64_t constant_bytes_ = 0;
   std::set<std::string> remarked_;
 };
 

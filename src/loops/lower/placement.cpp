@@ -121,7 +121,7 @@ void Placer::place_result(std::size_t position, const Destinations& destinations
   }
   // A result with no destination keeps its memory, which must not be part of another's.
   for (std::size_t other = 0; other < destinations.size(); ++other) {
-    if (!destinations[other] && lowering_.flow.may_alias(body_.results[other], origin)) {
+    if (!destinations[other] && lowering_.flow.may_occupy(body_.results[other], origin)) {
       return;
     }
   }

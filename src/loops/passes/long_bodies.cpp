@@ -24,6 +24,15 @@ bool is_scalar_code(const Statement& statement) {
          (is_control && std::ranges::all_of(parts_of(statement).bodies, holds_scalar_code));
 }
 
+/// A *run* is scalar code of at most a piece's length, or any one other statement.
+std::size_t end_of_run(const Body& body, std::size_t begin) {
+  std::size_t end = begin;
+  while (end < body.size() && end - begin < piece_length && is_scalar_code(body[end])) {
+    ++end;
+  }
+  return std::max(end, begin + 1);
+}
+
 class BodySplitter {
  public:
   std::vector<Function> pieces;
@@ -55,11 +64,9 @@ class BodySplitter {
     Builder builder;
     Body shorter = builder.body([&] {
       for (std::size_t begin = 0, end = 0; begin < body.size(); begin = end) {
-        while (end < body.size() && end - begin < piece_length && is_scalar_code(body[end])) {
-          ++end;
-        }
+        end = end_of_run(body, begin);
+        // A short run is not worth a call.
         const bool is_piece = end - begin > piece_length / 4;
-        end = std::max(end, begin + 1);
         Body run(std::make_move_iterator(body.data() + begin),
                  std::make_move_iterator(body.data() + end));
         replace_nodes(run, [&](Expression node) {

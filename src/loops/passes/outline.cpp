@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "loops/equivalence.h"
 #include "loops/passes/passes.h"
-#include "loops/text.h"
 #include "loops/traverse.h"
 
 namespace raido::loops {
@@ -51,12 +51,12 @@ class Outliner {
  private:
   /// Gives the name of the function, or of an earlier one that is the same.
   Expression add(Function function, std::string_view name) {
-    const auto [entry, is_new] = names_.try_emplace(std::string(name) + structural_key(function));
-    if (is_new) {
-      entry->second = function.name = new_symbol({Sort::Function}, name);
+    Expression& symbol = index_.name_for(function);
+    if (!symbol) {
+      symbol = function.name = new_symbol({Sort::Function}, name);
       made.push_back(std::move(function));
     }
-    return entry->second;
+    return symbol;
   }
 
   /// Messages become arguments, so that a loop that inlining has repeated is compiled once.
@@ -99,7 +99,7 @@ class Outliner {
   }
 
   Program& program_;
-  std::unordered_map<std::string, Expression> names_;  ///< By structural key.
+  FunctionIndex index_;
 };
 
 }  // namespace

@@ -17,14 +17,25 @@ void remove_dead_code(Program& program);
 
 /// Cuts very long runs of scalar code into functions, since C compilers take more than linear time
 /// in the length of one. It leaves the bodies of `Independent` loops whole, for the vectoriser.
+///
+///     let b = f(a)
+///     ...                  =>    call @piece(a) -> (z)
+///     let z = g(y)
 void split_long_bodies(Program& program);
 
 /// Replaces each `Copy` with what suits its strides: a copy of bytes, loops, or the run-time
 /// system's general copy, which transposes in tiles and uses threads.
+///
+///     copy n from xs[0] by 1 to ys[k] by 1   =>   #copy_bytes(window(ys, k), xs, #bytes(4u64, n))
 void expand_copies(Program& program);
 
 /// Makes a function of the body of each `Parallel` and `Launch`, with its free variables as
-/// parameters. Bodies that differ only in their names and messages share one function.
+/// parameters. Bodies that differ only in their names and messages share one function, whose
+/// statements have the locations of the first.
+///
+///     parallel begin, end, chunk of split {   =>   run @task(xs, ys) over split
+///       ... xs ... ys ...
+///     }
 void outline(Program& program);
 
 /// Where code runs at most once for each call of an entry point, makes it call the run-time

@@ -117,7 +117,10 @@ void Gang::emit(const Statement& /*statement*/, const Array& array) {
   values.note_fresh(buffer);
 }
 
-/// A lane that has left a loop never returns, so only what is used afterwards need be kept.
+/// Whether an assignment must blend, so that the lanes that are off keep their values. It need not
+/// if all the lanes that declared the variable are on, or if no lane has a value yet. Nor need it
+/// if the only lanes that are off have left the current loop, and nothing reads the variable after
+/// that.
 bool Gang::must_keep_other_lanes(Expression variable) const {
   const bool is_left_behind =
       values.mask == loop_.mask && uniformity_.ends_with(variable, *loop_.statement);

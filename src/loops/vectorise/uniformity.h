@@ -6,6 +6,9 @@ namespace raido::loops {
 
 /// Finds the variables that may differ between the lanes of a gang. A mutable one does so if it is
 /// ever given such a value, or is assigned where only some of its lanes are on.
+///
+/// The schedule's `Accesses` answers the same question for core IR, but only to estimate costs and
+/// choose. The vectoriser trusts this analysis alone, and throws a `Refusal` where they disagree.
 class Uniformity {
  public:
   /// Adds what follows in `body` from the `varying` variables and those already known. The

@@ -183,12 +183,13 @@ Expression Widener::place(Expression buffer, const Lanewise& index, bool is_stor
   const Expression stride = stride_of(index);
   const std::int64_t spacing = stride->integer_or(0);
   if (spacing == 1) {
-    // An interleaved buffer has room for every lane, though another's element may be in use.
+    // An interleaved buffer has room for every lane, so a load needs no mask. A store needs one
+    // only if a lane that is off now was on when the buffer was made, and so has data there.
     const auto made = made_under_.find(buffer);
-    const bool is_own = made != made_under_.end() && made->second == mask;
-    const bool is_whole = buffer->type.is_interleaved && (!is_stored || is_own);
+    const bool has_same_lanes = made != made_under_.end() && made->second == mask;
+    const bool needs_no_mask = buffer->type.is_interleaved && (!is_stored || has_same_lanes);
     return vector_element(Access::Consecutive, buffer, index.first, 1,
-                          is_whole ? all_lanes() : mask);
+                          needs_no_mask ? all_lanes() : mask);
   }
   Access access = Access::Strided;
   if (spacing == -1 && !is_stored) {

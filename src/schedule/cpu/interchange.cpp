@@ -20,9 +20,15 @@ class Interchanger {
         statement_(columns),
         reduction_(reduction),
         columns_(*columns.as<Soac>()),
-        steps_(*reduction.as<Soac>()) {}
+        steps_(*reduction.as<Soac>()),
+        prologue_(columns_.body.statements.begin(),
+                  std::ranges::find(columns_.body.statements, &reduction)) {}
 
   Operands emit(int widest_block) {
+    const OperandSet outside = free_set(statement_);
+    Operands earlier = reduction_.certificates;
+    std::erase_if(earlier, [&](Operand each) { return !outside.contains(each); });
+    const Under under(builder_, earlier);
     Operands totals;
     for (const Operand result : reduction_.results) {
       totals.push_back(builder_.blank(result->type.array_of(columns_.width)));
@@ -40,11 +46,23 @@ class Interchanger {
     };
     totals = scatter_over(builder_, divide_up(builder_, columns_.width, size), columns_.schedule,
                           {.work = columns_.plan.work}, totals, block);
-    const bool is_done = is_map(columns_) && columns_.body.results == reduction_.results;
+    const bool is_done =
+        is_map(columns_) && columns_.body.results == reduction_.results && checks().empty();
     return is_done ? totals : emit_rest(totals);
   }
 
  private:
+  /// What a column checks before it reduces. Those checks must run even if there are no steps.
+  Operands checks() const {
+    Operands found;
+    for (const Statement* each : prologue_) {
+      if (each->result()->type == Type{}) {
+        found.push_back(each->result());
+      }
+    }
+    return found;
+  }
+
   /// Wide blocks read memory in long runs, so each thread gets as few as it can, of equal size.
   Operand block_size(int widest) {
     const Operand one = builder_.i64(1);
@@ -85,8 +103,9 @@ class Interchanger {
       Rewriter copier(builder_);
       copier.substitute(columns_.index, builder_.plus(first, row.index));
       copier.substitute(steps_.index, step);
-      const Statements& all = columns_.body.statements;
-      copier.inline_body({{all.begin(), std::ranges::find(all, &reduction_)}});
+      // The prologue is light, so each step repeats it, and nothing of it need be stored.
+      copier.inline_body({prologue_});
+      const Under under(builder_, copier.lookup(reduction_.certificates));
       const Operands terms = copier.inline_body(steps_.body);
       Operands updated;
       for (const Output& output : row.outputs) {
@@ -114,7 +133,8 @@ class Interchanger {
           builder_.add(each);
           continue;
         }
-        const Under under(builder_, *each);
+        const Under own(builder_, *each);
+        const Under checked(builder_, checks());
         for (std::size_t position = 0; position < totals.size(); ++position) {
           builder_.bind(Index{totals[position], {rest.index}}, {each->results[position]});
         }
@@ -131,6 +151,7 @@ class Interchanger {
   const Statement& reduction_;
   const Soac& columns_;
   const Soac& steps_;
+  Statements prologue_;  ///< What a column does ahead of its reduction.
 };
 
 }  // namespace

@@ -123,6 +123,9 @@ class InteriorFinder {
     return limit.is_constant() && limit.constant <= thin;
   }
 
+  /// Gives a comparison of an affine `variable` with a fixed limit the outcome that it has for most
+  /// iterations, and narrows the interior to the side of the limit where that holds. For `i < n -
+  /// 1` the outcome is true, below `n - 1`; for `i == 0` it is false, from 1 on.
   void compare(Operand result, Op op, Operand variable, Operand other, bool variable_first) {
     const FixedSum limit = sum_of(other);
     const bool above = is_mostly_above(*affine(variable), limit);

@@ -111,6 +111,12 @@ class Tiler {
     return copier;
   }
 
+  /// The certificates of the two inner SOACs, which what is left of their bodies must carry.
+  Operands certificates(Rewriter& copier) const {
+    return copier.lookup(
+        joined(tiling_.nest.columns->certificates, tiling_.nest.reduction->certificates));
+  }
+
   /// Any row that exists serves, since the packed values do not depend on it.
   void pack(Operand row) {
     for (int vector = 0; vector < vectors_; ++vector) {
@@ -121,6 +127,7 @@ class Tiler {
       Operands values;
       for (Rewriter& copier : copiers_) {
         copier.substitute(steps_.index, map.index);
+        const Under under(builder_, certificates(copier));
         append(values, copier.inline_body(backward_slice(steps_.body, tiling_.packed)));
       }
       return values;
@@ -158,6 +165,7 @@ class Tiler {
           const Operand panel = panels_[cell % vectors_ * count + position];
           copiers_[cell].substitute(tiling_.packed[position], builder_.index(panel, {sums.index}));
         }
+        const Under under(builder_, certificates(copiers_[cell]));
         append(terms, copiers_[cell].inline_body(tiling_.kernel));
       }
       return terms;

@@ -16,7 +16,8 @@ bool folds(const Statements& levels);
 
 Operands widths_of(const Statements& levels);
 
-/// Whether the statement may make arrays whose sizes are not known before it starts.
+/// Whether the statement may make arrays whose sizes are not known before it starts. Its
+/// kernel may then run out of heap, and be run again with more.
 bool may_grow(const Statement& statement);
 
 }  // namespace raido::schedule::gpu

@@ -66,6 +66,7 @@ class HostLoopHoister {
         !statement.is<ir::Rearrange>()) {
       return nullptr;
     }
+    // The copy has no certificates, since none of these operations can fail or read an element.
     ir::Rewriter copier(builder_);
     for (const Operand used : ir::free_variables(statement)) {
       if (lift(used) != nullptr) {

@@ -52,7 +52,9 @@ class Mover : public ir::Rewriter {
     return builder.emit(ir::ArrayLiteral{{scalar}}, box_type(scalar));
   }
 
-  /// Emits the reads of the resident scalars that the statement uses.
+  /// A resident scalar is in a *box*, an array of one element. This emits a read of each box that
+  /// the statement uses. The reads are in scope only in the kernel that is being built, so each
+  /// kernel opens its boxes again.
   void open_boxes(const Statement& statement) {
     for (const Operand used : ir::free_variables(statement)) {
       if (residence_.is_resident(used)) {

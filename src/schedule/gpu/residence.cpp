@@ -168,26 +168,34 @@ void Residence::find_needs_of_loop(const ir::Loop& loop) {
   }
 }
 
-bool Residence::keep_on_device(Operand variable) {
+bool Residence::make_resident(Operand variable) {
   return !variable->is_array() && !needed_.contains(variable) && resident_.insert(variable).second;
+}
+
+/// Scalar code goes where its inputs are, unless the host needs what it gives.
+bool Residence::should_move(const Statement& statement) const {
+  if (is_sequential_work(statement)) {
+    return true;
+  }
+  if (!is_scalar_code(statement) || gives_needed(statement)) {
+    return false;
+  }
+  return ir::contains({{&statement}}, reads_element) ||
+         std::ranges::any_of(ir::free_variables(statement),
+                             [&](Operand used) { return is_resident(used); });
 }
 
 void Residence::find_moves(const ir::Body& body) {
   for (const Statement* statement : body.statements) {
-    const auto follows_device = [&] {
-      return ir::contains({{statement}}, reads_element) ||
-             std::ranges::any_of(ir::free_variables(*statement),
-                                 [&](Operand used) { return is_resident(used); });
-    };
-    if (is_sequential_work(*statement) ||
-        (is_scalar_code(*statement) && !gives_needed(*statement) && follows_device())) {
+    if (should_move(*statement)) {
       moved_.insert(statement);
-    } else if (!is_nest(*statement)) {
-      find_moves_inside(*statement);
-      continue;
     }
-    for (const Operand result : statement->results) {
-      keep_on_device(result);
+    if (is_moved(*statement) || is_nest(*statement)) {
+      for (const Operand result : statement->results) {
+        make_resident(result);
+      }
+    } else {
+      find_moves_inside(*statement);
     }
   }
 }
@@ -201,11 +209,11 @@ void Residence::find_moves_inside(const Statement& statement) {
     for (std::size_t position = 0; position < statement.results.size(); ++position) {
       if (branch != nullptr && (is_resident(branch->then_body.results[position]) ||
                                 is_resident(branch->else_body.results[position]))) {
-        keep_on_device(statement.results[position]);
+        make_resident(statement.results[position]);
       } else if (loop != nullptr && (is_resident(loop->initial[position]) ||
                                      is_resident(loop->body.results[position]))) {
-        changed |= keep_on_device(loop->parameters[position]);
-        keep_on_device(statement.results[position]);
+        changed |= make_resident(loop->parameters[position]);
+        make_resident(statement.results[position]);
       }
     }
   }

@@ -23,8 +23,10 @@ class Residence {
   void find_needs_of_branch(const Statement& statement, const ir::If& branch);
   void find_needs_of_loop(const ir::Loop& loop);
 
-  /// Says whether that is new.
-  bool keep_on_device(Operand variable);
+  /// Makes a variable resident if it is a scalar that the host does not need. Says whether that is
+  /// new.
+  bool make_resident(Operand variable);
+  bool should_move(const Statement& statement) const;
   void find_moves(const ir::Body& body);
   void find_moves_inside(const Statement& statement);
 

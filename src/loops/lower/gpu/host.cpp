@@ -46,9 +46,8 @@ void Host::launch(const LaunchShape& shape, const std::function<void(Kernel&)>& 
     const Temporarily on_device(lowering_.site, &thread);
     lowering_.in_scope([&] { contents(kernel); });
   });
-  Launch launch{shape.purpose, {shape.blocks, shape.threads}, updated, shape.updates_inputs};
-  kernel.finish(launch, std::move(body));
-  builder_.add(std::move(launch));
+  kernel.emit({shape.purpose, {shape.blocks, shape.threads}, updated, shape.updates_inputs},
+              std::move(body));
 }
 
 void Host::launch_over(std::string_view purpose, const Expressions& space,
@@ -77,8 +76,8 @@ bool Host::take(const ir::Statement& statement) {
   return true;
 }
 
-/// The host allocates all the arrays of the body's own statements, since the heap has room for
-/// every thread of a block.
+/// The heap lasts only as long as its launch, so the host allocates a *home* for each fresh array
+/// that the body's own statements give. The thread builds the array there, or else copies it there.
 void Host::lower_gpu_body(const ir::Statement& statement, const ir::Body& body) {
   const Temporarily restoring(updated, {});
   ir::OperandMap<Value> homes;
@@ -107,7 +106,7 @@ void Host::lower_gpu_body(const ir::Statement& statement, const ir::Body& body) 
       }
     }
   };
-  launch({.purpose = "body", .updates_inputs = true}, [&](Kernel& kernel) {
+  launch({.purpose = "body", .threads = 1, .updates_inputs = true}, [&](Kernel& kernel) {
     kernel.for_each_in_grid(1, [&](Expression /*only*/) {
       for (const ir::Statement* each : body.statements) {
         run(*each);
@@ -167,7 +166,7 @@ void Host::store(const Value& place, Expression scalar) {
 }
 
 void Host::in_one_thread(const Builder::Emit& contents) {
-  launch({"write"}, [&](Kernel& kernel) {
+  launch({.purpose = "write", .threads = 1}, [&](Kernel& kernel) {
     kernel.for_each_in_grid(1, [&](Expression /*only*/) { contents(); });
   });
 }

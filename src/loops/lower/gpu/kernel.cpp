@@ -44,7 +44,7 @@ Expression Kernel::bound_on_heap() const {
   return slots;
 }
 
-void Kernel::finish(Launch& launch, Body body) {
+void Kernel::emit(Launch launch, Body body) {
   builder.splice(std::move(on_host_));
   launch.grid.pool = pool_sizes_.empty() ? 0 : 8;
   for (const Expression bytes : pool_sizes_) {
@@ -59,12 +59,25 @@ void Kernel::finish(Launch& launch, Body body) {
     builder.add(Bind{top, 0});
     builder.splice(std::move(body));
   });
+  builder.add(std::move(launch));
+  for (const Expression block : sent_blocks_) {
+    builder.run(intrinsics::drop, {block});
+  }
 }
 
 Expression Kernel::from_host(Expression value) {
-  const Expression variable = new_variable(value->type, "size");
+  const Expression variable = new_variable(value->type, "given");
   on_host_.push_back({Bind{variable, value}, builder.location});
   return variable;
+}
+
+Expression Kernel::sent_from_host(Expression table, std::int64_t count) {
+  const int size = size_in_bytes(table->element());
+  const Expression block = from_host(call(intrinsics::device_allocate, {count, size}));
+  on_host_.push_back(
+      {Do{call(intrinsics::send, {block, 0, table, count * size})}, builder.location});
+  sent_blocks_.push_back(block);
+  return contents(block, Type::buffer(table->element(), Space::Global));
 }
 
 void Kernel::give_up() {

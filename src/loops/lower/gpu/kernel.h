@@ -25,10 +25,12 @@ class Kernel {
   const Expression running;
   const Expression top;  ///< How many slots of its heap are in use.
 
-  /// Completes the launch, given the statements that were emitted.
-  void finish(Launch& launch, Body body);
+  /// Emits the launch, given the statements that were emitted for its threads.
+  void emit(Launch launch, Body body);
   /// Has the host compute a value ahead of the launch.
   Expression from_host(Expression value);
+  /// Has the host copy one of its tables to the device for the time of the launch.
+  Expression sent_from_host(Expression table, std::int64_t count);
 
   // ---- Control
 
@@ -78,6 +80,7 @@ class Kernel {
 
   std::uint32_t first_own_;  ///< The serial number of the kernel's first variable.
   Body on_host_;
+  Expressions sent_blocks_;
   Body prologue_;
   int exits_ = 0;
   Expressions heap_counts_;

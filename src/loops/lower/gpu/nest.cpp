@@ -13,8 +13,10 @@
 namespace raido::loops::gpu {
 namespace {
 
-/// The accumulators that a launch which runs out of heap may spoil. A plain scatter only writes
-/// some of what the next attempt will, but threads that share values may pass on wrong ones.
+/// A launch that runs out of heap is run again, so the host first saves the accumulators that a
+/// partial run would spoil. Those with an operator would get some updates twice. A plain scatter is
+/// safe, as the next run writes the same places again, unless threads pass values to each other:
+/// one that has given up may then have passed on a wrong index.
 Expressions spoilt_blocks(const Nest& nest) {
   const bool shares_values = nest.levels.size() > 1 || !nest.prefixes.empty();
   Expressions blocks;

@@ -121,8 +121,13 @@ void Thread::temporarily(const Builder::Emit& contents) {
 
 Expression Thread::table(std::string_view name, const std::vector<ir::Constant>& elements) {
   constexpr std::size_t fits_registers = 4;
-  return elements.size() > fits_registers ? lowering_.table(name, Space::Constant, elements)
-                                          : Expression();
+  if (elements.size() <= fits_registers) {
+    return {};
+  }
+  const Expression table = lowering_.table(name, Space::Constant, elements);
+  return table ? table
+               : kernel_.sent_from_host(lowering_.table(name, Space::Host, elements),
+                                        std::ssize(elements));
 }
 
 void Thread::copy(const Value& to, const Value& from) {
