@@ -42,7 +42,7 @@ void start_prefixes(Lowering& lowering, const ir::Soac& soac) {
 
 void lower_iteration(Lowering& lowering, const ir::Statement& soac, Expression index,
                      const Values& targets, const Builder::Emit& rest,
- const std::function<void(const ir::Statement&)>& after) {
+                     const std::function<void(const ir::Statement&)>& after) {
   const ir::Soac& operation = *soac.as<ir::Soac>();
   const Temporarily deeper(lowering.soac_depth, lowering.soac_depth + 1);
   lowering.bind(operation.index, Value::of(convert(index, Scalar::I64)));

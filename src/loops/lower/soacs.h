@@ -20,6 +20,6 @@ void start_prefixes(Lowering& lowering, const ir::Soac& soac);
 /// values for the other outputs are alive. `after` is as in `BodyOptions`.
 void lower_iteration(Lowering& lowering, const ir::Statement& soac, Expression index,
                      const Values& targets, const Builder::Emit& rest,
- const std::function<void(const ir::Statement&)>& after = nullptr);
+                     const std::function<void(const ir::Statement&)>& after = nullptr);
 
 }  // namespace raido::loops
