@@ -70,7 +70,7 @@ std::string make_rule(const std::string& target, const check::Program& source) {
   return rule + "\n";
 }
 
-int compile(int argc, char** argv, const target::Target& target) {
+int compile(int argc, char** argv, target::Target target) {
   driver::PipelineOptions pipeline{&target};
   api::Options options;
   const char* api_variable = std::getenv("RAIDO_API");
@@ -93,6 +93,8 @@ int compile(int argc, char** argv, const target::Target& target) {
        text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", version),
        text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
        flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
+       {0, "no-vectorise", nullptr, "Make no vector code for the CPU.",
+        [&](const std::string&) { target.processor.has_vectors = false; }},
        flag(0, "time-lines", "Give profiles of CPU code the time of each line.",
             options.times_lines),
        flag('g', "debug", "Let debuggers and profilers show the program's own lines.",

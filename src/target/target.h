@@ -14,6 +14,7 @@ namespace raido::target {
 /// A processor's vector unit and caches. Generated C suits any processor, so its true number of
 /// lanes is known only to the C compiler, and these describe a typical one. Costs are in cycles.
 struct Processor {
+  bool has_vectors = true;
   /// The costs are for this many lanes. A machine with half as many takes half the cycles.
   int lanes = 16;
   /// The bytes of one lane. A wider value takes two registers.

@@ -149,7 +149,7 @@ std::size_t static_shared_bytes(const Kernel& kernel) {
 }
 
 int launch(const Kernel& kernel, Grid grid, void** arguments) {
-  if (grid.blocks == 0 || grid.blocks > INT32_MAX || grid.threads == 0 || grid.threads % 32 != 0 ||
+  if (grid.blocks == 0 || grid.blocks > INT32_MAX || grid.threads == 0 ||
       grid.threads > kernel.most_threads || grid.threads > most_threads) {
     return refuse(InvalidValue, "the kernel cannot have this grid");
   }

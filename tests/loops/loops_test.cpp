@@ -76,7 +76,7 @@ TEST_F(Loops, RefusesWrongTypes) {
 }
 
 TEST_F(Loops, EachStageAllowsItsOwnStatements) {
-  const auto vector = [&] { builder.let("wide", broadcast(n)); };
+  const auto vector = [&] { builder.declare("wide", broadcast(n)); };
   EXPECT_THAT(complaint(vector), HasSubstr("too early"));
   EXPECT_EQ(complaint(vector, Stage::Vectorised), "");
   const auto copy = [&] { builder.add(Copy{element(xs, 0), element(xs, n), {n}, {1}, {1}}); };

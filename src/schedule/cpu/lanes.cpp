@@ -195,6 +195,10 @@ int Lanes::stage_of(const Index& access) const {
 Lanes analyse_lanes(const Statement& soac, const Flow& flow, const target::Processor& processor,
                     const OperandMap<Operand>& known) {
   Lanes lanes{soac.as<Soac>()->index, Accesses(soac, flow, processor.widest_spacing, known)};
+  if (!processor.has_vectors) {
+    lanes.obstacle = "vector code is turned off";
+    return lanes;
+  }
   ObstacleFinder(flow, lanes).run(soac);
   if (lanes.obstacle.empty()) {
     StagingFinder(soac, flow, processor.widest_spacing, lanes)
