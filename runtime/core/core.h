@@ -319,6 +319,14 @@ RD_INLINE bool rd_is_too_large_to_copy(rd_worker* worker, uint64_t bytes, float 
   return (float)bytes * (float)worker->threads > 2 * work;
 }
 
+// The work of a region of `width` updates to a histogram, or 0 if one thread is quicker. An update
+// to a shared histogram costs about a hundred cycles, as it cannot overlap the next one's miss.
+RD_INLINE float rd_histogram_work(rd_worker* worker, uint64_t bytes, float work, int64_t width) {
+  const float contention = (float)width * (RD_WORTH_SHARING / 120);
+  const bool gains = work * (float)(worker->threads - 1) > contention;
+  return gains || !rd_is_too_large_to_copy(worker, bytes, work) ? work : 0;
+}
+
 // Private copies of an array for the chunks after the first, on cache lines of their own.
 RD_INLINE rd_block* rd_private_copies(rd_worker* worker, uint64_t bytes, int64_t chunks) {
   return chunks > 1 ? rd_allocate(worker, rd_bytes((bytes | 127) + 129, chunks - 1)) : NULL;
@@ -350,13 +358,20 @@ RD_API rd_block* rd_first_room(rd_worker* worker, uint64_t most);
 // Releases `room`, and gives a block of `bytes` that starts with its first `used` bytes.
 RD_API rd_block* rd_move_rows(rd_worker* worker, rd_block* room, uint64_t used, uint64_t bytes);
 
+// A room has a vector's bytes to spare, so that the last rows can be stored as a whole one.
+RD_INLINE uint64_t rd_with_slack(uint64_t bytes) {
+  return rd_max_u64(bytes, bytes + 64);
+}
+
 // A block for rows that take `most` bytes if all are kept.
 RD_INLINE rd_block* rd_open_room(rd_worker* worker, uint64_t most) {
+  most = rd_with_slack(most);
   return most <= 256 ? rd_allocate(worker, most) : rd_first_room(worker, most);
 }
 
 RD_INLINE rd_block* rd_ensure_room(rd_worker* worker, rd_block* room, uint64_t used,
                                    uint64_t needed) {
+  needed = rd_with_slack(needed);
   if (RD_UNLIKELY(needed > room->capacity)) {
     return rd_move_rows(worker, room, used, rd_max_u64(needed, 2 * used));
   }

@@ -51,13 +51,14 @@ RD_VCONVERT(i32, f64, rd_small_i32_from_f64(RD_VSMALL(f64, x)))
 // ---- Division of integers. No divisor is 0. Multiplying by the reciprocal lets the C compiler
 // move the one division out of a loop whose divisor does not change.
 
-// Divides in double precision. The dividend is first moved by 0.5, with the sign of `side`, so that
-// the product's rounding error cannot carry it across an integer.
+// Divides modest integers in double precision. The dividend is first moved by 0.5, with the sign of
+// `side`, so that the product's rounding error cannot carry it across an integer.
+#define RD_QUOTIENT(round, side) rd_modest_from_f64(rd_v##round##_f64(rd_vmul_f64( \
+  rd_vadd_f64(dividend, rd_vcopysign_f64(rd_vsplat_f64(0.5), side)), rd_vdiv_f64(rd_vsplat_f64(1), divisor))))
 #define RD_VDIVIDE_32(T, divide, remainder, round, side) \
   RD_INLINE rd_vu32 rd_v##divide##_##T(rd_vu32 x, rd_vu32 y) { \
     const rd_vf64 dividend = rd_vf64_from_##T(x), divisor = rd_vf64_from_##T(y); \
-    const rd_vf64 nudged = rd_vadd_f64(dividend, rd_vcopysign_f64(rd_vsplat_f64(0.5), side)); \
-    return rd_v##T##_from_f64(rd_v##round##_f64(rd_vmul_f64(nudged, rd_vdiv_f64(rd_vsplat_f64(1), divisor)))); } \
+    return rd_vu32_from_u64(RD_QUOTIENT(round, side)); } \
   RD_INLINE rd_vu32 rd_v##remainder##_##T(rd_vu32 x, rd_vu32 y) { \
     return x - y * rd_v##divide##_##T(x, y); }
 RD_VDIVIDE_32(i32, div, mod, floor, divisor)
@@ -88,16 +89,17 @@ RD_INLINE rd_vu64 rd_vdiv_i64(rd_vu64 x, rd_vu64 y) {
   return rd_vsub_u64(rd_vxor_u64(rd_vdiv_u64(dividend, divisor), sign), sign);
 }
 #else
-// Other processors convert only 32-bit integers in vectors. Below 2^53, a quotient of doubles is
-// never rounded across an integer.
-#define RD_VDIVIDE_64(T, divide, round) \
+// Other processors divide only modest integers in vectors.
+#define RD_VDIVIDE_64(T, divide, round, side) \
   RD_LANEWISE_2(rd_any_##divide##_##T, T, u64, rd_##divide##_##T) \
-  RD_OUTLINED rd_vu64 rd_v##divide##_##T(rd_vu64 x, rd_vu64 y) { \
-    const rd_vf64 dividend = rd_vf64_from_##T(x), divisor = rd_vf64_from_##T(y); \
-    return __builtin_expect(rd_all_below_f64(dividend, RD_WIDE_LIMIT - 1), 1) \
-        ? rd_small_i64_from_f64(rd_v##round##_f64(rd_vdiv_f64(dividend, divisor))) \
-        : rd_any_##divide##_##T(x, y); }
-RD_VDIVIDE_64(i64, div, floor) RD_VDIVIDE_64(i64, quot, trunc) RD_VDIVIDE_64(u64, div, trunc)
+  RD_INLINE rd_vu64 rd_v##divide##_##T(rd_vu64 x, rd_vu64 y) { \
+    const rd_vf64 dividend = rd_modest_to_f64(x), divisor = rd_modest_to_f64(y); \
+    const rd_vu64 quotient = RD_QUOTIENT(round, side); \
+    return __builtin_expect(rd_are_modest_##T(x) & rd_are_modest_##T(y), 1) ? quotient \
+                                                                            : rd_any_##divide##_##T(x, y); }
+RD_VDIVIDE_64(i64, div, floor, divisor)
+RD_VDIVIDE_64(i64, quot, trunc, dividend)
+RD_VDIVIDE_64(u64, div, trunc, divisor)
 #endif
 #define RD_VREMAINDER_64(T, divide, remainder) \
   RD_INLINE rd_vu64 rd_v##remainder##_##T(rd_vu64 x, rd_vu64 y) { \

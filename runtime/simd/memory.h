@@ -41,7 +41,7 @@
 RD_UNALIGNED(u32) RD_UNALIGNED(f32) RD_UNALIGNED(u64) RD_UNALIGNED(f64)
 RD_VMEMORY_32(u32) RD_VMEMORY_32(f32) RD_VMEMORY_64(u64) RD_VMEMORY_64(f64)
 RD_VMEMORY_NARROW(u8, rd_narrow_u8(x))
-RD_VMEMORY_NARROW(u16, __builtin_convertvector(x, rd_nu16))
+RD_VMEMORY_NARROW(u16, rd_narrow_u16(x))
 
 // Whether to use a plain move because all lanes are on. Masked moves cost little with AVX-512, so
 // there the test is not worth making.
@@ -90,16 +90,9 @@ RD_PICK_32(u8) RD_PICK_32(u16) RD_PICK_32(u32) RD_PICK_32(f32) RD_PICK_64(u64) R
   RD_INLINE void rd_scatter_lanes_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
     rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
     rd_vstore_u64(places, offsets); rd_vstore_##T(lanes, x); \
-    rd_store_at_##T(p, places, lanes, rd_bits(m)); } \
-  static inline RD_UNUSED void rd_compress_lanes_##T(void* p, rd_v##T x, rd_vbool m) { \
-    rd_##T lanes[RD_LANES], *next = p; \
-    rd_vstore_##T(lanes, x); \
-    RD_EACH_ACTIVE(m) { RD_COPY(next, &lanes[lane]); next++; } }
+    rd_store_at_##T(p, places, lanes, rd_bits(m)); }
 RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) RD_VACCESS(f64)
 
-// rd_vcompress stores the active lanes one after another.
-#define rd_vcompress_u8 rd_compress_lanes_u8
-#define rd_vcompress_u16 rd_compress_lanes_u16
 #define rd_scatter_u8 rd_scatter_lanes_u8
 #define rd_scatter_u16 rd_scatter_lanes_u16
 #ifdef RD_AVX512
@@ -109,33 +102,56 @@ RD_VACCESS(u8) RD_VACCESS(u16) RD_VACCESS(u32) RD_VACCESS(f32) RD_VACCESS(u64) R
                             RD_GATHER_u32(p, offsets.high, RD_MASK_HIGH(m))); } \
   RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
     RD_SCATTER_u32(p, offsets.low, RD_LOW((rd_ru32)x), RD_MASK_LOW(m)); \
-    RD_SCATTER_u32(p, offsets.high, RD_HIGH((rd_ru32)x), RD_MASK_HIGH(m)); } \
-  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
-    RD_STORE_u32(p, RD_COMPRESS_u32(x, m), rd_first_lanes(rd_count(m))); }
+    RD_SCATTER_u32(p, offsets.high, RD_HIGH((rd_ru32)x), RD_MASK_HIGH(m)); }
 #define RD_VSPARSE_64(T) \
   RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
     return (rd_v##T){(rd_r##T)RD_GATHER_u64(p, offsets.low, RD_MASK_LOW(m)), \
                      (rd_r##T)RD_GATHER_u64(p, offsets.high, RD_MASK_HIGH(m))}; } \
   RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
     RD_SCATTER_u64(p, offsets.low, x.low, RD_MASK_LOW(m)); \
-    RD_SCATTER_u64(p, offsets.high, x.high, RD_MASK_HIGH(m)); } \
-  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
-    const int low = rd_count(m & 0xFF), high = rd_count(m >> 8); \
-    RD_STORE_u64(p, RD_COMPRESS_u64(x.low, RD_MASK_LOW(m)), (rd_hbool)rd_first_lanes(low)); \
-    RD_STORE_u64((rd_u64*)p + low, RD_COMPRESS_u64(x.high, RD_MASK_HIGH(m)), \
-                 (rd_hbool)rd_first_lanes(high)); }
+    RD_SCATTER_u64(p, offsets.high, x.high, RD_MASK_HIGH(m)); }
 #else
 #define RD_VSPARSE_32(T) \
   RD_INLINE rd_v##T rd_gather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
     return rd_gather_lanes_##T(p, offsets, m); } \
   RD_INLINE void rd_scatter_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
-    rd_scatter_lanes_##T(p, offsets, x, m); } \
-  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { rd_compress_lanes_##T(p, x, m); }
+    rd_scatter_lanes_##T(p, offsets, x, m); }
 #define RD_VSPARSE_64 RD_VSPARSE_32
 #endif
 RD_VSPARSE_32(u32) RD_VSPARSE_32(f32) RD_VSPARSE_64(u64) RD_VSPARSE_64(f64)
 #define rd_gather_u8 rd_gather_lanes_u8
 #define rd_gather_u16 rd_gather_lanes_u16
+
+// rd_vcompress stores the active lanes one after another, and anything in the rest of a register.
+// RD_COMPRESS moves the lanes whose `bits` are set to the start of a register.
+#if defined(RD_AVX2) && defined(__BMI2__)
+RD_INLINE rd_ru32 rd_compress_register(rd_ru32 x, unsigned bits) {
+  const unsigned lanes = __builtin_ia32_pext_si(0x76543210, __builtin_ia32_pdep_si(bits, 0x11111111) * 15);
+  return (rd_ru32)__builtin_ia32_permvarsi256((rd_ri32)x, (rd_ri32)(rd_vsplat_u32(lanes) >> RD_IOTA_32 * 4));
+}
+#define RD_COMPRESS_u32(x, bits) rd_compress_register((rd_ru32)(x), bits)
+#define RD_COMPRESS_u64(x, bits) \
+  (rd_ru64)rd_compress_register((rd_ru32)(x), __builtin_ia32_pdep_si(bits, 0x55) * 3)
+#elif !defined(RD_AVX512)
+#define RD_COMPRESS_LANES(T, count) \
+  RD_INLINE rd_r##T rd_compress_##T(rd_r##T x, unsigned bits) { \
+    rd_r##T kept = x; unsigned next = 0; \
+    RD_EACH(count) { kept[next] = x[lane]; next += bits >> lane & 1; } \
+    return kept; }
+RD_COMPRESS_LANES(u32, RD_LANES) RD_COMPRESS_LANES(u64, RD_LANES / 2)
+#define RD_COMPRESS_u32(x, bits) rd_compress_u32((rd_ru32)(x), bits)
+#define RD_COMPRESS_u64(x, bits) rd_compress_u64((rd_ru64)(x), bits)
+#endif
+#define RD_VCOMPRESS_32(T) \
+  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
+    rd_vstore_##T(p, (rd_v##T)RD_COMPRESS_u32(x, rd_bits(m))); }
+#define RD_VCOMPRESS_64(T) \
+  RD_INLINE void rd_vcompress_##T(void* p, rd_v##T x, rd_vbool m) { \
+    const unsigned low = rd_bits(m) % (1u << RD_LANES / 2), high = rd_bits(m) >> RD_LANES / 2; \
+    *(rd_unaligned_u64*)p = RD_COMPRESS_u64(x.low, low); \
+    *(rd_unaligned_u64*)((rd_u64*)p + __builtin_popcount(low)) = RD_COMPRESS_u64(x.high, high); }
+RD_VCOMPRESS_32(u8) RD_VCOMPRESS_32(u16) RD_VCOMPRESS_32(u32) RD_VCOMPRESS_32(f32)
+RD_VCOMPRESS_64(u64) RD_VCOMPRESS_64(f64)
 
 // Elements up to four apart, by a stride that is known only when the program runs. AVX-512 loads
 // exactly the span that they cover, and shuffles it.

@@ -92,6 +92,18 @@ RD_INLINE rd_ru64 rd_interleave_u64(rd_ru64 x, rd_ru64 y, rd_u32 high) {
                         RD_IOTA_64 / 2 + RD_IOTA_64 % 2 * (RD_LANES / 2) + high * (RD_LANES / 4));
 }
 
+// The low half of each 64-bit lane of x, and then of y.
+RD_INLINE rd_ru32 rd_low_words(rd_ru64 x, rd_ru64 y) {
+#ifdef RD_AVX2
+  const rd_rf32 pairs = __builtin_ia32_shufps256((rd_rf32)x, (rd_rf32)y, 0x88);
+  return (rd_ru32)__builtin_ia32_permdi256((rd_ri64)pairs, 0xD8);
+#else
+  return rd_permute_u32((rd_ru32)x, (rd_ru32)y, RD_IOTA_32 * 2);
+#endif
+}
+
+#define RD_CONVERT(name, from, to, value) RD_INLINE rd_##to name(rd_##from x) { return value; }
+
 #ifdef RD_AVX512
 
 // Masks. rd_vbool has a truth value for each lane, and rd_hbool for each 64-bit lane of a register.
@@ -123,13 +135,22 @@ RD_VECTOR(rd_nshort, short, 32);
 #define RD_BLEND_f32(m, x, y) __builtin_ia32_movaps512_mask(x, y, m)
 #define RD_BLEND_f64(m, x, y) __builtin_ia32_movapd512_mask(x, y, m)
 
+// `which` is `min` or `max`. If an operand is NaN, the result is `y`.
+#define RD_EXTREME_i32(which, x, y) __builtin_ia32_p##which##sd512_mask(x, y, x, 0xFFFF)
+#define RD_EXTREME_i64(which, x, y) __builtin_ia32_p##which##sq512_mask(x, y, x, 0xFF)
+#define RD_EXTREME_u32(which, x, y) \
+  __builtin_ia32_p##which##ud512_mask((rd_ri32)(x), (rd_ri32)(y), (rd_ri32)(x), 0xFFFF)
+#define RD_EXTREME_u64(which, x, y) \
+  __builtin_ia32_p##which##uq512_mask((rd_ri64)(x), (rd_ri64)(y), (rd_ri64)(x), 0xFF)
+#define RD_EXTREME_f32(which, x, y) __builtin_ia32_##which##ps512_mask(x, y, x, -1, 4)
+#define RD_EXTREME_f64(which, x, y) __builtin_ia32_##which##pd512_mask(x, y, x, -1, 4)
+
 #define RD_SQRT_f32(x) __builtin_ia32_sqrtps512_mask(x, x, -1, 4)
 #define RD_SQRT_f64(x) __builtin_ia32_sqrtpd512_mask(x, x, -1, 4)
 #define RD_ROUND_f32(x, name, mode) __builtin_ia32_rndscaleps_mask(x, mode, x, -1, 4)
 #define RD_ROUND_f64(x, name, mode) __builtin_ia32_rndscalepd_mask(x, mode, x, -1, 4)
 #define RD_FMA_f32(x, y, z) __builtin_ia32_vfmaddps512_mask(x, y, z, -1, 4)
 #define RD_FMA_f64(x, y, z) __builtin_ia32_vfmaddpd512_mask(x, y, z, -1, 4)
-#define RD_CONVERT(name, from, to, value) RD_INLINE rd_##to name(rd_##from x) { return value; }
 RD_CONVERT(rd_widen_i32, hi32, ri64, __builtin_ia32_pmovsxdq512_mask(x, (rd_ri64){0}, 0xFF))
 RD_CONVERT(rd_widen_u32, hu32, ru64,
            (rd_ru64)__builtin_ia32_pmovzxdq512_mask((rd_hi32)x, (rd_ri64){0}, 0xFF))
@@ -140,6 +161,8 @@ RD_CONVERT(rd_widen_u16, nu16, ru32,
            (rd_ru32)__builtin_ia32_pmovzxwd512_mask((rd_nshort)x, (rd_ri32){0}, 0xFFFF))
 RD_CONVERT(rd_narrow_u8, ru32, nu8,
            (rd_nu8)__builtin_ia32_pmovdb512_mask((rd_ri32)x, (rd_nchar){0}, 0xFFFF))
+RD_CONVERT(rd_narrow_u16, ru32, nu16, __builtin_convertvector(x, rd_nu16))
+RD_CONVERT(rd_double_i32, hi32, rf64, __builtin_ia32_cvtdq2pd512_mask(x, (rd_rf64){0}, 0xFF))
 
 #define RD_LOAD_u8(p, m) (rd_nu8)__builtin_ia32_loaddquqi128_mask((const char*)(p), (rd_nchar){0}, m)
 #define RD_LOAD_u16(p, m) \
@@ -168,10 +191,9 @@ RD_CONVERT(rd_narrow_u8, ru32, nu8,
 // Without mask registers, a mask is a vector whose lanes are all ones or all zeros.
 typedef rd_ri32 rd_vbool;
 typedef rd_ri64 rd_hbool;
-#define RD_MASK_LOW(m) __builtin_convertvector((rd_hi32)RD_LOW((rd_ru32)(m)), rd_ri64)
-#define RD_MASK_HIGH(m) __builtin_convertvector((rd_hi32)RD_HIGH((rd_ru32)(m)), rd_ri64)
-#define RD_MASK_JOIN(low, high) \
-  (rd_vbool)rd_permute_u32((rd_ru32)(low), (rd_ru32)(high), RD_IOTA_32 * 2)
+#define RD_MASK_LOW(m) rd_widen_i32((rd_hi32)RD_LOW((rd_ru32)(m)))
+#define RD_MASK_HIGH(m) rd_widen_i32((rd_hi32)RD_HIGH((rd_ru32)(m)))
+#define RD_MASK_JOIN(low, high) (rd_vbool)rd_low_words((rd_ru64)(low), (rd_ru64)(high))
 #define RD_MASK_SPLAT(truth) ((rd_vbool){0} - (rd_i32)(truth))
 #define RD_MASK_FIRST(count) ((rd_ri32)RD_IOTA_32 < (rd_i32)(count))
 
@@ -181,17 +203,49 @@ typedef rd_ri64 rd_hbool;
 #define RD_COMPARE_i64(x, y, op, i, f) ((rd_hbool)((x) op (y)))
 #define RD_COMPARE_u64 RD_COMPARE_i64
 #define RD_COMPARE_f64 RD_COMPARE_i64
-#define RD_BLEND_u32(m, x, y) (((rd_ru32)(m) & (rd_ru32)(x)) | (~(rd_ru32)(m) & (rd_ru32)(y)))
-#define RD_BLEND_u64(m, x, y) (((rd_ru64)(m) & (rd_ru64)(x)) | (~(rd_ru64)(m) & (rd_ru64)(y)))
 
-#define RD_CONVERT(name, from, to) \
-  RD_INLINE rd_##to name(rd_##from x) { return __builtin_convertvector(x, rd_##to); }
-RD_CONVERT(rd_widen_i32, hi32, ri64)
-RD_CONVERT(rd_widen_u32, hu32, ru64)
-RD_CONVERT(rd_widen_f32, hf32, rf64)
-RD_CONVERT(rd_widen_u8, nu8, ru32)
-RD_CONVERT(rd_widen_u16, nu16, ru32)
-RD_CONVERT(rd_narrow_u8, ru32, nu8)
+#define RD_BEATS_min <
+#define RD_BEATS_max >
+#define RD_EXTREME_i64(which, x, y) RD_BLEND_u64(x RD_BEATS_##which y, x, y)
+#define RD_EXTREME_u64 RD_EXTREME_i64
+#if defined(RD_AVX2) && !defined(__clang__)
+#define RD_EXTREME_i32(which, x, y) __builtin_ia32_p##which##sd256(x, y)
+#define RD_EXTREME_u32(which, x, y) __builtin_ia32_p##which##ud256((rd_ri32)(x), (rd_ri32)(y))
+#define RD_EXTREME_f32(which, x, y) __builtin_ia32_##which##ps256(x, y)
+#define RD_EXTREME_f64(which, x, y) __builtin_ia32_##which##pd256(x, y)
+#else
+#define RD_EXTREME_i32(which, x, y) RD_BLEND_u32(x RD_BEATS_##which y, x, y)
+#define RD_EXTREME_u32 RD_EXTREME_i32
+#define RD_EXTREME_f32(which, x, y) RD_BLEND_f32(x RD_BEATS_##which y, x, y)
+#define RD_EXTREME_f64(which, x, y) RD_BLEND_f64(x RD_BEATS_##which y, x, y)
+#endif
+
+// GCC converts vectors between sizes in several steps, and bytes one at a time.
+#if defined(RD_AVX2) && !defined(__clang__)
+RD_VECTOR(rd_hchar, char, 16); RD_VECTOR(rd_hshort, short, 16); RD_VECTOR(rd_hi64, long long, 16);
+RD_INLINE rd_hshort rd_pack_words(rd_ru32 x) {
+  return __builtin_ia32_packusdw128((rd_hi32)RD_LOW(x), (rd_hi32)RD_HIGH(x));
+}
+RD_CONVERT(rd_widen_i32, hi32, ri64, __builtin_ia32_pmovsxdq256(x))
+RD_CONVERT(rd_widen_u32, hu32, ru64, (rd_ru64)__builtin_ia32_pmovzxdq256((rd_hi32)x))
+RD_CONVERT(rd_widen_f32, hf32, rf64, __builtin_ia32_cvtps2pd256(x))
+RD_CONVERT(rd_double_i32, hi32, rf64, __builtin_ia32_cvtdq2pd256(x))
+RD_CONVERT(rd_widen_u8, nu8, ru32, (rd_ru32)__builtin_ia32_pmovzxbd256((rd_hchar)(rd_hi64){(long long)x}))
+RD_CONVERT(rd_widen_u16, nu16, ru32, (rd_ru32)__builtin_ia32_pmovzxwd256((rd_hshort)x))
+RD_CONVERT(rd_narrow_u16, ru32, nu16, (rd_nu16)rd_pack_words(x & 0xFFFF))
+RD_CONVERT(rd_narrow_u8, ru32, nu8,
+           (rd_nu8)((rd_hi64)__builtin_ia32_packuswb128(rd_pack_words(x & 0xFF), (rd_hshort){0}))[0])
+#else
+#define RD_CONVERT_EACH(name, from, to) RD_CONVERT(name, from, to, __builtin_convertvector(x, rd_##to))
+RD_CONVERT_EACH(rd_widen_i32, hi32, ri64)
+RD_CONVERT_EACH(rd_widen_u32, hu32, ru64)
+RD_CONVERT_EACH(rd_widen_f32, hf32, rf64)
+RD_CONVERT_EACH(rd_double_i32, hi32, rf64)
+RD_CONVERT_EACH(rd_widen_u8, nu8, ru32)
+RD_CONVERT_EACH(rd_widen_u16, nu16, ru32)
+RD_CONVERT_EACH(rd_narrow_u16, ru32, nu16)
+RD_CONVERT_EACH(rd_narrow_u8, ru32, nu8)
+#endif
 
 // Memory is reached through memcpy, since floats travel as unsigned integers.
 #define RD_LANE_BY_LANE(T, V, M, count) \
@@ -214,6 +268,8 @@ RD_LANE_BY_LANE(u16, rd_nu16, rd_vbool, RD_LANES)
 #ifdef RD_AVX2
 
 #define RD_MASK_BITS(m) ((unsigned)__builtin_ia32_movmskps256((rd_rf32)(m)))
+#define RD_BLEND_u32(m, x, y) (rd_ru32)RD_BLEND_f32(m, (rd_rf32)(x), (rd_rf32)(y))
+#define RD_BLEND_u64(m, x, y) (rd_ru64)RD_BLEND_f64(m, (rd_rf64)(x), (rd_rf64)(y))
 #define RD_BLEND_f32(m, x, y) __builtin_ia32_blendvps256(y, x, (rd_rf32)(m))
 #define RD_BLEND_f64(m, x, y) __builtin_ia32_blendvpd256(y, x, (rd_rf64)(m))
 #define RD_SQRT_f32(x) __builtin_ia32_sqrtps256(x)
@@ -241,6 +297,8 @@ RD_INLINE unsigned rd_mask_bits(rd_vbool m) {
   return (unsigned)(m[0] | m[1] | m[2] | m[3]);
 }
 #define RD_MASK_BITS rd_mask_bits
+#define RD_BLEND_u32(m, x, y) (((rd_ru32)(m) & (rd_ru32)(x)) | (~(rd_ru32)(m) & (rd_ru32)(y)))
+#define RD_BLEND_u64(m, x, y) (((rd_ru64)(m) & (rd_ru64)(x)) | (~(rd_ru64)(m) & (rd_ru64)(y)))
 #define RD_BLEND_f32(m, x, y) (rd_rf32)RD_BLEND_u32(m, x, y)
 #define RD_BLEND_f64(m, x, y) (rd_rf64)RD_BLEND_u64(m, x, y)
 #define RD_ROUND_f32(x, name, mode) (rd_rf32){rd_##name##_f32(x[0]), rd_##name##_f32(x[1]), \

@@ -106,8 +106,8 @@ RD_VLANES_32(u32) RD_VLANES_32(f32) RD_VLANES_64(u64, unsigned long long) RD_VLA
 #define RD_VINTEGER(T, U, bits) \
   RD_VORDER(T, bits) \
   RD_V2_##bits(shr_, T, U, x >> (y & (bits - 1))) \
-  RD_V2_##bits(min_, T, U, RD_BLEND_##U(RD_COMPARE_##T(x, y, <, 1, 17), x, y)) \
-  RD_V2_##bits(max_, T, U, RD_BLEND_##U(RD_COMPARE_##T(x, y, <, 1, 17), y, x))
+  RD_V2_##bits(min_, T, U, RD_EXTREME_##T(min, x, y)) \
+  RD_V2_##bits(max_, T, U, RD_EXTREME_##T(max, x, y))
 // Operations that ignore the sign are defined for the unsigned type only.
 #define RD_VINTEGERS(I, U, bits) \
   RD_VCOMMON(U, bits) RD_VINTEGER(I, U, bits) RD_VINTEGER(U, U, bits) \
@@ -139,10 +139,8 @@ RD_INLINE rd_vu64 rd_vlinear_u64(rd_u64 first, rd_u64 stride) {
   RD_V2_##bits(div_, T, T, x / y) \
   RD_V1_##bits(abs_, T, T, (rd_r##U)x & ~RD_SIGN(bits)) \
   RD_V2_##bits(copysign_, T, T, ((rd_r##U)x & ~RD_SIGN(bits)) | ((rd_r##U)y & RD_SIGN(bits))) \
-  RD_V2_##bits(min_, T, T, RD_BLEND_##T(RD_COMPARE_##T(x, y, <, 1, 17) | \
-                                        RD_COMPARE_##T(y, y, !=, 4, 4), x, y)) \
-  RD_V2_##bits(max_, T, T, RD_BLEND_##T(RD_COMPARE_##T(y, x, <, 1, 17) | \
-                                        RD_COMPARE_##T(y, y, !=, 4, 4), x, y)) \
+  RD_V2_##bits(min_, T, T, RD_BLEND_##T(RD_COMPARE_##T(y, y, ==, 0, 0), RD_EXTREME_##T(min, x, y), x)) \
+  RD_V2_##bits(max_, T, T, RD_BLEND_##T(RD_COMPARE_##T(y, y, ==, 0, 0), RD_EXTREME_##T(max, x, y), x)) \
   RD_V1_##bits(sqrt_, T, T, RD_SQRT_##T(x)) \
   RD_V1_##bits(round_, T, T, RD_ROUND_##T(x, round, 8)) \
   RD_V1_##bits(floor_, T, T, RD_ROUND_##T(x, floor, 9)) \
@@ -172,7 +170,7 @@ RD_VCONVERT(u8, u32, x & 0xFF)
 RD_VCONVERT(u16, u32, x & 0xFFFF)
 RD_VCONVERT(i8, u32, (rd_ru32)((rd_ri32)(x << 24) >> 24))
 RD_VCONVERT(i16, u32, (rd_ru32)((rd_ri32)(x << 16) >> 16))
-RD_VCONVERT(u32, u64, rd_permute_u32((rd_ru32)x.low, (rd_ru32)x.high, RD_IOTA_32 * 2))
+RD_VCONVERT(u32, u64, rd_low_words(x.low, x.high))
 RD_VCONVERT(u64, u32, RD_EACH_HALF(u64, rd_ru64, rd_widen_u32, rd_hu32))
 RD_VCONVERT(u64, i32, RD_EACH_HALF(u64, rd_ru64, rd_widen_i32, rd_hi32))
 RD_VCONVERT(f64, f32, RD_EACH_HALF(f64, rd_rf64, rd_widen_f32, rd_hf32))
@@ -214,20 +212,30 @@ RD_INLINE rd_vu32 rd_vf16_from_f32(rd_vf32 x) {
 }
 #endif
 
+// The integers from -2^50 below 2^50 are *modest*. Adding 1.5 * 2^52 to one as a double leaves the
+// integer in the low bits, which converts either way without an instruction for it.
+#define RD_SHIFT_BITS rd_vsplat_u64(0x4338000000000000)
+RD_INLINE rd_vf64 rd_modest_to_f64(rd_vu64 x) {
+  return rd_vsub_f64(rd_vfrom_bits_f64(rd_vadd_u64(x, RD_SHIFT_BITS)), rd_vsplat_f64(0x1.8p52)); }
+// `x` is a whole number.
+RD_INLINE rd_vu64 rd_modest_from_f64(rd_vf64 x) {
+  return rd_vsub_u64(rd_vto_bits_f64(rd_vadd_f64(x, rd_vsplat_f64(0x1.8p52))), RD_SHIFT_BITS); }
+// Whether every lane is from `least` below `least + 2^bits`.
+RD_INLINE bool rd_all_within(rd_vu64 x, rd_i64 least, int bits) {
+  const rd_ru64 beyond = ((x.low - (rd_u64)least) | (x.high - (rd_u64)least)) >> bits;
+  return rd_all(rd_veq_u32((rd_ru32)beyond, rd_vsplat_u32(0))); }
+RD_INLINE bool rd_are_modest_i64(rd_vu64 x) { return rd_all_within(x, -(1ll << 50), 51); }
+RD_INLINE bool rd_are_modest_u64(rd_vu64 x) { return rd_all_within(x, 0, 50); }
+
+RD_VCONVERT(f64, i32, RD_EACH_HALF(f64, rd_rf64, rd_double_i32, rd_hi32))
 #ifdef RD_AVX512
 RD_VCONVERT(f64, i64, RD_BOTH(f64, rd_rf64, rd_ri64, rd_rf64))
 RD_VCONVERT(f32, i64, (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
-RD_VCONVERT(f64, i32, rd_vf64_from_i64(rd_vu64_from_i32(x)))
 RD_VCONVERT(f64, u32, rd_vf64_from_i64(rd_vu64_from_u32(x)))
 #else
-// Without an instruction for 64-bit integers, those that fit in 32 bits take a shorter way.
-#define RD_TO_F64(x) __builtin_convertvector(x, rd_rf64)
-#define RD_FITS_32(x) rd_all(rd_veq_u64(x, rd_vu64_from_i32(rd_vu32_from_u64(x))))
-RD_VCONVERT(f64, i32, RD_EACH_HALF(f64, rd_rf64, RD_TO_F64, rd_hi32))
-RD_VCONVERT(f64, u32, RD_EACH_HALF(f64, rd_rf64, RD_TO_F64, rd_hu32))
-RD_VCONVERT(f64, i64, RD_FITS_32(x) ? rd_vf64_from_i32(rd_vu32_from_u64(x))
-                                    : RD_BOTH(f64, rd_rf64, rd_ri64, rd_rf64))
-RD_VCONVERT(f32, i64, RD_FITS_32(x) ? rd_vf32_from_i32(rd_vu32_from_u64(x))
-                                    : (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
+RD_VCONVERT(f64, u32, rd_modest_to_f64(rd_vu64_from_u32(x)))
+RD_VCONVERT(f64, i64, rd_are_modest_i64(x) ? rd_modest_to_f64(x) : RD_BOTH(f64, rd_rf64, rd_ri64, rd_rf64))
+RD_VCONVERT(f32, i64, rd_all_within(x, INT32_MIN, 32) ? rd_vf32_from_i32(rd_vu32_from_u64(x))
+                                                      : (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
 #endif
 // clang-format on

@@ -82,33 +82,42 @@ RD_PRIVATE void rd_copy_line(char* to, int64_t to_step, const char* from, int64_
   }
 }
 
-// Transposes RD_LANES rows of 2 to 4 elements. `inwards` turns the rows into a vector for each
-// column, with a row to a lane; otherwise the vectors are turned back into rows.
+// Transposes RD_LANES short rows that lie end to end. `rd_split_rows` gives a vector for each
+// column, with a row to a lane, and `rd_join_rows` turns those back into rows. Each vector of the
+// result picks its lanes from every vector of the source.
 // clang-format off
-#define RD_TRANSPOSE_SHORT(T) \
-  RD_INLINE void rd_spread_rows_##T(rd_##T* to, const rd_##T* from, int length, bool inwards) { \
-    RD_UNROLL for (int column = 0; column < length; column++) { \
-      if (inwards) { rd_vstore_##T(to + column * RD_LANES, rd_vload_spaced_##T(from + column, length)); } \
-      else { rd_vstore_spaced_##T(to + column, length, rd_vload_##T(from + column * RD_LANES)); } } } \
-  RD_PRIVATE void rd_transpose_short_##T(void* to, const void* from, int64_t length, bool inwards) { \
-    switch (length) { \
-      case 2: rd_spread_rows_##T(to, from, 2, inwards); break; \
-      case 3: rd_spread_rows_##T(to, from, 3, inwards); break; \
-      default: rd_spread_rows_##T(to, from, 4, inwards); } }
-RD_TRANSPOSE_SHORT(u32)
-RD_TRANSPOSE_SHORT(u64)
+#define RD_TRANSPOSE_SHORT(T, S) \
+  RD_PRIVATE void rd_split_rows_##T(void* to, const void* from, rd_u32 length) { \
+    for (rd_u32 column = 0; column < length; column++) { \
+      const rd_vu32 places = RD_IOTA_32 * length + column; \
+      rd_v##S x = rd_vsplat_##S(0); \
+      for (rd_u32 part = 0; part < length; part++) { \
+        const rd_v##S picked = rd_vpick_##S(rd_vload_##T((const rd_##T*)from + part * RD_LANES), places); \
+        x = rd_vselect_##S(rd_veq_u32(places / RD_LANES, rd_vsplat_u32(part)), picked, x); } \
+      rd_vstore_##T((rd_##T*)to + column * RD_LANES, x); } } \
+  RD_PRIVATE void rd_join_rows_##T(void* to, const void* from, rd_u32 length) { \
+    const rd_u32 reciprocal = 0xFFFF / length + 1; \
+    for (rd_u32 part = 0; part < length; part++) { \
+      const rd_vu32 places = RD_IOTA_32 + part * RD_LANES, rows = places * reciprocal >> 16; \
+      rd_v##S x = rd_vsplat_##S(0); \
+      for (rd_u32 column = 0; column < length; column++) { \
+        const rd_v##S picked = rd_vpick_##S(rd_vload_##T((const rd_##T*)from + column * RD_LANES), rows); \
+        x = rd_vselect_##S(rd_veq_u32(places - rows * length, rd_vsplat_u32(column)), picked, x); } \
+      rd_vstore_##T((rd_##T*)to + part * RD_LANES, x); } }
+RD_TRANSPOSE_SHORT(u8, u32) RD_TRANSPOSE_SHORT(u16, u32)
+RD_TRANSPOSE_SHORT(u32, u32) RD_TRANSPOSE_SHORT(u64, u64)
+
+// By the logarithm of an element's size, and by whether the rows go into the lanes.
+static void (*const rd_short_transposes[4][2])(void*, const void*, rd_u32) = {
+    {rd_join_rows_u8, rd_split_rows_u8}, {rd_join_rows_u16, rd_split_rows_u16},
+    {rd_join_rows_u32, rd_split_rows_u32}, {rd_join_rows_u64, rd_split_rows_u64}};
 // clang-format on
 
 RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t from_stride,
                          int64_t rows, int64_t columns, size_t element_size) {
   const int64_t size = (int64_t)element_size;
-  const bool inwards = rows == RD_LANES && to_stride == RD_LANES && from_stride == columns;
-  const bool outwards = columns == RD_LANES && from_stride == RD_LANES && to_stride == rows;
-  const int64_t length = inwards ? columns : outwards ? rows : 0;
   const bool fills_squares = rd_min_i64(rows, columns) >= 4;
-  if (size >= 4 && length >= 2 && length <= 4) {
-    (size == 4 ? rd_transpose_short_u32 : rd_transpose_short_u64)(to, from, length, inwards);
-  } else if (size == 4 && fills_squares) {
+  if (size == 4 && fills_squares) {
     rd_transpose_squares_u32(to, to_stride, from, from_stride, rows, columns);
   } else if (size == 8 && fills_squares) {
     rd_transpose_squares_u64(to, to_stride, from, from_stride, rows, columns);
@@ -134,6 +143,11 @@ RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t 
 // Transposes the rows of each run of lanes that are on.
 RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t length,
                               size_t size, unsigned active, bool inwards) {
+  if (active == (1u << RD_LANES) - 1 && stride == length && length > 0 &&
+      length <= (size == 8 ? 4 : 7)) {
+    rd_short_transposes[__builtin_ctzll(size)][inwards](to, from, (rd_u32)length);
+    return;
+  }
   while (active != 0) {
     const int first = __builtin_ctz(active);
     const int count = __builtin_ctz(~(active >> first));

@@ -71,6 +71,13 @@ bool is_zero(Operand value) {
           is_zero(map->body.results[ir::position_of(value, value->definition->results)]));
 }
 
+/// `x`, if the statement is `x + 0`; otherwise null.
+Operand sole_summand(const Statement& statement) {
+  const auto* sum = statement.as<ir::Primitive>();
+  return sum != nullptr && sum->op == ir::Op::Add && is_zero(sum->operands[1]) ? sum->operands[0]
+                                                                               : nullptr;
+}
+
 /// Moves the write of one site out of its nest. `plan` must succeed before anything else is called.
 class Gathering {
  public:
@@ -172,6 +179,11 @@ class Gathering {
     const Statement* definition = operand->definition;
     if (definition == nullptr || !planned_.insert(operand).second) {
       return true;
+    }
+    if (const Operand summand = sole_summand(*definition)) {
+      const bool possible = need(summand, deepest);
+      repeated_.push_back(builder_.context.statement(ir::Alias{summand}, {operand}, {}));
+      return possible;
     }
     const auto* read = definition->as<ir::Index>();
     const bool is_checked_outside = std::ranges::all_of(

@@ -11,6 +11,7 @@
 #include "autodiff/scalar.h"
 #include "autodiff/sweep.h"
 #include "ir/soacs.h"
+#include "optimise/analysis.h"
 
 namespace raido::autodiff {
 namespace {
@@ -98,6 +99,9 @@ class SoacReversal {
                     {{prefix.values.size(), scan_seeds(prefix)}});
       return;
     }
+    // An array that has no adjoint yet will have only what this SOAC gives it.
+    const Operand reduced = reduced_array();
+    const bool is_first = reduced != nullptr && !sweep_.adjoints.has(reduced);
     std::vector<std::pair<std::size_t, Seeds>> seeds;
     for (const ir::BoundOutput& output : ir::outputs_of(statement_)) {
       const bool matters =
@@ -112,9 +116,30 @@ class SoacReversal {
     for (const auto& [initial, change] : initial_changes_) {
       sweep_.add(initial, change);
     }
+    if (is_first && sole_winner() != nullptr && sweep_.adjoints.has(reduced)) {
+      const Adjoint adjoint = sweep_.adjoints.take(reduced);
+      sweep_.reversal.winners[adjoint.value] = sole_winner();
+      sweep_.adjoints.add(reduced, adjoint);
+    }
   }
 
  private:
+  /// The array, if all that the body does is to give its elements in turn; otherwise null.
+  Operand reduced_array() const {
+    const auto* read = soac_.body.statements.size() == 1 && soac_.outputs.size() == 1
+                           ? soac_.body.statements[0]->as<ir::Index>()
+                           : nullptr;
+    return read != nullptr && read->indices == Operands{soac_.index} ? read->array : nullptr;
+  }
+
+  /// The one iteration that has seeds other than 0, or the width for none. Null if there may be
+  /// more.
+  Operand sole_winner() const {
+    const bool agree = !winners_.empty() && accumulators_.empty() &&
+                       std::ranges::count(winners_, winners_[0]) == std::ssize(winners_);
+    return agree ? winners_[0] : nullptr;
+  }
+
   Operands take_values(OperandSpan results) {
     Operands changes;
     for (const Operand result : results) {
@@ -152,6 +177,10 @@ class SoacReversal {
   /// The seeds of an output that is not an accumulator. A map's are the rows of its adjoint.
   Seeds seeds_of(const ir::BoundOutput& output) {
     const Operands changes = take_values(output.results.last(output->count));
+    const auto winner = sweep_.reversal.winners.find(changes[0]);
+    const bool has_winner =
+        output->kind == OutputKind::Collect && winner != sweep_.reversal.winners.end();
+    winners_.push_back(has_winner ? winner->second : nullptr);
     if (output->kind == OutputKind::Collect) {
       return
           [this, changes](Operand index, OperandSpan) { return rows_of(builder_, changes, index); };
@@ -218,7 +247,7 @@ class SoacReversal {
     }
     const std::vector<Op> operations = ir::componentwise_operations(combiner.lambda);
     if (operations == std::vector{Op::Min} || operations == std::vector{Op::Max}) {
-      const Operand winner = find_extreme(output, operations[0]);
+      const Operand winner = winners_.back() = find_extreme(output, operations[0]);
       if (sweep_.is_active(combiner.neutral[0])) {
         sweep_.add(combiner.neutral[0],
                    {builder_.select(builder_.equal(winner, soac_.width), changes[0],
@@ -413,7 +442,13 @@ class SoacReversal {
     if (inputs.empty()) {
       return;
     }
-    ir::Soac backward{soac_.width, builder_.context.variable({Scalar::I64}, Name("i"))};
+    // Skipping to the winner does not pay for a light body, which the other iterations can fuse
+    // with.
+    const Operand winner = ir::contains(body, optimise::iterates) ? sole_winner() : nullptr;
+    ir::Soac backward{winner != nullptr
+                          ? builder_.convert(builder_.less(winner, soac_.width), Scalar::I64)
+                          : soac_.width,
+                      builder_.context.variable({Scalar::I64}, Name("i"))};
     for (const Operand input : inputs) {
       backward.outputs.push_back(
           input->is_array() ? summing_into(builder_, sweep_.adjoints.take_owned(input))
@@ -434,14 +469,15 @@ class SoacReversal {
         sweep_.reversal.accumulators[arguments.emplace_back(builder_.blank(change->type))] = change;
       }
       Operands sources = inputs;
-      arguments.push_back(backward.index);
+      const Operand index =
+          winner != nullptr ? builder_.plus(winner, backward.index) : backward.index;
+      arguments.push_back(index);
       if (index_moves) {
-        arguments.back() = sources.back() = inner.activate(Operands{backward.index})[0];
+        arguments.back() = sources.back() = inner.activate(Operands{index})[0];
       }
       inner.run(
-          lambda, arguments,
-          [&](const Operands& values) { return seed_all(seeds, backward.index, values); },
-          kept_values(backward.index));
+          lambda, arguments, [&](const Operands& values) { return seed_all(seeds, index, values); },
+          kept_values(index));
       return inner.adjoints.take_owned(sources);
     });
     const Operands results = builder_.soac(std::move(backward));
@@ -467,6 +503,8 @@ class SoacReversal {
   ir::Builder& builder_;
   const Statement& statement_;
   const ir::Soac& soac_;
+  /// For each output that has seeds, the one iteration in which they are not 0, or null.
+  Operands winners_;
   Operands accumulators_;         ///< The parameters of the SOAC's `Accumulate` outputs.
   Operands accumulator_changes_;  ///< For each of those, the adjoint of the finished array.
   /// What to add to the adjoints of the accumulators' initial arrays, once the body is reversed.

@@ -34,6 +34,9 @@ struct Reversal {
   ir::OperandMap<Operand> accumulators;
   /// Maps a value that a scope computes again to the equal one that was saved earlier.
   ir::OperandMap<Operand> kept;
+  /// Maps an adjoint array with at most one element that is not 0 to that element's index. The
+  /// index is the array's length if there is none.
+  ir::OperandMap<Operand> winners;
 
   /// The saved equal of a value if there is one, so that computing the value again is dead code.
   Operand cheapest(Operand value) const { return kept.contains(value) ? kept.at(value) : value; }

@@ -68,7 +68,8 @@ enum class Access : std::uint8_t {
   Spaced,       ///< `across` apart, which is a small constant. Every lane is on.
   Strided,      ///< `across` apart.
   Gathered,     ///< At the offsets in the vector `across`.
-  Packed,       ///< The lanes that are on, side by side. Only stored.
+  Packed,       ///< The lanes that are on, side by side. Only stored, and it may spoil a register's
+                ///< worth after them.
 };
 
 struct Node {

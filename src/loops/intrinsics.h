@@ -78,6 +78,7 @@ inline constexpr Intrinsic slot_scalar{"slot_scalar", Pure, any_buffer, {Slots, 
 inline constexpr Intrinsic await{"await", Action, nothing, {Number, Number}};
 inline constexpr Intrinsic publish{"publish", Action, nothing, {Number, Number}};
 inline constexpr Intrinsic next_merge{"next_merge", Action, boolean, {Buffer}};
+inline constexpr Intrinsic histogram_work{"histogram_work", Query, {Number, Scalar::F32}, {Number, Number, Number}};
 inline constexpr Intrinsic is_too_large_to_copy{"is_too_large_to_copy", Query, boolean, {Number, Number}};
 inline constexpr Intrinsic private_copies{"private_copies", Action, block, {Number, Number}};
 inline constexpr Intrinsic private_copy{"private_copy", Pure, any_buffer, {Buffer, Block, Number, Number}};

@@ -33,6 +33,10 @@ class Liveness : ir::Visitor {
           for (std::size_t position = 0; position < output->parameters.size(); ++position) {
             stands_for_[output->parameters[position]] = output.results[position];
           }
+          const Operands& operands = output->combiner.lambda.parameters;
+          for (std::size_t position = 0; position < operands.size(); ++position) {
+            stands_for_[operands[position]] = output.results[position % output.results.size()];
+          }
         }
       }
     });
@@ -120,10 +124,16 @@ class Liveness : ir::Visitor {
   }
 
   /// Marks what result `position` of a SOAC's output needs; -1 means that the result belongs to
-  /// another output. Only a filter's arrays can live apart from each other.
+  /// another output. The arrays of a filter can live apart from each other, and so can the values
+  /// of a reduction if its operator does not mix them.
   void follow_output(const ir::BoundOutput& output, int position) {
     if (position >= 0 && output->kind == OutputKind::Filter) {
       use(Operands{output.results[0], output.values[0], output.values[position]});
+    } else if (position >= 0 && output->kind == OutputKind::Reduce) {
+      const ir::Combiner& combiner = output->combiner;
+      use(Operands{output.values[position], combiner.neutral[position],
+                   combiner.lambda.body.results[position], combiner.lambda.parameters[position],
+                   combiner.lambda.parameters[position + output->count]});
     } else if (position >= 0) {
       use(output.results);
       use(output.values);
@@ -134,7 +144,7 @@ class Liveness : ir::Visitor {
   }
 
   ir::FunctionTable table_;
-  ir::OperandMap<Operand> stands_for_;  ///< Maps loop state or an accumulator to its result.
+  ir::OperandMap<Operand> stands_for_;  ///< Maps a parameter of a loop or SOAC to its result.
   ir::OperandSet live_;
   Operands pending_;
   std::unordered_set<const Statement*> visited_;
@@ -201,7 +211,7 @@ class Sweeper {
     const ir::Soac& old = *statement.as<ir::Soac>();
     ir::Soac soac{old.width, old.index, {old.body.statements}, {}, old.schedule, old.plan};
     for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
-      if (!liveness_.is_live(output.results[0])) {
+      if (live_of(output.results, output.results).empty()) {
         continue;
       }
       const Operands values = live_of(output.values, output.results);
@@ -210,9 +220,17 @@ class Sweeper {
       soac.outputs.back().count -= static_cast<int>(output.values.size() - values.size());
       if (soac.outputs.back().count == 0) {
         count_instead(soac);
+      } else if (output->kind == OutputKind::Reduce) {
+        shrink(soac.outputs.back().combiner, output.results);
       }
     }
     return workspace_.context.statement(std::move(soac), results, statement);
+  }
+
+  void shrink(ir::Combiner& combiner, OperandSpan results) const {
+    combiner.neutral = live_of(combiner.neutral, results);
+    combiner.lambda.body.results = live_of(combiner.lambda.body.results, results);
+    combiner.lambda.parameters = live_of(combiner.lambda.parameters, ir::joined(results, results));
   }
 
   /// Turns the SOAC's last output, a filter of which only the size is live, into a count of the

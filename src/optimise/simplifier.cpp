@@ -35,7 +35,8 @@ Simplifier::Simplifier(Workspace& workspace, RuleBook book, const ir::FunctionTa
     ownership.analyse(function.body);
   }
   rules_.resize(static_cast<int>(ir::Kind::Differentiate) + 1);
-  for (const auto family : {scalar_rules, index_rules, array_rules, control_rules, soac_rules}) {
+  for (const auto family :
+       {scalar_rules, index_rules, array_rules, control_rules, recurrence_rules, soac_rules}) {
     for (const Rule& rule : family()) {
       if (rule.book <= book) {
         rules_[static_cast<int>(rule.kind)].push_back(rule);

@@ -55,6 +55,7 @@ std::vector<Rule> scalar_rules();
 std::vector<Rule> index_rules();
 std::vector<Rule> array_rules();
 std::vector<Rule> control_rules();
+std::vector<Rule> recurrence_rules();
 std::vector<Rule> soac_rules();
 
 /// A builder that applies the rules to each statement, and reuses equal scalars and views.

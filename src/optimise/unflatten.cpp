@@ -1,10 +1,17 @@
-// Unflattening: turns a SOAC over a flattened index space, which pulling through a reshape leaves
-// behind, into a nest. The nest needs no division, and its inner loop reads consecutive elements.
+// Unflattening: turns a SOAC over a flattened index space into a nest. Pulling through a reshape
+// leaves such SOACs behind. The nest needs no division, and its inner loop reads consecutive
+// elements.
 //
 //     soac k < n * m: f (k / m) (k % m)   =>   soac i < n: soac j < m: f i j
 //
-// The SOAC must only collect and reduce, and `n` and `m` must be known not to be negative. Only the
-// CPU pipelines run this pass, since a GPU kernel wants the flat form.
+// A SOAC that walks through a flattened slice or transpose becomes a nest too, which reads the view
+// itself and so saves a copy:
+//
+//     soac k < n * m: f (flatten v)[k]    =>   soac i < n: soac j < m: f v[i, j]
+//
+// Those SOACs must only collect and reduce, and `n` and `m` must be known not to be negative. A
+// histogram or scatter of the short rows that a map gives becomes a nest too, and the two then
+// fuse. Only the CPU pipelines run this pass, since a GPU kernel wants the flat form.
 
 #include <algorithm>
 
@@ -23,27 +30,69 @@ Operand divisor_of(const Statement& statement, Operand index) {
              : nullptr;
 }
 
-/// Copies the flat SOAC's body into the nest, with `index / columns` replaced by `row` and
-/// `index % columns` by `column`.
+/// Whether the array's elements are unlikely to lie in row-major order.
+bool is_strided(Operand array) {
+  const auto* slice = ir::defined_by<ir::Slice>(array);
+  return ir::defined_by<ir::Rearrange>(array) != nullptr ||
+         (slice != nullptr &&
+          std::ranges::count_if(slice->subscripts, &ir::Subscript::is_range) > 1);
+}
+
+/// Whether the array comes from a map, and has short rows of one constant shape.
+bool has_computed_short_rows(Operand array) {
+  constexpr std::uint64_t longest = 64;
+  const auto is_short = [](Operand size) {
+    return size->is_constant() && size->constant.bits <= longest;
+  };
+  return ir::defined_by<ir::Soac>(array) != nullptr &&
+         std::ranges::all_of(array->type.row().shape, is_short);
+}
+
+/// The array of several dimensions that the statement reads flattened at `index`; or null.
+Operand flattened_source(const Statement& statement, Operand index) {
+  const auto* read = statement.as<ir::Index>();
+  const auto* reshape = read != nullptr ? ir::defined_by<ir::Reshape>(read->array) : nullptr;
+  return reshape != nullptr && read->array->rank() == 1 && read->indices[0] == index &&
+                 reshape->array->rank() > 1
+             ? reshape->array
+             : nullptr;
+}
+
+/// Copies the flat SOAC's body into the nest, whose `indices` run over `shape`.
 class Cell : public Walk {
  public:
-  Cell(Simplifier& simplifier, Operand index, Operand columns, Operand row, Operand column)
-      : Walk(simplifier), index_(index), columns_(columns), row_(row), column_(column) {
-    substitute(index, builder.plus(builder.times(row, columns), column));
+  Cell(Simplifier& simplifier, Operand index, const Operands& shape, const Operands& indices)
+      : Walk(simplifier), index_(index), shape_(shape), indices_(indices) {
+    Operand flat = indices[0];
+    for (std::size_t level = 1; level < shape.size(); ++level) {
+      row_ = flat;
+      flat = builder.plus(builder.times(flat, shape[level]), indices[level]);
+    }
+    substitute(index, flat);
   }
   using Walk::rewrite;
 
   void rewrite(const Statement& statement) override {
-    if (divisor_of(statement, index_) != columns_) {
+    const Operand source = flattened_source(statement, index_);
+    if (divisor_of(statement, index_) == shape_.back()) {
+      const ir::Op op = statement.as<ir::Primitive>()->op;
+      const bool divides = op == ir::Op::Div || op == ir::Op::Quot;
+      substitute(statement.result(), divides ? row_ : indices_.back());
+    } else if (source != nullptr && source->type.shape == shape_ &&
+               (is_strided(source) || has_computed_short_rows(source)) &&
+               !simplifier.ownership.is_consumed(source)) {
+      simplifier.inherit_certificates(lookup(statement.as<ir::Index>()->array));
+      substitute(statement.result(), builder.index(lookup(source), indices_));
+    } else {
       Walk::rewrite(statement);
-      return;
     }
-    const ir::Op op = statement.as<ir::Primitive>()->op;
-    substitute(statement.result(), op == ir::Op::Div || op == ir::Op::Quot ? row_ : column_);
   }
 
  private:
-  Operand index_, columns_, row_, column_;
+  Operand index_;
+  const Operands& shape_;
+  const Operands& indices_;
+  Operand row_ = nullptr;  ///< The flat index over all levels but the last.
 };
 
 class Unflattener : public Walk {
@@ -52,17 +101,21 @@ class Unflattener : public Walk {
       : Walk(simplifier), workspace_(workspace) {}
   using Walk::rewrite;
 
+  bool has_changed = false;
+
   void rewrite(const Statement& statement) override {
-    const int side = columns_factor(statement);
-    if (side < 0) {
+    Operands certificates;
+    const Operands shape = shape_for(statement, certificates);
+    if (shape.empty()) {
       Walk::rewrite(statement);
       return;
     }
     workspace_.count("unflatten");
-    const Operands& factors =
-        ir::defined_by<ir::Primitive>(statement.as<ir::Soac>()->width)->operands;
+    has_changed = true;
+    const ir::Under under(builder, certificates);
     const Statement& flat = *rebuild(statement);
-    Operands results = emit_nest(flat, lookup(factors[1 - side]), lookup(factors[side]));
+    Operands results =
+        emit_nest(*flat.as<ir::Soac>(), lookup(shape), {}, flat.as<ir::Soac>()->outputs);
     for (const ir::BoundOutput& output : ir::outputs_of(flat)) {
       if (output->kind == OutputKind::Collect) {
         Operand& array = results[output.results.data() - flat.results.data()];
@@ -73,70 +126,124 @@ class Unflattener : public Walk {
   }
 
  private:
-  /// Which factor of the SOAC's width, 0 or 1, the body divides the index by: that is the number of
-  /// columns. Gives -1 if the statement should stay, as it does when rows are known to be short.
-  int columns_factor(const Statement& statement) {
-    constexpr std::uint64_t short_row = 16;
+  /// The widths of the nest, or none if the statement should stay. Adds to `certificates` the
+  /// checks that the nest relies on.
+  Operands shape_for(const Statement& statement, Operands& certificates) {
     const auto* soac = statement.as<ir::Soac>();
-    const auto* product = soac != nullptr ? ir::defined_by(ir::Op::Mul, soac->width) : nullptr;
-    const auto nests = [](const ir::Output& output) {
-      return output.kind == OutputKind::Collect || output.kind == OutputKind::Reduce;
+    if (soac == nullptr || ir::defined_by(ir::Op::Mul, soac->width) == nullptr ||
+        ir::is_stream(*soac)) {
+      return {};
+    }
+    const auto has_only = [&](OutputKind first, OutputKind second) {
+      return std::ranges::all_of(soac->outputs, [&](const ir::Output& output) {
+        return output.kind == first || output.kind == second;
+      });
     };
-    if (product == nullptr || ir::is_stream(*soac) || !std::ranges::all_of(soac->outputs, nests)) {
-      return -1;
+    if (has_only(OutputKind::Accumulate, OutputKind::Accumulate)) {
+      return shape_of_source(statement, has_computed_short_rows, certificates);
     }
-    for (const int side : {1, 0}) {
-      const Operand columns = product->operands[side];
-      if (!(columns->is_constant() && columns->constant.bits < short_row) &&
-          ir::contains(
-              soac->body,
-              [&](const Statement& each) { return divisor_of(each, soac->index) == columns; }) &&
-          simplifier.ranges.proves_natural(lookup(columns)) &&
-          simplifier.ranges.proves_natural(lookup(product->operands[1 - side]))) {
-        return side;
-      }
+    if (!has_only(OutputKind::Collect, OutputKind::Reduce)) {
+      return {};
     }
-    return -1;
+    const Operands shape = shape_of_source(statement, is_strided, certificates);
+    return shape.empty() ? shape_of_divisions(*soac, certificates) : shape;
   }
 
-  Operands emit_nest(const Statement& flat, Operand rows, Operand columns) {
-    const ir::Soac& old = *flat.as<ir::Soac>();
-    const auto level = [&](Operand width, const std::function<Operands(Operand)>& body) {
-      ir::Soac soac{width, context.variable({Scalar::I64}, Name("i")), {}, old.outputs};
-      for (ir::Output& output : soac.outputs) {
-        output.combiner = ir::clone(context, output.combiner);
+  /// For a SOAC that reads all of a flattened array that was made outside it, and that `suits`.
+  Operands shape_of_source(const Statement& statement, bool (*suits)(Operand),
+                           Operands& certificates) {
+    const ir::Soac& soac = *statement.as<ir::Soac>();
+    for (const Statement* each : soac.body.statements) {
+      const Operand source = flattened_source(*each, soac.index);
+      const Operand flat = source != nullptr ? each->as<ir::Index>()->array : nullptr;
+      if (source != nullptr && suits(source) && flat->size() == soac.width &&
+          ir::position_of(flat, ir::free_variables(statement)) >= 0) {
+        certificates = lookup(flat->definition->certificates);
+        return source->type.shape;
       }
-      soac.body = builder.body([&] {
-        simplifier.ranges.assume_index(soac.index, width);
-        return body(soac.index);
-      });
-      return builder.soac(std::move(soac));
-    };
-    return level(rows, [&](Operand row) {
-      return level(columns, [&](Operand column) {
-        return Cell(simplifier, old.index, columns, row, column).inline_body(old.body);
-      });
+    }
+    return {};
+  }
+
+  /// For a SOAC that divides its index by a factor of its width, which is then the number of
+  /// columns. Rows that are known to be short stay flat, since they could not fill a vector.
+  Operands shape_of_divisions(const ir::Soac& soac, Operands& certificates) {
+    constexpr std::uint64_t short_row = 16;
+    const Operands& factors = ir::defined_by(ir::Op::Mul, soac.width)->operands;
+    for (const int side : {1, 0}) {
+      const Operand columns = factors[side];
+      const auto divides = [&](const Statement& each) {
+        return divisor_of(each, soac.index) == columns;
+      };
+      if (!(columns->is_constant() && columns->constant.bits < short_row) &&
+          ir::contains(soac.body, divides) && has_natural_factors(soac.width, certificates)) {
+        return {factors[1 - side], columns};
+      }
+    }
+    return {};
+  }
+
+  bool has_natural_factors(Operand size, Operands& certificates, int depth = 8) {
+    const auto* product = depth > 0 ? ir::defined_by(ir::Op::Mul, size) : nullptr;
+    if (product != nullptr) {
+      return has_natural_factors(product->operands[0], certificates, depth - 1) &&
+             has_natural_factors(product->operands[1], certificates, depth - 1);
+    }
+    const Operand is_natural = builder.at_most(builder.i64(0), lookup(size));
+    return simplifier.ranges.proves(is_natural, true, &certificates);
+  }
+
+  /// `outputs` are those of the level around, or of the flat SOAC.
+  Operands emit_nest(const ir::Soac& flat, const Operands& shape, const Operands& indices,
+                     const std::vector<ir::Output>& outputs) {
+    if (indices.size() == shape.size()) {
+      Cell cell(simplifier, flat.index, shape, indices);
+      for (std::size_t position = 0; position < outputs.size(); ++position) {
+        cell.substitute(flat.outputs[position].parameters, outputs[position].parameters);
+      }
+      return cell.inline_body(flat.body);
+    }
+    ir::Soac soac{shape[indices.size()], context.variable({Scalar::I64}, Name("i")), {}, outputs};
+    for (ir::Output& output : soac.outputs) {
+      output.combiner = ir::clone(context, output.combiner);
+      output.initial = indices.empty() ? output.initial : output.parameters;
+      output.parameters = context.variables_like(output.parameters);
+    }
+    soac.body = builder.body([&] {
+      simplifier.ranges.assume_index(soac.index, soac.width);
+      return emit_nest(flat, shape, ir::joined(indices, Operands{soac.index}), soac.outputs);
     });
+    return builder.soac(std::move(soac));
   }
 
   Workspace& workspace_;
 };
 
-}  // namespace
-
-ir::Program unflatten(const ir::Program& program, Workspace& workspace) {
-  const auto may_apply = [](const Statement& statement) {
+bool has_flat_soac(const ir::Function& function) {
+  return ir::contains(function.body, [](const Statement& statement) {
     const auto* soac = statement.as<ir::Soac>();
     return soac != nullptr && ir::defined_by(ir::Op::Mul, soac->width) != nullptr;
-  };
-  if (std::ranges::none_of(program.functions, [&](const ir::Function& function) {
-        return ir::contains(function.body, may_apply);
-      })) {
-    return program;
+  });
+}
+
+}  // namespace
+
+/// Each round peels one dimension off the SOACs that divide.
+ir::Program unflatten(const ir::Program& program, Workspace& workspace) {
+  constexpr int most_rounds = 4;
+  ir::Program current = program;
+  for (int round = 0; round < most_rounds && std::ranges::any_of(current.functions, has_flat_soac);
+       ++round) {
+    const ir::FunctionTable functions = current.function_table();
+    Simplifier simplifier(workspace, RuleBook::Full, functions, current);
+    Unflattener unflattener(simplifier, workspace);
+    current = remove_dead_code(unflattener.rewrite(current), workspace);
+    if (!unflattener.has_changed) {
+      break;
+    }
+    current = fuse(current, workspace);
   }
-  const ir::FunctionTable functions = program.function_table();
-  Simplifier simplifier(workspace, RuleBook::Full, functions, program);
-  return remove_dead_code(Unflattener(simplifier, workspace).rewrite(program), workspace);
+  return current;
 }
 
 }  // namespace raido::optimise

@@ -29,6 +29,9 @@ struct Processor {
   int cached_iterations = 1024;
   /// The most bytes that the arrays of the iterations in all lanes should take together.
   std::int64_t cached_bytes = 1 << 20;
+  /// Up to this many, the arrays are still worth interleaving, though the code is that much slower.
+  std::int64_t uncached_bytes = 16 << 20;
+  double uncached_slowdown = 2.5;
   /// The most bytes of one iteration's array that go on the stack.
   std::int64_t stack_bytes = 1024;
 

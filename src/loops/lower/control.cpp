@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "loops/lower/invariants.h"
 #include "loops/lower/memory.h"
 #include "loops/lower/operations.h"
 #include "loops/lower/placement.h"
@@ -121,8 +122,11 @@ class LoopLowering {
         lowering_.bind(loop_.index, Value::of(index));
         lower_trip();
       };
-      builder_.stride({bound->element(), 0}, bound, 1, trip, Unrolling::Free,
-                      loop_.index->hint.empty() ? "i" : loop_.index->hint.text());
+      const Expression zero(bound->element(), 0);
+      with_invariants_ahead(lowering_, statement_, less(zero, bound), [&] {
+        builder_.stride(zero, bound, 1, trip, Unrolling::Free,
+                        loop_.index->hint.empty() ? "i" : loop_.index->hint.text());
+      });
     } else {
       builder_.repeat([&] { return lowering_.evaluate(loop_.condition)[0].scalar; },
                       [&] { lower_trip(); });

@@ -24,6 +24,24 @@ void bind_scalar(Lowering& lowering, const ir::Statement& statement, Expression 
   lowering.bind(result, Value::of(lowering.builder.let(result->hint.text(), value)));
 }
 
+/// For `0 <= index && index < size`, gives one comparison without signs; otherwise null. A GPU's
+/// own compiler does the same.
+Expression merged_bounds(Lowering& lowering, const ir::Primitive& operation) {
+  if (operation.op != Op::And || lowering.target.gpu) {
+    return {};
+  }
+  const auto* low = ir::defined_by(Op::Le, operation.operands[0]);
+  const auto* high = ir::defined_by(Op::Lt, operation.operands[1]);
+  const auto is_known = [&](Operand side) { return lowering.scalar(side)->is_constant(); };
+  if (low == nullptr || high == nullptr || !low->operands[0]->is(0) ||
+      low->operands[1] != high->operands[0] || low->operands[1]->element() != Scalar::I64 ||
+      std::ranges::any_of(operation.operands, is_known)) {
+    return {};
+  }
+  return in_range(lowering.scalar(high->operands[0]),
+                  maximum(lowering.scalar(high->operands[1]), 0));
+}
+
 void trace_part(Lowering& lowering, const ir::Message::Part& part) {
   Builder& builder = lowering.builder;
   const Value shown = part.value != nullptr ? lowering.value(part.value) : Value();
@@ -45,6 +63,10 @@ void lower_operation(Lowering& lowering, const ir::Statement& statement,
                      const ir::Primitive& operation) {
   const Scalar type = statement.result()->element();
   if (type == Scalar::Unit) {
+    return;
+  }
+  if (const Expression merged = merged_bounds(lowering, operation)) {
+    bind_scalar(lowering, statement, merged);
     return;
   }
   Expressions operands = lowering.scalars(operation.operands);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "loops/lower/folds.h"
+#include "loops/lower/invariants.h"
 #include "loops/lower/memory.h"
 #include "loops/lower/operations.h"
 
@@ -92,11 +93,14 @@ void lower_operation(Lowering& lowering, const ir::Statement& statement,
                 lowering.values(output.values));
     }
   };
-  lowering.builder.count(0, lowering.scalar(operation.width), [&](Expression index) {
+  const auto iteration = [&](Expression index) {
     lower_iteration(
         lowering, statement, index, targets, [&] { fold_after(nullptr); },
         [&](const ir::Statement& each) { fold_after(&each); });
-  });
+  };
+  const Expression width = lowering.scalar(operation.width);
+  with_invariants_ahead(lowering, statement, less(0, width),
+                        [&] { lowering.builder.count(0, width, iteration); });
   for (std::size_t position = 0; position < targets.size(); ++position) {
     const Operand result = statement.results[position];
     const bool is_boxed = result->is_array() && !targets[position].is_array();

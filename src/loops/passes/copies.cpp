@@ -11,6 +11,8 @@ namespace {
 
 /// The general copy takes longer to set up than a loop over this many elements.
 constexpr std::int64_t few_elements = 64;
+/// A row this short was probably written an element at a time, so a wide load of it would stall.
+constexpr std::int64_t short_row = 8;
 
 void emit_copy_from(Builder& builder, const Copy& copy, std::size_t dimension, Expression to,
                     Expression from) {
@@ -27,8 +29,14 @@ void emit_copy_from(Builder& builder, const Copy& copy, std::size_t dimension, E
 void expand_copy(Builder& builder, const Copy& copy) {
   const Scalar type = copy.to->element();
   if (is_dense(copy.shape, copy.to_strides) && is_dense(copy.shape, copy.from_strides)) {
-    builder.run(intrinsics::copy_bytes,
-                {window_at(copy.to), window_at(copy.from), bytes_of(type, copy.shape)});
+    const bool may_be_short = copy.shape.size() == 1 && !copy.shape[0]->is_constant();
+    builder.branch(
+        may_be_short ? at_most(copy.shape[0], short_row) : false,
+        [&] { emit_copy_loops(builder, copy); },
+        [&] {
+          builder.run(intrinsics::copy_bytes,
+                      {window_at(copy.to), window_at(copy.from), bytes_of(type, copy.shape)});
+        });
     return;
   }
   if (known_count(copy.shape) <= few_elements || (copy.shape.size() == 1 && copy.is_in_soac)) {

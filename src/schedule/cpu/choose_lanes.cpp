@@ -158,7 +158,7 @@ class LaneChooser : public Rewriter {
   }
 
   /// Lanes win if they are quicker even with those that stay idle at the end of each thread's
-  /// share, and if their arrays stay in the cache.
+  /// share, and even with their arrays out of the cache, if those are too large for it.
   Operand prefers_lanes(const Statement& statement, const Choice& choice) {
     const Beside beside(builder, statement);
     const target::Processor& processor = planner_.processor;
@@ -179,8 +179,14 @@ class LaneChooser : public Rewriter {
     }
     const Operand per_lane = estimate(choice.per_gang * (1.2 / processor.lanes), statement);
     const Operand bytes = builder.times(lanes, estimate(choice.footprint, statement));
-    return builder.both(builder.at_most(bytes, number(static_cast<double>(processor.cached_bytes))),
-                        builder.less(builder.times(builder.plus(width, idle), per_lane), alone));
+    const auto fits = [&](std::int64_t limit) {
+      return builder.at_most(bytes, number(static_cast<double>(limit)));
+    };
+    const Operand slowdown = builder.select(fits(processor.cached_bytes), number(1),
+                                            number(processor.uncached_slowdown));
+    const Operand together =
+        builder.times(builder.times(builder.plus(width, idle), per_lane), slowdown);
+    return builder.both(fits(processor.uncached_bytes), builder.less(together, alone));
   }
 
   Planner& planner_;

@@ -96,13 +96,18 @@ class Region {
         }
       }
     }
-    const Expression work = estimate(soac_.plan.work);
+    const bool may_contend = histogram_bytes->integer_or(INT64_MAX) > small_histogram;
+    Expression work = estimate(soac_.plan.work);
+    if (may_contend) {
+      work = builder_.let("work",
+                          call(intrinsics::histogram_work, {histogram_bytes, work, whole_.end}));
+    }
     const Expression granule = soac_.plan.strategy == ir::Strategy::Lanes ? lane_count() : 1;
     const Expression split = builder_.let(
         "split", call(intrinsics::plan, {whole_.end, granule, work, estimate(soac_.plan.inner_work),
                                          call(*sharing)}));
     chunks_ = builder_.let("chunks", call(intrinsics::chunks, {split}));
-    if (histogram_bytes->integer_or(INT64_MAX) > small_histogram) {
+    if (may_contend) {
       const Expression is_large = call(intrinsics::is_too_large_to_copy, {histogram_bytes, work});
       is_contended_ = builder_.let("contended", both(is_large, less(1, chunks_)));
     }

@@ -5,27 +5,11 @@
 #include "loops/lower/cpu/lanes.h"
 #include "loops/lower/cpu/region.h"
 #include "loops/lower/folds.h"
+#include "loops/lower/invariants.h"
 #include "loops/lower/soacs.h"
 
 namespace raido::loops::cpu {
 namespace {
-
-/// The statements on scalars, directly in a SOAC's body, that do the same in every iteration.
-schedule::Statements invariant_statements(const ir::Statement& soac) {
-  ir::OperandSet fixed = schedule::free_set(soac);
-  schedule::Statements invariant;
-  for (const ir::Statement* each : soac.as<ir::Soac>()->body.statements) {
-    const bool is_scalar = each->is<ir::Primitive>() || each->is<ir::Assert>() ||
-                           each->is<ir::Alias>() || each->is<ir::Index>() || each->is<ir::Tuning>();
-    if (is_scalar && !each->result()->is_array() &&
-        std::ranges::all_of(ir::free_variables(*each),
-                            [&](Operand used) { return fixed.contains(used); })) {
-      invariant.push_back(each);
-      fixed.insert(each->result());
-    }
-  }
-  return invariant;
-}
 
 void lower_loop(Lowering& lowering, Processor& site, const Sweep& sweep) {
   const ir::Strategy strategy = sweep.soac().plan.strategy;
@@ -94,18 +78,9 @@ Sweep open_sweep(Lowering& lowering, const ir::Statement& statement, Expression 
   return sweep;
 }
 
-/// Checks, loads and divisions that are the same in every iteration could not be hoisted in the
-/// core IR, where the loop may be empty. Here they run once, if it is not.
 void lower_sweep(Lowering& lowering, Processor& site, const Sweep& sweep) {
-  const schedule::Statements invariant = invariant_statements(*sweep.statement);
-  lowering.builder.branch(invariant.empty() ? true : less(sweep.begin, sweep.end), [&] {
-    Knowing knowing(lowering);
-    for (const ir::Statement* statement : invariant) {
-      lowering.lower(*statement);
-      knowing.add(statement, lowering.values(statement->results));
-    }
-    lower_stretches(lowering, site, sweep);
-  });
+  with_invariants_ahead(lowering, *sweep.statement, less(sweep.begin, sweep.end),
+                        [&] { lower_stretches(lowering, site, sweep); });
 }
 
 void lower_sweep_iteration(Lowering& lowering, const Sweep& sweep, Expression index,
