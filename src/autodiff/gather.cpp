@@ -78,6 +78,11 @@ Operand sole_summand(const Statement& statement) {
                                                                                : nullptr;
 }
 
+bool is_affine(const Statement& statement) {
+  const auto* primitive = statement.as<ir::Primitive>();
+  return statement.is<ir::Alias>() || (primitive != nullptr && primitive->op <= ir::Op::Mul);
+}
+
 /// Moves the write of one site out of its nest. `plan` must succeed before anything else is called.
 class Gathering {
  public:
@@ -191,9 +196,11 @@ class Gathering {
     const bool is_cheap =
         ((read != nullptr || definition->is<ir::Alias>()) && is_checked_outside) ||
         (optimise::is_speculable(*definition) && !optimise::is_expensive(*definition));
-    // Arithmetic from an outer level is collected, or each inner iteration would repeat it.
-    if (is_cheap &&
-        (read != nullptr || level_of(operand) > deepest || level_of(operand) == indices_.size())) {
+    // Arithmetic from an outer level is collected, or each inner iteration would repeat it. Indices
+    // are the exception, since the new nest must see how its reads move through memory.
+    const bool is_index = operand->type == ir::Type{Scalar::I64} && is_affine(*definition);
+    if (is_cheap && (read != nullptr || is_index || level_of(operand) > deepest ||
+                     level_of(operand) == indices_.size())) {
       const Operands inputs = ir::free_variables(*definition);
       const bool possible =
           std::ranges::all_of(inputs, [&](Operand input) { return need(input, deepest); });

@@ -12,6 +12,7 @@
 #include "print/c_text.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/progress.h"
 
 namespace raido::cli {
 namespace {
@@ -131,6 +132,7 @@ int compile(int argc, char** argv, target::Target target) {
   if (!depfile.empty()) {
     write_file(depfile, make_rule(output + ".c", source));
   }
+  const Progress progress("Compiling the generated C");
   driver::write_product(generated, options, output, pipeline.verbose);
   return 0;
 }

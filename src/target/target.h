@@ -15,7 +15,7 @@ namespace raido::target {
 /// lanes is known only to the C compiler, and these describe a typical one. Costs are in cycles.
 struct Processor {
   bool has_vectors = true;
-  /// The costs are for this many lanes. A machine with half as many takes half the cycles.
+  /// The costs of vector code are for this many lanes.
   int lanes = 16;
   /// The bytes of one lane. A wider value takes two registers.
   int lane_bytes = 4;
@@ -37,8 +37,10 @@ struct Processor {
 
   double scalar_access = 0.5;
   double vector_access = 1.25;  ///< For each register of consecutive elements.
-  double gather = 26;           ///< Or a scatter.
+  double gather = 36;           ///< Or a scatter.
   double vector_operation = 0.7;
+  double dependent_load = 9;  ///< Of an element whose address comes from the iteration before.
+  double varying_branch = 2;  ///< Testing whether any lane takes a side.
   double scalar_library_call = 20;
   double vector_library_call = 35;
   double scalar_integer_division = 8;
@@ -49,6 +51,13 @@ struct Processor {
   /// How many registers a vector of this type takes.
   int registers_for(Scalar type) const { return size_in_bytes(type) > lane_bytes ? 2 : 1; }
 };
+
+/// A processor without AVX-512. Its masks take vector registers, and it gathers lane by lane.
+inline constexpr Processor eight_lanes{.lanes = 8,
+                                       .gather = 22,
+                                       .varying_branch = 6,
+                                       .vector_library_call = 25,
+                                       .vector_integer_division = 14};
 
 /// The language of a GPU's kernels.
 enum class Dialect : std::uint8_t { OpenCL, Cuda };
@@ -92,6 +101,8 @@ struct Target {
   std::string_view name;  ///< That of its subcommand.
   bool has_threads = false;
   Processor processor;
+  /// Code runs on this one too, and uses lanes there only where they win there.
+  Processor narrower = eight_lanes;
   std::optional<Gpu> gpu;
 };
 

@@ -130,6 +130,30 @@ Operand update_literal(Simplifier& simplifier, const Statement& statement,
   return simplifier.emit(ir::ArrayLiteral{std::move(rows)}, statement.result()->type);
 }
 
+/// a with [i] = [x, y]  =>  a with [i, 0] = x with [i, 1] = y, and likewise for a slice
+/// A copy would load the row whole just after its elements were stored, which stalls a processor.
+Operand spread_update(Simplifier& simplifier, const Statement& /*statement*/,
+                      const ir::Update& operation) {
+  constexpr std::size_t longest = 8;
+  const auto* alias = ir::defined_by<ir::Alias>(operation.value);
+  const Operand row = alias != nullptr ? alias->value : operation.value;
+  const auto* literal = ir::defined_by<ir::ArrayLiteral>(row);
+  if (literal == nullptr || row->rank() != 1 || literal->rows.empty() ||
+      literal->rows.size() > longest) {
+    return nullptr;
+  }
+  simplifier.inherit_certificates(operation.value);
+  simplifier.inherit_certificates(row);
+  Operand array = operation.array;
+  for (std::int64_t position = 0; position < std::ssize(literal->rows); ++position) {
+    const ir::Update element{array,
+                             simplifier.compose(operation.subscripts, {{simplifier.i64(position)}}),
+                             literal->rows[position]};
+    array = simplifier.emit(element, array->type);
+  }
+  return array;
+}
+
 /// a with [i, :] = row  =>  a with [i] = row,  a with [:] = b  =>  copy b
 Operand shorten_update(Simplifier& simplifier, const Statement& statement,
                        const ir::Update& operation) {
@@ -207,6 +231,7 @@ std::vector<Rule> array_rules() {
           rule<single_row>("single-row"),
           rule<update_literal>("update-literal"),
           rule<shorten_update>("shorten-update"),
+          rule<spread_update>("spread-update", RuleBook::Full),
           rule<split_accumulate>("split-accumulate"),
           rule<accumulate_in_range>("accumulate-in-range")};
 }

@@ -2,6 +2,8 @@
 // program. A SOAC has up to four versions, which are tried in this order when it runs: in tiles, as
 // a plain loop if it is short, in lanes, and one iteration at a time.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "schedule/cpu/carries.h"
@@ -18,8 +20,11 @@ namespace {
 
 class LaneChooser : public Rewriter {
  public:
-  LaneChooser(Builder& builder, Planner& planner, Workspace& workspace)
-      : Rewriter(builder), planner_(planner), workspace_(workspace) {}
+  LaneChooser(Builder& builder, const Flow& flow, Workspace& workspace)
+      : Rewriter(builder),
+        planner_(flow, workspace),
+        narrower_(flow, workspace, workspace.target->narrower),
+        workspace_(workspace) {}
   using Rewriter::rewrite;
 
   /// The functions that run once for each call from outside.
@@ -78,21 +83,43 @@ class LaneChooser : public Rewriter {
       return emit_copy(statement, schedule, plan_for(statement, choice, strategy), nullptr);
     };
     if (choice.verdict == Verdict::Scalar) {
-      remark(statement, "Scalar", "not vectorised: " + std::string(choice.reason));
+      remark(statement, "Scalar",
+             "not vectorised: " + std::string(choice.reason) + estimates(choice));
       return scalar(gains_from_unrolling(*statement.as<Soac>()) ? Strategy::Unrolled
                                                                 : Strategy::Plain);
     }
-    remark(statement, "Vectorised", "vectorised");
+    // A choice that is left to run time weighs the processor then.
+    const bool needs_wide =
+        choice.verdict == Verdict::Vector && narrower_.choose(statement).verdict == Verdict::Scalar;
+    remark(statement, "Vectorised",
+           (needs_wide ? "vectorised with AVX-512" : "vectorised") + estimates(choice));
     const Strategy strategy =
         find_column_fold(statement, choice.lanes) != nullptr ? Strategy::Columns : Strategy::Lanes;
     const Version vector = [&] {
       return emit_copy(statement, schedule, plan_for(statement, choice, strategy), &choice.lanes);
     };
-    if (choice.verdict == Verdict::Vector) {
-      return vector();
+    Operand wins = context.boolean(true);
+    if (choice.verdict == Verdict::Either) {
+      wins = prefers_lanes(statement, choice);
+    } else if (needs_wide) {
+      const Beside beside(builder, statement);
+      wins = is_wide();
     }
-    return emit_versions(builder, prefers_lanes(statement, choice), vector,
-                         [&] { return scalar(Strategy::Plain); });
+    return emit_versions(builder, wins, vector, [&] { return scalar(Strategy::Plain); });
+  }
+
+  /// For `--explain`. A SOAC that cannot take the lanes has only one estimate.
+  std::string estimates(const Choice& choice) const {
+    const double in_lanes = choice.per_gang.typical() / planner_.processor.lanes;
+    return in_lanes > 0 ? fmt::format(" (cycles an iteration: {:.1f} in lanes, {:.1f} alone)",
+                                      in_lanes, choice.per_iteration.typical())
+                        : "";
+  }
+
+  /// The C compiler knows the answer, and keeps only one version.
+  Operand is_wide() {
+    return builder.less(builder.i64(narrower_.processor.lanes),
+                        machine_size(builder, Tuning::Source::Lanes));
   }
 
   /// Loops that are nested deeper are likely to be short.
@@ -170,14 +197,21 @@ class LaneChooser : public Rewriter {
     };
     const Operand width = builder.convert(width_of(statement), Scalar::F32);
     const Operand lanes = size(Tuning::Source::Lanes);
-    const Operand alone = builder.times(width, estimate(choice.per_iteration, statement));
+    const auto on_this_processor = [&](Cost Choice::* cost, double factor) {
+      const Operand wide = estimate(choice.*cost, statement);
+      const Operand narrow = estimate(narrower_.choose(statement).*cost * factor, statement);
+      return builder.select(is_wide(), wide, narrow);
+    };
+    const Operand alone = builder.times(width, on_this_processor(&Choice::per_iteration, 1));
     Operand idle = builder.times(lanes, number(0.6));
     if (statement.as<Soac>()->schedule == Schedule::Parallel) {
       const Operand is_slight = builder.less(alone, number(processor.worth_sharing));
       idle =
           builder.times(idle, builder.select(is_slight, number(1), size(Tuning::Source::Threads)));
     }
-    const Operand per_lane = estimate(choice.per_gang * (1.2 / processor.lanes), statement);
+    const double more_gangs = static_cast<double>(processor.lanes) / narrower_.processor.lanes;
+    const Operand per_lane = builder.times(on_this_processor(&Choice::per_gang, more_gangs),
+                                           number(1.2 / processor.lanes));
     const Operand bytes = builder.times(lanes, estimate(choice.footprint, statement));
     const auto fits = [&](std::int64_t limit) {
       return builder.at_most(bytes, number(static_cast<double>(limit)));
@@ -189,7 +223,8 @@ class LaneChooser : public Rewriter {
     return builder.both(fits(processor.uncached_bytes), builder.less(together, alone));
   }
 
-  Planner& planner_;
+  Planner planner_;
+  Planner narrower_;
   Workspace& workspace_;
   const Lanes* around_ = nullptr;  ///< Set inside a SOAC that has the lanes.
   int depth_ = 0;  ///< The SOACs around the current statement; one that is shared counts twice.
@@ -200,9 +235,8 @@ class LaneChooser : public Rewriter {
 
 Program choose_lanes(const Program& program, Workspace& workspace) {
   const Flow flow(program);
-  Planner planner(flow, workspace);
   Builder builder(workspace.context);
-  LaneChooser chooser(builder, planner, workspace);
+  LaneChooser chooser(builder, flow, workspace);
   for (const EntryPoint& entry : program.entry_points) {
     chooser.entry_functions.insert(entry.function);
   }

@@ -77,30 +77,37 @@ double Estimator::access_cycles(Spread address, Scalar element, bool stores) con
 }
 
 /// The cycles from one value of the `carried` variables to the next, which no other work can hide.
+/// A chain ends at a branch, since the processor guesses its way past that.
 double Estimator::latency(const Body& body, OperandSpan carried) const {
   OperandMap<double> ready;
   for (const Operand variable : carried) {
     ready[variable] = 0;
   }
-  double longest = 1;
-  for_each_statement(body, [&](const Statement& statement) {
+  for (const Statement* statement : body.statements) {
     const auto after = [&](OperandSpan operands, double cycles) {
       for (const Operand operand : operands) {
         if (const auto found = ready.find(operand); found != ready.end()) {
           const double done = found->second + cycles;
-          ready[statement.result()] = std::max(ready[statement.result()], done);
-          longest = std::max(longest, done);
+          ready[statement->result()] = std::max(ready[statement->result()], done);
         }
       }
     };
-    if (const auto* primitive = statement.as<Primitive>()) {
+    if (const auto* primitive = statement->as<Primitive>()) {
       const bool on_floats = is_float(primitive->operands[0]->element());
       after(primitive->operands, std::ceil(scalar_cycles(*primitive)) + (on_floats ? 2 : 0));
-    } else if (const auto* index = statement.as<Index>()) {
+    } else if (const auto* index = statement->as<Index>()) {
       after(Operands{index->array}, 5);
-      after(index->indices, 25);  // Such a load is often a miss that nothing could foresee.
+      after(index->indices, processor_.dependent_load);
+    } else if (const auto* update = statement->as<Update>()) {
+      after(Operands{update->value}, 0);
+    } else if (const auto* alias = statement->as<Alias>()) {
+      after(Operands{alias->value}, 0);
     }
-  });
+  }
+  double longest = 1;
+  for (const Operand result : body.results) {
+    longest = std::max(longest, ready[result]);
+  }
   return longest;
 }
 
@@ -121,7 +128,7 @@ Cost Estimator::moving(const Type& type, Spread address, bool stores) const {
   }
   // Whole rows are transposed in registers.
   if (type.is_array() && address == Spread::Strided) {
-    return Cost(2.0 * size_in_bytes(type.element)) * type.shape + 40;
+    return Cost(processor_.lanes / 8.0 * size_in_bytes(type.element)) * type.shape + 40;
   }
   return Cost(access_cycles(address, type.element, stores)) * type.shape;
 }
@@ -217,7 +224,12 @@ Cost Estimator::of(const Statement& statement, const If& branch) {
   const Cost both = of(branch.then_body) + of(branch.else_body) +
                     merging(statement.results, branch.then_body.results) +
                     merging(statement.results, branch.else_body.results);
-  return both * (varies(branch.condition) ? 1.0 : 0.5) + 2;
+  if (!varies(branch.condition)) {
+    return both * 0.5 + 2;
+  }
+  // Neighbours tend to agree about a long side, which is then skipped.
+  const bool is_long = has_loops(branch.then_body) || has_loops(branch.else_body);
+  return both * (is_long ? 0.75 : 1.0) + processor_.varying_branch;
 }
 
 Cost Estimator::of(const Statement& statement, const Loop& loop) {

@@ -39,7 +39,9 @@ struct Choice {
 class Planner {
  public:
   Planner(const Flow& flow, Workspace& workspace)
-      : flow(flow), processor(workspace.target->processor), context_(workspace.context) {}
+      : Planner(flow, workspace, workspace.target->processor) {}
+  Planner(const Flow& flow, Workspace& workspace, const target::Processor& processor)
+      : flow(flow), processor(processor), context_(workspace.context) {}
 
   const Flow& flow;
   const target::Processor& processor;
