@@ -80,6 +80,8 @@ benchmarks: all
 	$(BUILD)/baselines/bin/pip install -q -r benchmarks/requirements.txt
 	$(BUILD)/baselines/bin/python -B benchmarks/run.py --raido $(BUILD)/raido --chart docs/speed.svg \
 	  $(if $(FUTHARK),--futhark $(FUTHARK))
+	$(BUILD)/baselines/bin/python -B benchmarks/run_applications.py --raido $(BUILD)/raido \
+	  $(if $(FUTHARK),--futhark $(FUTHARK))
 
 $(BUILD)/python/installed: tests/python/requirements.txt
 	$(call install,python3-venv python3-dev)

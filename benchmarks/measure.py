@@ -5,7 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,16 @@ class Timing:
     results: list[Any]
 
 
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_header(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print_row("---", *["--:"] * (len(cells) - 1))
+
+
 def arrays_in(data: bytes) -> list[Any]:
     return [each[()] for each in map(numpy.asarray, futhark_data.load(io.BytesIO(data)))]
 
@@ -42,10 +52,11 @@ def time_program(
     data: bytes,
     entry: str = "main",
     flags: dict[str, str] | None = None,
+    options: Sequence[str] = (),
 ) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         executable, times = Path(folder, "program"), Path(folder, "times")
-        command: list[str | Path] = [compiler, "multicore", program, "-o", executable]
+        command: list[str | Path] = [compiler, "multicore", *options, program, "-o", executable]
         subprocess.run(command, check=True, env={**os.environ, **(flags or {})})
         command = [executable, "-e", entry, "-b", "-r", str(RUNS), "-t", times]
         output = subprocess.run(command, input=data, check=True, stdout=subprocess.PIPE).stdout

@@ -9,22 +9,13 @@ from pathlib import Path
 import measure
 from baselines import with_jax, with_numba, with_numpy
 from matplotlib import pyplot
+from measure import print_header, print_row
 
 FOLDER = Path(__file__).parent
 LIBRARIES = {"NumPy": with_numpy, "Numba": with_numba, "JAX": with_jax}
 STREAMING = ("dot", "filter", "prefix_sum", "row_sums", "saxpy")
 
 Times = dict[str, float]  # In milliseconds, by contender.
-
-
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print_row("---", *["--:"] * (len(cells) - 1))
 
 
 def race(options: argparse.Namespace, program: Path) -> tuple[Times, int]:

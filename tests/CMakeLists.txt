@@ -41,6 +41,12 @@ raido_test(backend/portable ${CMAKE_COMMAND} -E env
            "CFLAGS=-O1 -DRD_WORTH_SHARING=1.0f -DRD_FIRST_ROOM=300 -DRD_STRETCH=24"
            $<TARGET_FILE:raido> test --backend=multicore ${programs}/backend)
 
+# A processor with AVX-512 would otherwise leave the code for AVX2 untested.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  raido_test(backend/narrower ${CMAKE_COMMAND} -E env "CFLAGS=-O1 -march=native -mno-avx512f"
+             $<TARGET_FILE:raido> test --backend=multicore ${programs}/backend)
+endif()
+
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} commands/test_*.py)
 foreach(script ${scripts})
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})

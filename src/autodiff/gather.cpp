@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "autodiff/adjoints.h"
+#include "autodiff/shifts.h"
 #include "autodiff/strips.h"
 #include "ir/ownership.h"
 #include "ir/soacs.h"
@@ -110,14 +111,8 @@ class Gathering {
         return false;
       }
     }
-    for (const Operand index : write_.indices) {
-      if (level_of(index) != 0 &&
-          (ir::position_of(index, indices_) < 0 || ir::position_of(index, kept_) >= 0)) {
-        return false;
-      }
-      if (level_of(index) != 0) {
-        kept_.push_back(index);
-      }
+    if (!plan_position()) {
+      return false;
     }
     const std::size_t deepest =
         kept_.size() == indices_.size() ? indices_.size() : indices_.size() - 1;
@@ -129,8 +124,13 @@ class Gathering {
   /// accumulator. `is_accumulator` says that `target` is itself an accumulator of an enclosing
   /// SOAC.
   bool gains(bool is_accumulator, Operand target, bool may_reduce) const {
+    if (is_shifted() && (is_accumulator || !covers(target))) {
+      return false;
+    }
     return kept_.size() < indices_.size() ? may_reduce : !is_accumulator && covers(target);
   }
+
+  bool is_shifted() const { return !shifts_.empty(); }
 
   /// Whether the old nest would have to collect a matrix, or more, in each of its iterations.
   bool collects_much() const {
@@ -167,9 +167,42 @@ class Gathering {
     return site_.soac(ir::position_of(index, indices_)).width;
   }
 
-  /// Whether the nest reaches each position of the array once.
+  /// Finds the index of the nest that gives each part of the position, alone or shifted.
+  bool plan_position() {
+    Operands widths;
+    for (const Operand index : indices_) {
+      widths.push_back(width_of(index));
+    }
+    const auto is_outside = [&](Operand each) { return level_of(each) == 0; };
+    for (int dimension = 0; dimension < std::ssize(write_.indices); ++dimension) {
+      Operand index = write_.indices[dimension];
+      if (is_outside(index)) {
+        continue;
+      }
+      const Operand size = write_.arrays[0]->size(dimension);
+      const bool is_plain = ir::position_of(index, indices_) >= 0;
+      const std::optional<Shift> shift = Shift::of(index, size, indices_, widths, is_outside);
+      if (shift && !(is_plain && width_of(index) == size)) {
+        shifts_.emplace_back(index, *shift);
+        index = shift->index;
+      } else if (!is_plain) {
+        return false;
+      }
+      if (ir::position_of(index, kept_) >= 0) {
+        return false;
+      }
+      kept_.push_back(index);
+    }
+    // Each shifted index is solved for on its own, so no offset may need another.
+    return std::ranges::none_of(kept_, [&](Operand index) { return is_in_window(index); });
+  }
+
+  /// Whether a map over the array can stand for the nest.
   bool covers(Operand target) const {
     return std::ranges::equal(write_.indices, target->type.shape, [&](Operand index, Operand size) {
+      if (std::ranges::count(shifts_, index, &std::pair<Operand, Shift>::first) != 0) {
+        return true;
+      }
       return level_of(index) != 0 ? width_of(index) == size : index->is(0) && size->is(1);
     });
   }
@@ -187,7 +220,7 @@ class Gathering {
     }
     if (const Operand summand = sole_summand(*definition)) {
       const bool possible = need(summand, deepest);
-      repeated_.push_back(builder_.context.statement(ir::Alias{summand}, {operand}, {}));
+      repeated_.push_back(definition);
       return possible;
     }
     const auto* read = definition->as<ir::Index>();
@@ -238,20 +271,61 @@ class Gathering {
     return context.statement(std::move(soac), std::move(results), *site_.nest[level]);
   }
 
+  /// Whether the offset of some shifted index uses this one.
+  bool is_in_window(Operand index) const {
+    return std::ranges::any_of(shifts_, [&](const auto& each) {
+      return std::ranges::count(each.second.offset.terms, index, &optimise::Linear::Term::atom) !=
+             0;
+    });
+  }
+
   /// Emits the sum of the term over the indices that are not part of the position. `chosen` maps
-  /// the old nest's indices to the new nest's.
-  Operand sum(ir::OperandMap<Operand>& chosen, std::size_t level = 0) {
-    if (level == indices_.size()) {
-      return term(chosen);
+  /// the old nest's indices to the new nest's. Those of a window come first, so that the test
+  /// whether an iteration exists stands outside the other sums.
+  Operand sum(const ir::OperandMap<Operand>& chosen) {
+    Operands window;
+    Operands others;
+    for (const Operand index : indices_) {
+      if (ir::position_of(index, kept_) < 0) {
+        (is_in_window(index) ? window : others).push_back(index);
+      }
     }
-    if (ir::position_of(indices_[level], kept_) >= 0) {
-      return sum(chosen, level + 1);
+    return sum_over(window, chosen, [&](const ir::OperandMap<Operand>& outer) {
+      return if_written(outer, [&](const ir::OperandMap<Operand>& solved) {
+        return sum_over(others, solved, [&](const auto& all) { return term(all); });
+      });
+    });
+  }
+
+  using Summand = std::function<Operand(const ir::OperandMap<Operand>& chosen)>;
+
+  Operand sum_over(OperandSpan indices, ir::OperandMap<Operand> chosen, const Summand& summand) {
+    if (indices.empty()) {
+      return summand(chosen);
     }
-    return ir::reduce_over(builder_, site_.soac(level).width, ir::Op::Add,
+    return ir::reduce_over(builder_, width_of(indices[0]), ir::Op::Add,
                            builder_.zeros(write_.values[0]->type), [&](Operand index) {
-                             chosen[indices_[level]] = index;
-                             return sum(chosen, level + 1);
+                             chosen[indices[0]] = index;
+                             return sum_over(indices.subspan(1), chosen, summand);
                            });
+  }
+
+  /// Solves for the shifted indices that wrote at the chosen position. Gives 0 if there are none.
+  Operand if_written(const ir::OperandMap<Operand>& chosen, const Summand& summand) {
+    if (!is_shifted()) {
+      return summand(chosen);
+    }
+    ir::OperandMap<Operand> solved = chosen;
+    Operand exists = builder_.context.boolean(true);
+    for (const auto& [written, shift] : shifts_) {
+      solved.erase(written);
+      const Operand index = shift.solve(builder_, chosen.at(written), chosen);
+      solved[shift.index] = index;
+      exists = builder_.both(exists, builder_.in_range(index, width_of(shift.index)));
+    }
+    return builder_.branch(
+        exists, [&] { return Operands{summand(solved)}; },
+        [&] { return Operands{builder_.zeros(write_.values[0]->type)}; })[0];
   }
 
   /// Emits the value that the write added, for one choice of all the indices.
@@ -265,7 +339,14 @@ class Gathering {
       rewriter.substitute(exported_[position],
                           builder_.index(collected_[position], rewriter.lookup(indices)));
     }
-    return rewriter.inline_body({repeated_, write_.values})[0];
+    for (const Statement* statement : repeated_) {
+      if (const Operand summand = sole_summand(*statement)) {
+        rewriter.substitute(statement->result(), rewriter.lookup(summand));
+      } else {
+        rewriter.inline_body({{statement}});
+      }
+    }
+    return rewriter.lookup(write_.values[0]);
   }
 
   Operands position(const ir::OperandMap<Operand>& chosen) const {
@@ -314,7 +395,9 @@ class Gathering {
   Operands indices_;                    ///< The index of each SOAC of the nest, outermost first.
   ir::OperandMap<std::size_t> levels_;  ///< How many of the SOACs enclose a variable's binding.
   Operands kept_;                       ///< The indices that give the position, in its order.
-  ir::OperandSet planned_;              ///< The operands that `need` has seen.
+  /// The write's indices that are shifted ones of the nest.
+  std::vector<std::pair<Operand, Shift>> shifts_;
+  ir::OperandSet planned_;                  ///< The operands that `need` has seen.
   std::vector<const Statement*> repeated_;  ///< What the new nest computes again, in order.
   Operands exported_;   ///< The values that the old nest collects for the new one.
   Operands collected_;  ///< The array that is collected for each of `exported_`.
@@ -357,7 +440,7 @@ class Gatherer {
     }
     if (std::ranges::none_of(sites, [&](const Site& site) {
           Gathering gathering(builder_, site, ownership_);
-          return gathering.plan() && gathering.collects_much();
+          return gathering.plan() && !gathering.is_shifted() && gathering.collects_much();
         })) {
       return false;
     }

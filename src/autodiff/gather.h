@@ -13,6 +13,10 @@ namespace raido::autodiff {
 ///     for i, j, k:                      map j: map k:
 ///       w[j, k] += z[i, j] * x[i, k]  =>  w[j, k] + sum i: z[i, j] * x[i, k]
 ///
+/// An index may also be shifted, as in a stencil. The new nest then solves for the old index:
+///
+///     for i < n - 1: w[i + 1] += z[i]   =>   map p: w[p] + if 1 <= p then z[p - 1] else 0
+///
 /// If the added term uses values that the old nest computed, the old nest now collects them for the
 /// new one. So the gradient of a matrix product is a matrix product, and needs no atomic operation.
 ir::Program gather_sums(const ir::Program& program, optimise::Workspace& workspace);

@@ -5,6 +5,7 @@
 //     #[stripmine(k)] loop             =>   k nested loops
 //     write with an operator but `+`   =>   a read, the operator and an overwrite
 //     stream                           =>   maps and plain scans
+//     histogram of minima or maxima    =>   a scatter of the winners
 //     SOAC with no parallel adjoint    =>   a loop
 //
 // It copies whatever would be consumed, since the backward sweep may need it; the optimiser removes
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 
+#include "autodiff/extremes.h"
 #include "autodiff/sweep.h"
 #include "ir/soacs.h"
 
@@ -196,7 +198,11 @@ class Recorder : public ir::Builder {
     if (ir::is_stream(*soac) && !is_plain_scan(*soac)) {
       return ir::split_stream(*this, statement);
     }
-    return needs_loop(*soac) ? std::optional(as_loop(statement)) : std::nullopt;
+    if (!needs_loop(*soac)) {
+      return std::nullopt;
+    }
+    const std::optional<Operands> scattered = emit_as_scatter(*this, target_, statement);
+    return scattered ? scattered : as_loop(statement);
   }
 
   /// Whether the SOAC must be reversed as a sequential loop. The parallel rules give no adjoint to

@@ -162,12 +162,30 @@ Replacement collect_without_copy(Simplifier& simplifier, const Statement& statem
   return std::nullopt;
 }
 
+/// The accumulator, if `version` is that under checks that stand outside the SOAC; otherwise
+/// `version`. Adds those checks to `certificates`.
+Operand unchecked_version(const Soac& soac, Operand version, Operands& certificates) {
+  const auto* alias = ir::defined_by<ir::Alias>(version);
+  const auto is_inner = [&](Operand certificate) {
+    return std::ranges::count(soac.body.statements, certificate->definition) != 0;
+  };
+  if (alias == nullptr || std::ranges::any_of(version->definition->certificates, is_inner)) {
+    return version;
+  }
+  ir::append(certificates, version->definition->certificates);
+  return alias->value;
+}
+
 /// soac i < n with accumulator a, never written  =>  a, and the SOAC without that output
 Replacement drop_idle_accumulator(Simplifier& simplifier, const Statement& statement,
                                   const Soac& operation) {
   for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
+    Operands certificates;
+    const auto is_unchanged = [&](Operand version, Operand parameter) {
+      return unchecked_version(operation, version, certificates) == parameter;
+    };
     if (output->kind != OutputKind::Accumulate ||
-        !std::ranges::equal(output.values, output->parameters)) {
+        !std::ranges::equal(output.values, output->parameters, is_unchanged)) {
       continue;
     }
     Soac soac = operation;
@@ -178,6 +196,7 @@ Replacement drop_idle_accumulator(Simplifier& simplifier, const Statement& state
     Operands results = simplifier.context.variables_like(statement.results);
     const auto at = output.results.data() - statement.results.data();
     results.erase(results.begin() + at, results.begin() + at + output->count);
+    soac.body = ir::backward_slice(soac.body, soac.body.results);
     const bool is_used = std::ranges::any_of(ir::free_variables(soac.body), [&](Operand free) {
       return ir::position_of(free, output->parameters) >= 0;
     });
@@ -185,7 +204,12 @@ Replacement drop_idle_accumulator(Simplifier& simplifier, const Statement& state
       continue;
     }
     results = results.empty() ? results : simplifier.bind(std::move(soac), results);
-    results.insert(results.begin() + at, output->initial.begin(), output->initial.end());
+    const ir::Under under(simplifier, certificates);
+    Operands unchanged = output->initial;
+    for (Operand& array : unchanged) {
+      array = simplifier.alias(array, array->type);
+    }
+    results.insert(results.begin() + at, unchanged.begin(), unchanged.end());
     return results;
   }
   return std::nullopt;

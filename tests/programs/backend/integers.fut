@@ -17,7 +17,12 @@ module check (T: integral) = {
     let ys = opaque (tabulate n (\i -> sample (i * 7 + 134)))
     let divisor i = T.(if ys[i] == i64 0 then i64 3 else ys[i])
     let same (a, b, c, d) (e, f, g, h) = T.(a == e && b == f && c == g && d == h)
-    in maps same n (\i -> let (x, y) = (xs[i], ys[i]) in T.((x + y, x - y, x * y, neg x)))
+    -- Neighbours have one magnitude, so that whole vectors take each way to divide.
+    let alike i = T.i64 (i64.u64 (noise64 i) >> (i / 64 % 64))
+    let nonzero i = T.(if alike i == i64 0 then i64 (-1) else alike i)
+    in maps same n (\i -> let (x, y) = (alike i, nonzero (7 * i)) in T.((x / y, x % y, x // y, x %% y)))
+       && maps same n (\i -> let (x, y) = (T.(alike i / i64 49 * i64 49), T.i64 49) in T.((x / y, x % y, x // y, x %% y)))
+       && maps same n (\i -> let (x, y) = (xs[i], ys[i]) in T.((x + y, x - y, x * y, neg x)))
        && maps same n (\i -> let (x, y) = (xs[i], ys[i]) in T.((x << y, x >> y, not x ^ y, abs x)))
        && maps same n (\i -> let (x, y) = (xs[i], ys[i]) in T.((min x y, max x y, bool (x < y), i32 (popc x))))
        && maps same n (\i -> let (x, y) = (xs[i], divisor i) in T.((x / y, x % y, x // y, x %% y)))

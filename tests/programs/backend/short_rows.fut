@@ -2,13 +2,14 @@
 -- width, sums of rows with a total in each lane, and loops over arrays that lanes leave at different
 -- times.
 -- ==
--- entry: fields sums relaxed transposed
+-- entry: fields sums relaxed transposed centred
 -- input { 0i64 3i64 } output { true }
 -- input { 17i64 1i64 } output { true }
 -- input { 1000i64 2i64 } output { true }
 -- input { 1001i64 3i64 } output { true }
 -- input { 64i64 4i64 } output { true }
 -- input { 5000i64 5i64 } output { true }
+-- input { 100i64 7i64 } output { true }
 -- input { 203i64 13i64 } output { true }
 
 import "support"
@@ -48,3 +49,14 @@ entry transposed n m =
   && transposes (==) (\i -> u16.u32 (noise i)) n m
   && transposes (==) noise n m
   && transposes (==) noise64 n m
+
+def centres 't (same: t -> t -> bool) (minus: t -> t -> t) (make: i64 -> t) n m =
+  let rows = matrix n m make
+  let shifted = opaque (map (\row -> let total = foldl minus row[0] row in map (minus total) row) rows)
+  in holds_2d n m (\i j -> same shifted[i, j] (minus (foldl minus rows[i, 0] rows[i]) rows[i, j]))
+
+entry centred n m =
+  centres (==) (-) (\i -> u8.u32 (noise i)) n m
+  && centres (==) (-) (\i -> i16.u32 (noise i)) n m
+  && centres (==) (-) noise n m
+  && centres (==) (-) noise64 n m

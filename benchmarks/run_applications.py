@@ -1,0 +1,45 @@
+"""Times the applications with and without vector code and, if it is given, with Futhark.
+
+Prints a Markdown table. Every result must agree with that of Raido's vector code.
+"""
+
+import argparse
+from pathlib import Path
+from statistics import geometric_mean
+
+import measure
+
+FOLDER = Path(__file__).parent / "applications"
+
+
+def speed_ups(options: argparse.Namespace, program: Path) -> tuple[float, list[float]]:
+    """Raido's time, and each rival's as a multiple of that."""
+    data = measure.dataset(options.raido, program)
+    ours = measure.time_program(options.raido, program, data)
+    rivals = [measure.time_program(options.raido, program, data, options=["--no-vectorise"])]
+    if options.futhark:
+        flags = measure.FUTHARK_FLAGS
+        rivals.append(measure.time_program(options.futhark, program, data, flags=flags))
+    for rival in rivals:
+        measure.check_agreement(program.stem, ours, rival)
+    return ours.milliseconds, [rival.milliseconds / ours.milliseconds for rival in rivals]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--raido", default="raido", metavar="COMMAND")
+    parser.add_argument("--futhark", metavar="COMMAND")
+    options = parser.parse_args()
+    rivals = ["Over scalar code"] + ["Over Futhark"] * bool(options.futhark)
+    measure.print_header("Program", "Raido, ms", *rivals)
+    rows = []
+    for program in sorted(FOLDER.glob("*.fut")):
+        milliseconds, ratios = speed_ups(options, program)
+        measure.print_row(program.stem, f"{milliseconds:.2f}", *(f"{x:.2f}x" for x in ratios))
+        rows.append(ratios)
+    means = map(geometric_mean, zip(*rows, strict=True))
+    measure.print_row("Geometric mean", "", *(f"{mean:.2f}x" for mean in means))
+
+
+if __name__ == "__main__":
+    main()
