@@ -321,6 +321,8 @@ RD_INLINE bool rd_is_too_large_to_copy(rd_worker* worker, uint64_t bytes, float 
 
 // The work of a region of `width` updates to a histogram, or 0 if one thread is quicker. An update
 // to a shared histogram costs about a hundred cycles, as it cannot overlap the next one's miss.
+// That cost is given in terms of RD_WORTH_SHARING, so that tests which lower that share histograms
+// too.
 RD_INLINE float rd_histogram_work(rd_worker* worker, uint64_t bytes, float work, int64_t width) {
   const float contention = (float)width * (RD_WORTH_SHARING / 120);
   const bool gains = work * (float)(worker->threads - 1) > contention;

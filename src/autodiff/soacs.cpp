@@ -442,8 +442,8 @@ class SoacReversal {
     if (inputs.empty()) {
       return;
     }
-    // Skipping to the winner does not pay for a light body, which the other iterations can fuse
-    // with.
+    // With a sole winner, the SOAC has one iteration, which stands for the winner's, or none if the
+    // neutral element won. A light body keeps them all, since it can then fuse with its neighbours.
     const Operand winner = ir::contains(body, optimise::iterates) ? sole_winner() : nullptr;
     ir::Soac backward{winner != nullptr
                           ? builder_.convert(builder_.less(winner, soac_.width), Scalar::I64)

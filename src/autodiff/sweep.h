@@ -34,8 +34,8 @@ struct Reversal {
   ir::OperandMap<Operand> accumulators;
   /// Maps a value that a scope computes again to the equal one that was saved earlier.
   ir::OperandMap<Operand> kept;
-  /// Maps an adjoint array with at most one element that is not 0 to that element's index. The
-  /// index is the array's length if there is none.
+  /// Maps an adjoint array that is 0 in all rows but one to that row's index. If it is 0 in that
+  /// row too, the index may be the array's length.
   ir::OperandMap<Operand> winners;
 
   /// The saved equal of a value if there is one, so that computing the value again is dead code.

@@ -36,8 +36,8 @@ class Ownership {
 
   /// Empty for a scalar.
   Operands roots(Operand array) const;
-  /// Whether two arrays that are alive together may share memory. It is false for an array and
-  /// what an update makes of it.
+  /// Whether two arrays that are alive together may share memory. An update's result is a new root,
+  /// so it does not alias the consumed array whose memory it has; `may_occupy` sees that.
   bool may_alias(Operand first, Operand second) const;
   /// Whether an array may lie in the memory of an earlier one, which may since have been consumed.
   bool may_occupy(Operand array, Operand earlier) const;

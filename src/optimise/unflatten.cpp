@@ -9,9 +9,10 @@
 //
 //     soac k < n * m: f (flatten v)[k]    =>   soac i < n: soac j < m: f v[i, j]
 //
-// Those SOACs must only collect and reduce, and `n` and `m` must be known not to be negative. A
-// histogram or scatter of the short rows that a map gives becomes a nest too, and the two then
-// fuse. Only the CPU pipelines run this pass, since a GPU kernel wants the flat form.
+// Those SOACs must only collect and reduce. Unless `n` and `m` are the sizes of an array, they must
+// be known not to be negative. A histogram or scatter of the short rows that a map gives becomes a
+// nest too, and the two then fuse. Only the CPU pipelines run this pass, since a GPU kernel wants
+// the flat form.
 
 #include <algorithm>
 
@@ -95,6 +96,14 @@ class Cell : public Walk {
   Operand row_ = nullptr;  ///< The flat index over all levels but the last.
 };
 
+/// What a flat SOAC becomes.
+struct Nest {
+  Operands shape;         ///< Empty if the SOAC should stay.
+  Operands certificates;  ///< The checks that the nest relies on.
+  /// A view with no elements may have any number of rows, and the nest must not visit them.
+  bool may_have_empty_rows = false;
+};
+
 class Unflattener : public Walk {
  public:
   Unflattener(Simplifier& simplifier, Workspace& workspace)
@@ -104,18 +113,20 @@ class Unflattener : public Walk {
   bool has_changed = false;
 
   void rewrite(const Statement& statement) override {
-    Operands certificates;
-    const Operands shape = shape_for(statement, certificates);
-    if (shape.empty()) {
+    const Nest nest = nest_for(statement);
+    if (nest.shape.empty()) {
       Walk::rewrite(statement);
       return;
     }
     workspace_.count("unflatten");
     has_changed = true;
-    const ir::Under under(builder, certificates);
+    const ir::Under under(builder, nest.certificates);
     const Statement& flat = *rebuild(statement);
-    Operands results =
-        emit_nest(*flat.as<ir::Soac>(), lookup(shape), {}, flat.as<ir::Soac>()->outputs);
+    const ir::Soac& soac = *flat.as<ir::Soac>();
+    const Operands shape = lookup(nest.shape);
+    const Operand rows =
+        nest.may_have_empty_rows ? builder.op(ir::Op::Min, {shape[0], soac.width}) : shape[0];
+    Operands results = emit_level(soac, shape, rows, {}, soac.outputs);
     for (const ir::BoundOutput& output : ir::outputs_of(flat)) {
       if (output->kind == OutputKind::Collect) {
         Operand& array = results[output.results.data() - flat.results.data()];
@@ -126,9 +137,7 @@ class Unflattener : public Walk {
   }
 
  private:
-  /// The widths of the nest, or none if the statement should stay. Adds to `certificates` the
-  /// checks that the nest relies on.
-  Operands shape_for(const Statement& statement, Operands& certificates) {
+  Nest nest_for(const Statement& statement) {
     const auto* soac = statement.as<ir::Soac>();
     if (soac == nullptr || ir::defined_by(ir::Op::Mul, soac->width) == nullptr ||
         ir::is_stream(*soac)) {
@@ -140,26 +149,25 @@ class Unflattener : public Walk {
       });
     };
     if (has_only(OutputKind::Accumulate, OutputKind::Accumulate)) {
-      return shape_of_source(statement, has_computed_short_rows, certificates);
+      return nest_over_source(statement, has_computed_short_rows);
     }
     if (!has_only(OutputKind::Collect, OutputKind::Reduce)) {
       return {};
     }
-    const Operands shape = shape_of_source(statement, is_strided, certificates);
-    return shape.empty() ? shape_of_divisions(*soac, certificates) : shape;
+    Nest nest = nest_over_source(statement, is_strided);
+    nest.may_have_empty_rows = true;
+    return nest.shape.empty() ? nest_without_divisions(*soac) : nest;
   }
 
   /// For a SOAC that reads all of a flattened array that was made outside it, and that `suits`.
-  Operands shape_of_source(const Statement& statement, bool (*suits)(Operand),
-                           Operands& certificates) {
+  Nest nest_over_source(const Statement& statement, bool (*suits)(Operand)) {
     const ir::Soac& soac = *statement.as<ir::Soac>();
     for (const Statement* each : soac.body.statements) {
       const Operand source = flattened_source(*each, soac.index);
       const Operand flat = source != nullptr ? each->as<ir::Index>()->array : nullptr;
       if (source != nullptr && suits(source) && flat->size() == soac.width &&
           ir::position_of(flat, ir::free_variables(statement)) >= 0) {
-        certificates = lookup(flat->definition->certificates);
-        return source->type.shape;
+        return {source->type.shape, lookup(flat->definition->certificates)};
       }
     }
     return {};
@@ -167,7 +175,8 @@ class Unflattener : public Walk {
 
   /// For a SOAC that divides its index by a factor of its width, which is then the number of
   /// columns. Rows that are known to be short stay flat, since they could not fill a vector.
-  Operands shape_of_divisions(const ir::Soac& soac, Operands& certificates) {
+  Nest nest_without_divisions(const ir::Soac& soac) {
+    Operands certificates;
     constexpr std::uint64_t short_row = 16;
     const Operands& factors = ir::defined_by(ir::Op::Mul, soac.width)->operands;
     for (const int side : {1, 0}) {
@@ -177,7 +186,7 @@ class Unflattener : public Walk {
       };
       if (!(columns->is_constant() && columns->constant.bits < short_row) &&
           ir::contains(soac.body, divides) && has_natural_factors(soac.width, certificates)) {
-        return {factors[1 - side], columns};
+        return {{factors[1 - side], columns}, certificates};
       }
     }
     return {};
@@ -193,25 +202,27 @@ class Unflattener : public Walk {
     return simplifier.ranges.proves(is_natural, true, &certificates);
   }
 
-  /// `outputs` are those of the level around, or of the flat SOAC.
-  Operands emit_nest(const ir::Soac& flat, const Operands& shape, const Operands& indices,
-                     const std::vector<ir::Output>& outputs) {
-    if (indices.size() == shape.size()) {
-      Cell cell(simplifier, flat.index, shape, indices);
-      for (std::size_t position = 0; position < outputs.size(); ++position) {
-        cell.substitute(flat.outputs[position].parameters, outputs[position].parameters);
-      }
-      return cell.inline_body(flat.body);
-    }
-    ir::Soac soac{shape[indices.size()], context.variable({Scalar::I64}, Name("i")), {}, outputs};
+  /// `indices` are those of the levels around, and `outputs` those of the innermost of them, or of
+  /// the flat SOAC.
+  Operands emit_level(const ir::Soac& flat, const Operands& shape, Operand width, Operands indices,
+                      const std::vector<ir::Output>& outputs) {
+    ir::Soac soac{width, context.variable({Scalar::I64}, Name("i")), {}, outputs};
     for (ir::Output& output : soac.outputs) {
       output.combiner = ir::clone(context, output.combiner);
       output.initial = indices.empty() ? output.initial : output.parameters;
       output.parameters = context.variables_like(output.parameters);
     }
+    indices.push_back(soac.index);
     soac.body = builder.body([&] {
-      simplifier.ranges.assume_index(soac.index, soac.width);
-      return emit_nest(flat, shape, ir::joined(indices, Operands{soac.index}), soac.outputs);
+      simplifier.ranges.assume_index(soac.index, width);
+      if (indices.size() < shape.size()) {
+        return emit_level(flat, shape, shape[indices.size()], indices, soac.outputs);
+      }
+      Cell cell(simplifier, flat.index, shape, indices);
+      for (std::size_t position = 0; position < outputs.size(); ++position) {
+        cell.substitute(flat.outputs[position].parameters, soac.outputs[position].parameters);
+      }
+      return cell.inline_body(flat.body);
     });
     return builder.soac(std::move(soac));
   }

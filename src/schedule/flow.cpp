@@ -33,6 +33,7 @@ bool maps_elements(const Body& body, OperandSpan left, Operands indices) {
 Flow::Flow(const Program& program)
     : functions_(program.function_table()),
       ownership_(functions_),
+      globals_(program.constants.results.begin(), program.constants.results.end()),
       tracing_(optimise::tracing_functions(program)) {
   ownership_.analyse(program);
   trace(program.constants);

@@ -35,6 +35,7 @@ class Flow {
   }
   /// The same one of all the sizes that are alike; a constant if any is.
   ir::Operand representative(ir::Operand size) const;
+  bool is_global(ir::Operand operand) const { return globals_.contains(operand); }
   const ir::Function& function(Name name) const { return *functions_.at(name); }
   /// Whether a call of the function may print a trace.
   bool prints(Name function) const { return tracing_.contains(function); }
@@ -48,6 +49,7 @@ class Flow {
 
   ir::FunctionTable functions_;
   ir::Ownership ownership_;
+  ir::OperandSet globals_;
   ir::OperandMap<ir::Operand> origins_;
   ir::OperandMap<ir::Operand> equal_sizes_;
   std::unordered_set<Name> tracing_;

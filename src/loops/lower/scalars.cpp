@@ -32,7 +32,10 @@ Expression merged_bounds(Lowering& lowering, const ir::Primitive& operation) {
   }
   const auto* low = ir::defined_by(Op::Le, operation.operands[0]);
   const auto* high = ir::defined_by(Op::Lt, operation.operands[1]);
-  const auto is_known = [&](Operand side) { return lowering.scalar(side)->is_constant(); };
+  // What a global was computed from is not at hand here.
+  const auto is_known = [&](Operand side) {
+    return lowering.scalar(side)->is_constant() || lowering.flow.is_global(side);
+  };
   if (low == nullptr || high == nullptr || !low->operands[0]->is(0) ||
       low->operands[1] != high->operands[0] || low->operands[1]->element() != Scalar::I64 ||
       std::ranges::any_of(operation.operands, is_known)) {

@@ -51,8 +51,12 @@ class Recurrence {
       Loop loop = loop_;
       loop.parameters.push_back(last);
       loop.initial.push_back(first_value(plain));
-      loop.body = without_read(context, loop_.body, last);
-      loop.body.results.push_back(write_->value);
+      loop.body = plain.body([&] {
+        const Operands next = plain.splice(without_read(context, loop_.body, last));
+        // The array may now be dead, but the write's checks must stay.
+        const ir::Under checked(plain, next[position_]->definition->certificates);
+        return ir::joined(next, Operands{plain.alias(write_->value, last->type)});
+      });
       Operands results = context.variables_like(loop.parameters);
       plain.bind(std::move(loop), results);
       results.pop_back();
@@ -78,7 +82,8 @@ class Recurrence {
     return gap.terms.empty() && gap.constant == step;
   }
 
-  /// What the first iteration would read. It may read nothing, so the place may be out of range.
+  /// What the first iteration would read. The loop may be empty or the read under a condition, so
+  /// the place may be out of range.
   Operand first_value(ir::Builder& builder) const {
     const Operand array = loop_.initial[position_];
     Operands indices;

@@ -8,3 +8,10 @@
 def main (xss: [][]i32) (corner: i64) (side: i64) : i32 =
   let window = flatten xss[corner:corner + side, corner:corner + side]
   in i32.sum (map2 (\x i -> x * i32.i64 (i + 1)) window (indices window))
+
+-- ==
+-- entry: hollow
+-- input { empty([0][1000000000000]f64) } output { 0.0 }
+-- input { [[4.0], [9.0]] } output { 5.0 }
+
+entry hollow (xss: [][]f64) = f64.sum (map f64.sqrt (flatten (transpose xss)))

@@ -39,3 +39,12 @@ entry further_back [n] (xs: *[n]i32) =
 
 entry same_place (xs: *[]i32) (place: i64) (count: i64) =
   loop xs for _i < count do xs with [place] = 2 * xs[place]
+
+-- Only the reads need the array, and its writes are still checked.
+-- ==
+-- entry: total
+-- input { [3, 0, 0] 2i64 } output { 7 }
+-- input { [3, 0, 0] 3i64 } error: out of bounds
+
+entry total (xs: *[]i32) (count: i64) =
+  (loop (xs, sum) = (xs, 0) for i < count do let x = xs[i] in (xs with [i + 1] = x + 1, sum + x)).1
