@@ -2,8 +2,8 @@
 -- ==
 -- input { 1i64 } output { 8i64 }
 
-def place = opaque 2i64
-def limit = opaque 5i64
-def natural = 0 <= place
+def squares = map (\i -> i * i % 7) (iota 100)
+def place = i64.sum squares - 190
+def limit = i64.maximum squares * 3
 def below = place < limit
-def main (x: i64) = if natural && below && x > 0 then x + 7 else x
+def main (x: i64) = if 0 <= place && below then x + place else -x
