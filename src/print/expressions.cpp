@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "print/vectors.h"
 
@@ -29,6 +30,11 @@ std::string_view symbol_of(Op op) {
     case Op::Le: return "<=";
     default: return "";
   }
+}
+
+/// The macro `NAN` has other bits on each device. An `f16` is spelt by its bits anyway.
+bool is_wide_nan(ir::Constant constant) {
+  return is_float(constant.type) && constant.type != Scalar::F16 && std::isnan(constant.number());
 }
 
 Spelling cast(std::string_view type, const Spelling& value) {
@@ -115,6 +121,10 @@ Spelling ExpressionPrinter::spell(Expression node) {
   }
   switch (node->form) {
     case Form::Constant: {
+      if (is_wide_nan(node->constant)) {
+        return {
+            fmt::format("rd_from_bits_{}({:#x}u)", name_of(node->element()), node->constant.bits)};
+      }
       Code digits = literal(node->constant);
       const bool has_prefix = digits[0] == '-' || digits[0] == '(';
       return {std::move(digits), has_prefix ? Binding::Prefix : Binding::Postfix};
