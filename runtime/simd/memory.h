@@ -54,7 +54,6 @@ RD_VMEMORY_NARROW(u16, rd_narrow_u16(x))
 // Loops with `lane` set to the position of each bit that is set, lowest first.
 #define RD_EACH_BIT(bits) \
   for (unsigned rest = (bits), lane; rest && (lane = (unsigned)__builtin_ctz(rest), 1); rest &= rest - 1)
-#define RD_EACH_ACTIVE(m) RD_EACH_BIT(rd_bits(m))
 #define RD_OUTLINED static __attribute__((noinline, unused))
 
 // ---- Masked, gathered and scattered elements
