@@ -1,6 +1,8 @@
 #include "driver/cache.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -36,6 +38,34 @@ fs::path writable_folder() {
   return temporary.path("");
 }
 
+/// A file's bytes, or none if it cannot be read. Copying a precompiled header into memory would take
+/// a sixth of a small compilation. Entries are replaced whole, never changed, so a mapping is safe.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::string& path) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+      size_ = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
+      start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+      close(file);
+    }
+  }
+  MappedFile(const MappedFile&) = delete;
+  ~MappedFile() {
+    if (start_ != MAP_FAILED) {
+      munmap(start_, size_);
+    }
+  }
+
+  std::string_view bytes() const {
+    return start_ != MAP_FAILED ? std::string_view(static_cast<char*>(start_), size_) : "";
+  }
+
+ private:
+  void* start_ = MAP_FAILED;
+  std::size_t size_ = 0;
+};
+
 /// Depends on the name too, so that one entry cannot pass for another.
 std::string checksum(const std::string& name, std::string_view contents) {
   return fingerprint(name + fingerprint(contents));
@@ -55,9 +85,10 @@ std::string CacheEntry::fetch(const std::function<void(const std::string&)>& bui
                               const std::function<bool(std::string_view)>& is_current) const {
   const auto is_usable = [&](const std::string& path) {
     constexpr std::size_t checksum_size = 32;
-    const std::string stored = access(path.c_str(), R_OK) == 0 ? read_file(path) : "";
-    const std::string_view contents(stored.data(),
-                                    stored.size() - std::min(stored.size(), checksum_size));
+    const MappedFile file(path);
+    const std::string_view stored = file.bytes();
+    const std::string_view contents =
+        stored.substr(0, stored.size() - std::min(stored.size(), checksum_size));
     return stored.ends_with(checksum(name_, contents)) && (!is_current || is_current(contents));
   };
   if (const fs::path shared = shared_folder(); !shared.empty() && is_usable(shared / name_)) {

@@ -42,7 +42,7 @@ ir::Program fuse(const ir::Program& program, Workspace& workspace) {
         current = remove_dead_code(apply_rules(current, workspace, RuleBook::Full), workspace);
       }
       if (const ir::OperandSet pulled = find_pulled_arrays(current); !pulled.empty()) {
-        // Each result of a map is pulled on its own, so what they share must be merged again.
+        // Maps that are pulled to one place may have work in common.
         current = apply_rules(current, workspace, RuleBook::Full, pulled);
         current = remove_dead_code(merge_common_subexpressions(current, workspace), workspace);
       }

@@ -4,7 +4,7 @@
 //     let ys = map f xs
 //     in map (\i -> ys[n - 1 - i]) (iota n)   =>   map (\i -> f xs[n - 1 - i]) (iota n)
 //
-// This file only chooses the maps; the rule `index_map` does the rewriting. The program should be
+// This file only chooses the maps; the rule `index_pulled` does the rewriting. The program should be
 // simplified, so that reads through slices and transposes have become reads of the map itself.
 
 #include <algorithm>

@@ -49,6 +49,7 @@ void Simplifier::open_body() {
   Builder::open_body();
   ranges.open_scope();
   scopes_.emplace_back();
+  pulled_rows_.emplace_back();
 }
 
 ir::Body Simplifier::close_body(Operands results) {
@@ -56,6 +57,7 @@ ir::Body Simplifier::close_body(Operands results) {
     available_.erase(key);
   }
   scopes_.pop_back();
+  pulled_rows_.pop_back();
   ranges.close_scope();
   return Builder::close_body(std::move(results));
 }

@@ -80,6 +80,11 @@ class Simplifier : public ir::Builder {
   void open_body() override;
   ir::Body close_body(Operands results) override;
 
+  /// The rows at `index` of a pulled map's results, if the current body has computed them, and
+  /// otherwise an empty list to fill.
+  Operands& pulled_rows(const Statement& map, Operand index) {
+    return pulled_rows_.back()[{&map, index}];
+  }
   /// Notes that a map is computed where the current statement reads it.
   void note_fusion(const Statement& map);
   /// If an `Alias` defines the operand, gives the aliased value and adds the alias's certificates
@@ -98,6 +103,8 @@ class Simplifier : public ir::Builder {
   /// The reusable statements in scope, by `structural_key`, and the keys that each open body added.
   std::unordered_map<std::string, const Statement*> available_;
   std::vector<std::vector<std::string>> scopes_;
+  /// For each open body, what `pulled_rows` gives.
+  std::vector<std::map<std::pair<const Statement*, Operand>, Operands>> pulled_rows_;
   ir::OperandMap<int> loop_depths_;  ///< The `loop_depth` at which each SOAC's results were made.
 };
 

@@ -23,6 +23,8 @@ struct Processor {
   int tile_registers = 12;
   /// The independent sums that it takes to hide the latency of an addition, in registers.
   int sums_in_flight = 4;
+  /// The runs of consecutive loads that it foresees as well by itself as with prefetches.
+  int followed_streams = 3;
   /// The greatest constant stride that is loaded by shuffling whole vectors.
   int widest_spacing = 4;
   /// The iterations whose scalar state stays in the first-level cache.

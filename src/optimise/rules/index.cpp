@@ -218,40 +218,67 @@ bool is_trivial(Operand array, int& budget, int& reads) {
          });
 }
 
-/// (map f xs)[i]  =>  f xs[i]
-/// Applies if the map is pulled or trivial. Float arithmetic is not repeated for an array whose
-/// elements are read many times.
+bool reads_consumed_array(const Simplifier& simplifier, const ir::Body& body) {
+  return std::ranges::any_of(ir::free_variables(body),
+                             [&](Operand free) { return simplifier.ownership.is_consumed(free); });
+}
+
+/// Emits the row at `index` of each result of a pulled map. They come from one copy of its body,
+/// since they may share work.
+Operands pull_rows(Simplifier& simplifier, const Statement& map, Operand index) {
+  const ir::Soac& soac = *map.as<ir::Soac>();
+  const Operand newest = simplifier.context.variable({Scalar::Unit});
+  Operands rows = Walk(simplifier).inline_lambda({{soac.index}, soac.body}, Operands{index});
+  simplifier.note_fusion(map);
+  // If a row is itself a map that was just emitted, the remaining indices must pull that too.
+  for (const Operand row : rows) {
+    const auto* alias = ir::defined_by<ir::Alias>(row);
+    if (row->is_array() && row->id > newest->id) {
+      simplifier.pulled.insert(alias != nullptr ? alias->value : row);
+    }
+  }
+  return rows;
+}
+
+/// (map f xs)[i]  =>  f xs[i], if fusion has chosen to pull the map
+Operand index_pulled(Simplifier& simplifier, const Statement& statement, const Index& operation) {
+  const auto* soac = ir::defined_by<ir::Soac>(operation.array);
+  if (soac == nullptr || !simplifier.pulled.contains(operation.array) || !ir::is_map(*soac) ||
+      !reads_element(statement)) {
+    return nullptr;
+  }
+  const Statement& map = *operation.array->definition;
+  const Operand index = operation.indices[0];
+  simplifier.inherit_certificates(operation.array);
+  if (simplifier.pulled_rows(map, index).empty() && !reads_consumed_array(simplifier, soac->body)) {
+    Operands rows = pull_rows(simplifier, map, index);
+    simplifier.pulled_rows(map, index) = std::move(rows);
+  }
+  const Operands rows = simplifier.pulled_rows(map, index);
+  return rows.empty() ? nullptr
+                      : simplifier.index(rows[ir::position_of(operation.array, map.results)],
+                                         after_first(operation.indices));
+}
+
+/// (map f xs)[i]  =>  f xs[i], if the map is trivial
+/// Float arithmetic is not repeated for an array whose elements are read many times.
 Operand index_map(Simplifier& simplifier, const Statement& statement, const Index& operation) {
   int budget = 4;
   int reads = 1;
-  const bool pulled = simplifier.pulled.contains(operation.array);
-  if (!reads_element(statement) || (!pulled && !is_trivial(operation.array, budget, reads))) {
+  if (!reads_element(statement) || !is_trivial(operation.array, budget, reads)) {
     return nullptr;
   }
   const auto computes_floats = [](const Statement& each) {
     return each.is<ir::Primitive>() && is_float(each.result()->element());
   };
-  const std::optional<ir::Lambda> row = row_function(operation.array);
-  if (row && !pulled && simplifier.is_read_repeatedly(operation.array) &&
-      ir::contains(row->body, computes_floats)) {
-    return nullptr;
-  }
-  if (!row || std::ranges::any_of(ir::free_variables(row->body), [&](Operand free) {
-        return simplifier.ownership.is_consumed(free);
-      })) {
+  const ir::Lambda row = *row_function(operation.array);
+  if (reads_consumed_array(simplifier, row.body) ||
+      (simplifier.is_read_repeatedly(operation.array) && ir::contains(row.body, computes_floats))) {
     return nullptr;
   }
   simplifier.inherit_certificates(operation.array);
   const Operand value =
-      Walk(simplifier).inline_lambda(*row, OperandSpan(operation.indices).first(1))[0];
-  if (pulled) {
-    simplifier.note_fusion(*operation.array->definition);
-  }
-  // If the row is itself a map that was just emitted, the remaining indices must pull that too.
-  if (pulled && value->id > statement.result()->id) {
-    const auto* alias = ir::defined_by<ir::Alias>(value);
-    simplifier.pulled.insert(alias != nullptr ? alias->value : value);
-  }
+      Walk(simplifier).inline_lambda(row, OperandSpan(operation.indices).first(1))[0];
   return simplifier.index(value, after_first(operation.indices));
 }
 
@@ -267,6 +294,7 @@ std::vector<Rule> index_rules() {
           rule<index_literal>("index-literal", RuleBook::Planned),
           rule<index_concat>("index-concat"),
           rule<index_update>("index-update"),
+          rule<index_pulled>("index-pulled"),
           rule<index_map>("index-map")};
 }
 
