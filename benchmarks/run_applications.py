@@ -1,6 +1,7 @@
 """Times the applications with and without vector code and, if it is given, with Futhark.
 
-Prints a Markdown table. Every result must agree with that of Raido's vector code.
+Prints a Markdown table, and another for those that JAX has too. Every result must agree with that
+of Raido's vector code.
 """
 
 import argparse
@@ -8,6 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import measure
+from baselines import with_jax
 
 FOLDER = Path(__file__).parent / "applications"
 
@@ -25,6 +27,18 @@ def speed_ups(options: argparse.Namespace, program: Path) -> tuple[float, list[f
     return ours.milliseconds, [rival.milliseconds / ours.milliseconds for rival in rivals]
 
 
+def compare_with_jax(raido: str) -> None:
+    measure.print_header("Program", "Raido, ms", "JAX, ms")
+    for program in sorted(FOLDER.glob("*.fut")):
+        if program.stem in with_jax.PROGRAMS:
+            data = measure.dataset(raido, program)
+            ours = measure.time_program(raido, program, data)
+            theirs = measure.time_function(with_jax.prepare(program.stem, measure.arrays_in(data)))
+            measure.check_agreement(program.stem, ours, theirs)
+            times = (f"{each.milliseconds:.2f}" for each in (ours, theirs))
+            measure.print_row(program.stem, *times)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--raido", default="raido", metavar="COMMAND")
@@ -39,6 +53,7 @@ def main() -> None:
         rows.append(ratios)
     means = map(geometric_mean, zip(*rows, strict=True))
     measure.print_row("Geometric mean", "", *(f"{mean:.2f}x" for mean in means))
+    compare_with_jax(options.raido)
 
 
 if __name__ == "__main__":

@@ -36,8 +36,19 @@ def mlp_gradient(
     return jax.grad(loss, (0, 1, 2, 3))(w1, b1, w2, b2)
 
 
+def convolution(images: Array, filters: Array) -> Array:
+    return jax.lax.conv(images, filters, (1, 1), "VALID")
+
+
+def convolution_gradient(images: Array, filters: Array) -> Array:
+    return jax.grad(lambda weights: (convolution(images, weights) ** 2).sum())(filters)
+
+
 PROGRAMS: dict[str, Callable[..., Array]] = {
     **{each.__name__: partial(each, xp) for each in whole_arrays.SHARED},
+    "convolution": convolution,
+    "convolution_gradient": convolution_gradient,
+    "convolution_slices": convolution,
     "heat": heat,
     "histogram": lambda keys: xp.bincount(keys % 1024, length=1024),
     "kmeans": kmeans,

@@ -43,13 +43,6 @@ RD_VMEMORY_32(u32) RD_VMEMORY_32(f32) RD_VMEMORY_64(u64) RD_VMEMORY_64(f64)
 RD_VMEMORY_NARROW(u8, rd_narrow_u8(x))
 RD_VMEMORY_NARROW(u16, rd_narrow_u16(x))
 
-// Asks for the vector that lies some way ahead of `p`, which may be beyond the array.
-RD_INLINE void rd_prefetch_ahead(uintptr_t address, size_t bytes) {
-  __builtin_prefetch((const void*)(address + 2048));
-  if (bytes > 64) { __builtin_prefetch((const void*)(address + 2048 + 64)); }
-}
-#define rd_prefetch(p) rd_prefetch_ahead((uintptr_t)(p), sizeof *(p) * RD_LANES)
-
 // Whether to use a plain move because all lanes are on. Masked moves cost little with AVX-512, so
 // there the test is not worth making.
 #ifdef RD_AVX512

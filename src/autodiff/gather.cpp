@@ -226,8 +226,12 @@ class Gathering {
     const auto* read = definition->as<ir::Index>();
     const bool is_checked_outside = std::ranges::all_of(
         definition->certificates, [&](Operand each) { return level_of(each) == 0; });
+    // The checks on a float guard no read, so they may stay behind. Their certificates are collected.
+    const bool is_free_alias =
+        definition->is<ir::Alias>() &&
+        (is_checked_outside || (!operand->is_array() && is_float(operand->element())));
     const bool is_cheap =
-        ((read != nullptr || definition->is<ir::Alias>()) && is_checked_outside) ||
+        (read != nullptr && is_checked_outside) || is_free_alias ||
         (optimise::is_speculable(*definition) && !optimise::is_expensive(*definition));
     // Arithmetic from an outer level is collected, or each inner iteration would repeat it. Indices
     // are the exception, since the new nest must see how its reads move through memory.

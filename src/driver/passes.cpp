@@ -107,6 +107,7 @@ std::vector<LoopPass> loop_passes() {
       {"vectorise", loops::vectorise, Stage::Lowered, Stage::Vectorised},
       {"expand-copies", loops::expand_copies, Stage::Vectorised, Stage::Expanded},
       {"remove-leftovers", loops::remove_dead_code, Stage::Expanded},
+      {"prefetch-streams", loops::prefetch_streams, Stage::Expanded},
       {"outline", loops::outline, Stage::Expanded, Stage::Outlined},
       {"use-cold-calls", loops::use_cold_calls, Stage::Outlined},
   };

@@ -63,6 +63,7 @@ inline constexpr Intrinsic retain{"retain", Effect, block, {Block}};
 inline constexpr Intrinsic release{"release", Effect, nothing, {Block}};
 inline constexpr Intrinsic cold_release{"cold_release", Effect, nothing, {Block}};
 inline constexpr Intrinsic exceeds_cache{"exceeds_cache", Pure, boolean, {Number}};
+inline constexpr Intrinsic prefetch{"prefetch", Effect, nothing, {Buffer, Number}};
 inline constexpr Intrinsic copy_bytes{"copy_bytes", Action, nothing, {Buffer, Buffer, Number}};
 inline constexpr Intrinsic copy_strided{"copy_strided", Action, nothing, {Buffer, Buffer, Number, Number, Buffer}};
 
@@ -111,7 +112,6 @@ inline constexpr Intrinsic first_lanes{"first_lanes", Pure, Type::vector(Scalar:
 inline constexpr Intrinsic any{"any", Pure, boolean, {Vector}};
 inline constexpr Intrinsic count{"count", Pure, i32, {Vector}};
 inline constexpr Intrinsic bits{"bits", Pure, u32, {Vector}};
-inline constexpr Intrinsic prefetch{"prefetch", Effect, nothing, {Buffer}};
 inline constexpr Intrinsic rows_to_lanes{"rows_to_lanes", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Vector}};
 inline constexpr Intrinsic lanes_to_rows{"lanes_to_rows", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Vector}};
 

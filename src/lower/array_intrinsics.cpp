@@ -32,6 +32,9 @@ Value replicate(const Invocation& call) {
 
 /// Whether the product of two numbers fits in an `i64`.
 Operand product_fits(ir::Builder& builder, Operand first, Operand second) {
+  if (first->is(1) || second->is(1)) {
+    return builder.context.boolean(true);
+  }
   const Operand sign = builder.op(Op::Shr, {builder.times(first, second), builder.i64(63)});
   return builder.equal(builder.op(Op::MulHi, {first, second}), sign);
 }

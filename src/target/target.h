@@ -25,6 +25,7 @@ struct Processor {
   int sums_in_flight = 4;
   /// The runs of consecutive loads that it foresees as well by itself as with prefetches.
   int followed_streams = 3;
+  int prefetch_bytes = 2048;  ///< How far ahead of such a run a prefetch goes.
   /// The greatest constant stride that is loaded by shuffling whole vectors.
   int widest_spacing = 4;
   /// The iterations whose scalar state stays in the first-level cache.

@@ -23,6 +23,14 @@ void remove_dead_code(Program& program);
 ///     let z = g(y)
 void split_long_bodies(Program& program);
 
+/// In a loop over gangs, asks for the memory that later gangs will load. It does so once for each
+/// *stream*, a run of consecutive elements, where the processor would not follow those by itself.
+///
+///                                       #prefetch(window(xs, i), 2048)
+///     let a = xs[i], consecutive   =>   let a = xs[i], consecutive
+///     let b = xs[i + 1], ...            let b = xs[i + 1], ...
+void prefetch_streams(Program& program);
+
 /// Replaces each `Copy` with what suits its strides: a copy of bytes, loops, or the run-time
 /// system's general copy, which transposes in tiles and uses threads.
 ///

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 
-#include "loops/vectorise/prefetch.h"
 #include "loops/vectorise/reductions.h"
 
 namespace raido::loops {
@@ -21,8 +20,6 @@ namespace {
 constexpr int tiny_body = 10;
 constexpr int small_body = 16;
 constexpr int medium_body = 150;
-/// Below this width, a loop gains nothing from more sets of partials, or from prefetches.
-constexpr int short_loop = 128;
 
 /// About the number of operations in a body.
 int weight_of(const Body& body) {
@@ -92,6 +89,7 @@ class VectorLoop {
  private:
   /// How many sets of partials it takes to hide the latency of the reductions.
   int count_sets() const {
+    constexpr int short_loop = 128;
     int registers = 0;
     for (const Reduction& reduction : loop_.reductions) {
       for (const Expression total : reduction.totals) {
@@ -120,20 +118,10 @@ class VectorLoop {
     emit_gang(body, builder_.let("count", minimum(lane_count(), end - next_)), 0);
   }
 
-  /// Emits what `gangs` does, with prefetches if it reads at least so many streams.
-  void emit_prefetching(const Builder::Emit& gangs, std::size_t least_streams) {
-    Body body = builder_.body(gangs);
-    if (width_ >= short_loop) {
-      add_prefetches(body, next_, least_streams);
-    }
-    builder_.splice(std::move(body));
-  }
-
-  /// Says whether it emitted any.
-  bool emit_whole_gangs(Expression end, bool is_required) {
+  void emit_whole_gangs(Expression end, bool is_required) {
     const bool is_small = weight_ <= small_body && !has_loops_;
     if (!is_required && (width_ < processor_.lanes || weight_ > medium_body)) {
-      return false;
+      return;
     }
     bool shuffles = false;
     const auto gangs = [&] {
@@ -142,27 +130,20 @@ class VectorLoop {
       }
     };
     Body whole = builder_.body([&] {
-      builder_.repeat([&] { return at_most(next_, end - sets_ * lane_count()); },
-                      [&] { emit_prefetching(gangs, sets_ * processor_.followed_streams + 1); });
+      builder_.repeat([&] { return at_most(next_, end - sets_ * lane_count()); }, gangs);
     });
-    if (!is_required && !is_small && !shuffles) {
-      return false;
+    if (is_required || is_small || shuffles) {
+      builder_.splice(std::move(whole));
     }
-    builder_.splice(std::move(whole));
-    return true;
   }
 
   void emit_interior(Expression end) {
     // General vector code can take the interior's last gang too.
     const bool edges_take_rest = loop_.interior_begin && !loop_.has_scalar_edges;
-    const bool has_whole_gangs = emit_whole_gangs(end, edges_take_rest);
-    if (edges_take_rest) {
-      return;
+    emit_whole_gangs(end, edges_take_rest);
+    if (!edges_take_rest) {
+      builder_.repeat([&] { return less(next_, end); }, [&] { emit_masked_gang(loop_.body, end); });
     }
-    // Some processors follow no stream that is loaded under a mask.
-    const Builder::Emit gang = [&] { emit_masked_gang(loop_.body, end); };
-    const Builder::Emit main_gang = [&] { emit_prefetching(gang, 1); };
-    builder_.repeat([&] { return less(next_, end); }, has_whole_gangs ? gang : main_gang);
   }
 
   void emit_edge(Expression end) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "loops/lower/cpu/lanes.h"
+#include "loops/lower/cpu/look_ahead.h"
 #include "loops/lower/cpu/region.h"
 #include "loops/lower/folds.h"
 #include "loops/lower/invariants.h"
@@ -21,9 +22,17 @@ void lower_loop(Lowering& lowering, Processor& site, const Sweep& sweep) {
     fold_into(lowering, sink.output->combiner.lambda, sink.targets,
               lowering.values(sink.output.values));
   };
+  // The task of a shared SOAC counts as a level.
+  const bool is_outermost =
+      lowering.soac_depth == (sweep.soac().schedule == ir::Schedule::Parallel ? 1 : 0);
+  const auto iteration = [&](Expression index) {
+    if (is_outermost) {
+      look_ahead(lowering, sweep, index);
+    }
+    lower_sweep_iteration(lowering, sweep, index, reduce);
+  };
   lowering.builder.count(
-      sweep.begin, sweep.end,
-      [&](Expression index) { lower_sweep_iteration(lowering, sweep, index, reduce); },
+      sweep.begin, sweep.end, iteration,
       strategy == ir::Strategy::Unrolled ? Unrolling::Slightly : Unrolling::Free);
 }
 
