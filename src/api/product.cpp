@@ -33,11 +33,9 @@ class Assembler {
 
   Generated assemble() {
     const print::PrintedProgram printed = print::print_program(lowered_, options_.is_debugged);
-    made_.code = RuntimePaster().paste("core/parts.h") + printed.text +
-                 program_tables(program_, types_, lowered_, printed);
-    made_.source =
-        std::string(generated_mark) + (options_.times_lines ? "#define RD_TIME_LINES\n" : "");
-    made_.part_sizes.assign(printed.part_sizes.begin(), printed.part_sizes.end());
+    assemble_code(printed);
+    made_.settings = options_.times_lines ? "#define RD_TIME_LINES\n" : "";
+    made_.source = std::string(generated_mark) + made_.settings;
     made_.remarks = lowered_.remarks;
     const std::string interface = printed.uses_vectors ? "simd/maths.h" : "core/core.h";
     if (options_.product == Product::Library) {
@@ -49,6 +47,20 @@ class Assembler {
   }
 
  private:
+  void assemble_code(const print::PrintedProgram& printed) {
+    made_.prologue = RuntimePaster().paste("core/functions.h") + printed.globals;
+    made_.definitions = printed.definitions;
+    made_.data = printed.device_program + program_tables(program_, types_, lowered_, printed);
+    made_.code = made_.prologue;
+    for (const print::Definition& each : made_.definitions) {
+      made_.code += each.declaration;
+    }
+    made_.code += "\n" + made_.data + "\n";
+    for (const print::Definition& each : made_.definitions) {
+      made_.code += each.body;
+    }
+  }
+
   std::string preamble(RuntimePaster& runtime) const {
     const bool is_cuda = target_.gpu && target_.gpu->dialect == target::Dialect::Cuda;
     return runtime.paste("core/preamble.h") + (target_.gpu ? "#define RD_GPU\n" : "") +

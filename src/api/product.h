@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/program.h"
+#include "print/definition.h"
 #include "support/remark.h"
 
 namespace raido::loops {
@@ -40,8 +41,11 @@ struct Generated {
   std::string header;     ///< Of a library.
   std::string manifest;   ///< Of a library.
   std::vector<Remark> remarks;
-  /// The sizes of the parts of `source` that the bits of `RD_PARTS` select.
-  std::vector<std::size_t> part_sizes;
+  std::string settings;  ///< The macros that `source` defines ahead of the interface.
+  // The pieces of `code`. Each file that has some of the definitions needs the prologue.
+  std::string prologue;
+  std::vector<print::Definition> definitions;
+  std::string data;
 };
 
 /// The first line of every C file that is generated.

@@ -58,7 +58,7 @@ std::string entry_row(const ir::EntryPoint& entry, const Code& function, const A
 
 std::string program_tables(const ir::Program& program, const ApiTypes& types,
                            const loops::Program& lowered, const PrintedProgram& code) {
-  std::string text = "#if RD_PARTS & 1\nstatic const rd_type rd_types[] = {\n";
+  std::string text = "static const rd_type rd_types[] = {\n";
   for (const ApiType& type : types.all()) {
     text += type_row(type);
   }
@@ -74,7 +74,7 @@ std::string program_tables(const ir::Program& program, const ApiTypes& types,
   return text + fmt::format(
                     "  {{0}}\n}};\n\nRD_DATA const rd_program rd_the_program = {{\n"
                     "  {}, {}, sizeof(struct rd_constants), {}, rd_types, rd_entries,\n "
-                    " {}\n}};\n#endif\n",
+                    " {}\n}};\n",
                     lowered.target->has_threads, lowered.is_recursive, code.initialiser,
                     array("const char* const", tuning_names));
 }

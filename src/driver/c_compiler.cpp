@@ -5,9 +5,9 @@
 #include <cstring>
 #include <deque>
 #include <fstream>
-#include <numeric>
 
 #include "driver/cache.h"
+#include "driver/units.h"
 #include "runtime/threads/processors.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -41,40 +41,22 @@ std::string processor_features() {
   return line;
 }
 
-/// Deals the parts of a program to as many compilers as are worth starting, as values of RD_PARTS.
-std::vector<std::uint32_t> share_parts(const std::vector<std::size_t>& sizes) {
-  constexpr std::size_t least_share = 12000;
-  const std::size_t compilers = std::min<std::size_t>(
-      rd_available_processors(),
-      std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}) / least_share);
-  std::vector<std::size_t> largest_first(sizes.size());
-  std::iota(largest_first.begin(), largest_first.end(), 0);
-  std::stable_sort(
-      largest_first.begin(), largest_first.end(),
-      [&](std::size_t first, std::size_t second) { return sizes[first] > sizes[second]; });
-  std::vector<std::size_t> loads(std::max<std::size_t>(compilers, 1));
-  std::vector<std::uint32_t> shares(loads.size());
-  for (const std::size_t part : largest_first) {
-    const auto idlest = std::min_element(loads.begin(), loads.end());
-    *idlest += sizes[part] + 1;
-    shares[idlest - loads.begin()] |= 1U << part;
-  }
-  std::erase(shares, 0);
-  return shares;
-}
-
 /// Gives the paths of the objects.
-Words compile_parts(const Words& command, const std::vector<std::uint32_t>& shares,
+Words compile_units(const Words& command, const std::vector<Unit>& units,
                     const ScratchFolder& scratch) {
   Words objects;
   std::deque<Process> compilers;
-  for (const std::uint32_t parts : shares) {
-    objects.push_back(scratch.path(fmt::format("{:x}.o", parts)));
-    compilers.emplace_back(
-        command + Words{fmt::format("-DRD_PARTS={:#x}", parts), "-c", "-o", objects.back()});
+  for (const Unit& unit : units) {
+    const std::string source = scratch.path(fmt::format("{}.c", objects.size()));
+    write_file(source, unit.text);
+    objects.push_back(source + ".o");
+    compilers.emplace_back(command + Words{"-c", source, "-o", objects.back()});
   }
   if (!std::all_of(compilers.begin(), compilers.end(), std::mem_fn(&Process::succeeds))) {
     throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
+  }
+  for (std::size_t position = 0; position < units.size(); ++position) {
+    remember(units[position], objects[position]);
   }
   return objects;
 }
@@ -136,11 +118,13 @@ Words CCompiler::interface_options(const std::string& text) const {
 void CCompiler::build(const api::Generated& generated, const std::string& source,
                       const std::string& output) const {
   const std::string runtime = as_argument(runtime_object(generated.runtime));
-  Words inputs = interface_options(generated.interface) + Words{as_argument(source)};
+  const Words options = interface_options(generated.interface);
+  Words inputs = options + Words{as_argument(source)};
   std::optional<ScratchFolder> scratch;
-  if (const std::vector<std::uint32_t> shares = share_parts(generated.part_sizes);
-      shares.size() > 1) {
-    inputs = compile_parts(command_ + inputs, shares, scratch.emplace(output));
+  if (const Division division = divide(generated, identity(), rd_available_processors());
+      !division.units.empty()) {
+    inputs = compile_units(command_ + options, division.units, scratch.emplace(output));
+    inputs.insert(inputs.end(), division.cached_objects.begin(), division.cached_objects.end());
   }
   // GPU programs load their drivers with `dlopen`, which glibc kept in libdl until 2.34.
   run((output_ == Output::SharedObject ? Words{"-shared"} : Words()) + inputs +

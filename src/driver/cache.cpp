@@ -38,8 +38,9 @@ fs::path writable_folder() {
   return temporary.path("");
 }
 
-/// A file's bytes, or none if it cannot be read. Copying a precompiled header into memory would take
-/// a sixth of a small compilation. Entries are replaced whole, never changed, so a mapping is safe.
+/// A file's bytes, or none if it cannot be read. Copying a precompiled header into memory would
+/// take a sixth of a small compilation. Entries are replaced whole, never changed, so a mapping is
+/// safe.
 class MappedFile {
  public:
   explicit MappedFile(const std::string& path) {
@@ -81,24 +82,45 @@ std::string fingerprint(std::string_view bytes) {
 CacheEntry::CacheEntry(std::string_view kind, std::string_view extension, std::string_view key)
     : name_(fmt::format("{}-{}.{}", kind, fingerprint(key), extension)) {}
 
+bool CacheEntry::is_usable(const std::string& path,
+                           const std::function<bool(std::string_view)>& accepts) const {
+  constexpr std::size_t checksum_size = 32;
+  const MappedFile file(path);
+  const std::string_view stored = file.bytes();
+  const std::string_view contents =
+      stored.substr(0, stored.size() - std::min(stored.size(), checksum_size));
+  return stored.ends_with(checksum(name_, contents)) && (!accepts || accepts(contents));
+}
+
+std::optional<std::string> CacheEntry::find() const {
+  const fs::path shared = shared_folder();
+  return !shared.empty() && is_usable(shared / name_, nullptr)
+             ? std::optional<std::string>(shared / name_)
+             : std::nullopt;
+}
+
+std::optional<std::string> CacheEntry::read() const {
+  std::optional<std::string> found;
+  if (const fs::path shared = shared_folder(); !shared.empty()) {
+    is_usable(shared / name_, [&](std::string_view contents) {
+      found = contents;
+      return true;
+    });
+  }
+  return found;
+}
+
 std::string CacheEntry::fetch(const std::function<void(const std::string&)>& build,
                               const std::function<bool(std::string_view)>& is_current) const {
-  const auto is_usable = [&](const std::string& path) {
-    constexpr std::size_t checksum_size = 32;
-    const MappedFile file(path);
-    const std::string_view stored = file.bytes();
-    const std::string_view contents =
-        stored.substr(0, stored.size() - std::min(stored.size(), checksum_size));
-    return stored.ends_with(checksum(name_, contents)) && (!is_current || is_current(contents));
-  };
-  if (const fs::path shared = shared_folder(); !shared.empty() && is_usable(shared / name_)) {
+  if (const fs::path shared = shared_folder();
+      !shared.empty() && is_usable(shared / name_, is_current)) {
     return shared / name_;
   }
   const fs::path folder = writable_folder();
   std::string path = folder / name_;
   // The lock only saves work, so a file system without locks is no fault.
   const ScratchLock lock(folder, name_);
-  if (!is_usable(path)) {
+  if (!is_usable(path, is_current)) {
     const ScratchFolder scratch(path);
     const std::string draft = scratch.path(name_);
     build(draft);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,16 @@ class CacheEntry {
   std::string fetch(const std::function<void(const std::string& path)>& build,
                     const std::function<bool(std::string_view contents)>& is_current = {}) const;
 
+  /// The entry's path, if it is there.
+  std::optional<std::string> find() const;
+  /// What was built, if the entry is there.
+  std::optional<std::string> read() const;
+
  private:
+  /// Whether the file is whole, and `accepts`, unless that is null, accepts its contents.
+  bool is_usable(const std::string& path,
+                 const std::function<bool(std::string_view contents)>& accepts) const;
+
   std::string name_;
 };
 

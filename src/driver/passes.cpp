@@ -109,6 +109,7 @@ std::vector<LoopPass> loop_passes() {
       {"remove-leftovers", loops::remove_dead_code, Stage::Expanded},
       {"prefetch-streams", loops::prefetch_streams, Stage::Expanded},
       {"outline", loops::outline, Stage::Expanded, Stage::Outlined},
+      {"share-tasks", loops::share_tasks, Stage::Outlined},
       {"use-cold-calls", loops::use_cold_calls, Stage::Outlined},
   };
 }

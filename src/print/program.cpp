@@ -15,6 +15,15 @@ using Role = loops::Function::Role;
 /// The parameters that every task has before its arguments.
 constexpr std::size_t chunk_parameters = 3;
 
+/// Whether it runs once in a call from outside, and leaves all the loops to tasks and kernels.
+bool only_sets_up(const loops::Function& function) {
+  return (function.role == Role::Entry || function.role == Role::Initialiser) &&
+         !loops::contains(function.body, loops::is_loop) &&
+         loops::contains(function.body, [](const loops::Statement& each) {
+           return each.is<loops::RunTask>() || each.is<loops::StartKernel>();
+         });
+}
+
 class HostPrinter {
  public:
   HostPrinter(const loops::Program& program, bool has_line_directives)
@@ -31,32 +40,33 @@ class HostPrinter {
         define(function);
       }
     }
-    made_.text = declarations_ + "\n";
     if (program_.target->gpu) {
-      made_.text +=
-          fmt::format("#if RD_PARTS & 1\n{}#endif\n\n", print_device_program(program_, names_));
+      made_.device_program = print_device_program(program_, names_) + "\n";
     }
-    made_.text += definitions_;
     return std::move(made_);
   }
 
  private:
   void declare_data() {
     const ExpressionPrinter spell(names_, program_.functions[0]);
-    declarations_ = "struct rd_constants {\n  char unused;\n";
+    made_.globals = "struct rd_constants {\n  char unused;\n";
     for (const Expression global : program_.globals) {
-      declarations_ += fmt::format("  {} {};\n", spell.type(global->type), names_(global));
+      made_.globals += fmt::format("  {} {};\n", spell.type(global->type), names_(global));
     }
-    declarations_ += "};\n\n";
+    made_.globals += "};\n\n";
     for (const loops::Table& table : program_.tables) {
       if (table.name->type.space == loops::Space::Host) {
-        declarations_ += "static const " + print_table(table, names_) + "\n";
+        made_.definitions.push_back(
+            {.name = names_(table.name),
+             .declaration = "static const " + print_table(table, names_) + "\n",
+             .stands_alone = true});
       }
     }
   }
 
   /// A task takes its arguments in a struct of its own name. Gives the code that unpacks that.
-  Code declare_arguments(const loops::Function& task, const ExpressionPrinter& spell) {
+  Code declare_arguments(const loops::Function& task, const ExpressionPrinter& spell,
+                         Code& declaration) {
     Code fields;
     Code unpacking = fmt::format("  const struct {}* captured = argument;\n", names_(task.name));
     for (const Expression each : std::span(task.parameters).subspan(chunk_parameters)) {
@@ -64,8 +74,7 @@ class HostPrinter {
       unpacking +=
           fmt::format("  {0} const {1} = captured->{1};\n", spell.type(each->type), names_(each));
     }
-    declarations_ +=
-        fmt::format("struct {} {{\n  char unused;\n{}}};\n", names_(task.name), fields);
+    declaration += fmt::format("struct {} {{\n  char unused;\n{}}};\n", names_(task.name), fields);
     return unpacking;
   }
 
@@ -97,9 +106,10 @@ class HostPrinter {
              .first(is_task ? chunk_parameters : function.parameters.size())) {
       parameters.push_back(fmt::format("{} {}", spell.type(each->type), names_(each)));
     }
-    return fmt::format("{} void {}({})",
+    return fmt::format("{}{} void {}({})",
                        is_task || function.role == Role::Piece ? "RD_TASK" : "RD_FUNCTION",
-                       names_(function.name), comma_separated(parameters));
+                       only_sets_up(function) ? " RD_UNOPTIMISED" : "", names_(function.name),
+                       comma_separated(parameters));
   }
 
   void note_vectors(const loops::Body& body) {
@@ -112,28 +122,25 @@ class HostPrinter {
     });
   }
 
-  /// Puts the function in whichever part is the shortest so far.
   void define(const loops::Function& function) {
     names_.begin_function();
     note_vectors(function.body);
     const ExpressionPrinter spell(names_, function);
     const Code header = header_of(function, spell);
-    Code body = function.role == Role::Task ? declare_arguments(function, spell)
-                                            : load_globals(function, spell);
+    Definition made{.name = names_(function.name), .stands_alone = function.role == Role::Task};
+    Code body = made.stands_alone ? declare_arguments(function, spell, made.declaration)
+                                  : load_globals(function, spell);
     body += print_body(function, names_, has_line_directives_);
-    auto* const part = std::ranges::min_element(made_.part_sizes);
-    *part += body.size();
-    declarations_ += header + ";\n";
-    definitions_ += fmt::format(
-        "#if RD_PARTS >> {} & 1\n{}{} {{\n{}}}\n#endif\n\n", part - made_.part_sizes.begin(),
-        has_line_directives_ ? line_directive(function.location) : "", header, body);
+    made.declaration += header + ";\n";
+    made.body =
+        fmt::format("{}{} {{\n{}}}\n\n",
+                    has_line_directives_ ? line_directive(function.location) : "", header, body);
+    made_.definitions.push_back(std::move(made));
   }
 
   const loops::Program& program_;
   Names names_;
   bool has_line_directives_;
-  Code declarations_;
-  Code definitions_;
   PrintedProgram made_;
 };
 

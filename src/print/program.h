@@ -1,21 +1,20 @@
 #pragma once
 
-#include <array>
-
 #include "loops/program.h"
 #include "print/c_text.h"
+#include "print/definition.h"
 
 namespace raido::print {
 
 /// A program's code in C.
 struct PrintedProgram {
-  /// Defines `struct rd_constants` and every function. For a GPU, it also defines
-  /// `rd_the_device_program`, which has the source of the kernels as a string.
-  Code text;
+  Code globals;  ///< Defines `struct rd_constants`.
+  /// The tables, and then the functions. A task comes after those that it runs.
+  std::vector<Definition> definitions;
+  /// For a GPU: defines `rd_the_device_program`, which has the source of the kernels as a string.
+  Code device_program;
   Code initialiser;    ///< The name of that function.
   Codes entry_points;  ///< Theirs, in the program's order.
-  /// How much text each part has that can be compiled on its own. The first also takes the data.
-  std::array<std::size_t, 32> part_sizes{};
   bool uses_vectors = false;
 };
 

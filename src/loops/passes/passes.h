@@ -46,6 +46,13 @@ void expand_copies(Program& program);
 ///     }
 void outline(Program& program);
 
+/// Where several tasks differ only in the constants of their arithmetic, keeps one, which takes
+/// those as arguments.
+///
+///     run @add_one(xs)        run @add(xs, 1)
+///     run @add_two(ys)   =>   run @add(ys, 2)
+void share_tasks(Program& program);
+
 /// Where code runs at most once for each call of an entry point, makes it call the run-time
 /// functions that the C compiler does not inline.
 ///
