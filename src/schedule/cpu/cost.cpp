@@ -56,6 +56,16 @@ double Cost::at(double size) const {
   return sum;
 }
 
+Cost Cost::with(Operand size, double number) const {
+  Cost sum;
+  for (const auto& [sizes, factor] : terms_) {
+    Operands others = sizes;
+    const auto power = static_cast<double>(std::erase(others, size));
+    sum.terms_[others] += factor * std::pow(number, power);
+  }
+  return sum;
+}
+
 Operand Cost::emit(ir::Builder& builder, const std::function<Operand(Operand)>& find) const {
   Cost known;
   for (const auto& [sizes, factor] : terms_) {

@@ -23,6 +23,8 @@ class Cost {
 
   /// The value where every size that is not a constant is `size`.
   double at(double size) const;
+  /// The same polynomial, with a number in place of one size.
+  Cost with(Operand size, double number) const;
   double typical() const { return at(typical_size); }
   /// Emits the value as an `f32`. `find` gives what stands for a size, or null if it is out of
   /// scope and must be guessed.

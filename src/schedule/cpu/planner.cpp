@@ -15,6 +15,8 @@ namespace {
 constexpr int largest_vector_body = 2500;
 /// Above this many, a second version for short widths is not worth compiling.
 constexpr int largest_short_body = 40;
+/// Above this many, neither is a second version of a nest of maps.
+constexpr int largest_doubled_body = 80;
 /// The cycles that calling a task, and reading back masked stores, add to a short vector loop.
 constexpr double short_loop_allowance = 20;
 
@@ -116,6 +118,19 @@ Cost Planner::estimate_vector_loop(const Statement& statement, Choice& choice) {
   return at_end + (choice.has_scalar_edges ? choice.per_iteration * 2.0 : choice.per_gang);
 }
 
+/// Whether the SOAC only builds rows, with a map that is vectorised and long. A version in which it
+/// had the lanes itself would double that code, and gain only on rows of a few elements.
+bool Planner::leaves_lanes_to_rows(const Soac& soac) {
+  const auto inner = std::ranges::find_if(soac.body.statements, &Statement::is<Soac>);
+  if (!is_map(soac) || inner == soac.body.statements.end() ||
+      (*inner)->results != soac.body.results) {
+    return false;
+  }
+  const Soac& rows = *(*inner)->as<Soac>();
+  return is_map(rows) && !rows.width->is_constant() && size_of(rows.body) > largest_doubled_body &&
+         size_of(soac.body) < 2 * size_of(rows.body) && choose(**inner).verdict == Verdict::Vector;
+}
+
 void Planner::compare_with_lanes(const Statement& statement, Choice& choice) {
   const Soac& soac = *statement.as<Soac>();
   const double lanes = processor.lanes;
@@ -123,12 +138,17 @@ void Planner::compare_with_lanes(const Statement& statement, Choice& choice) {
   // A loop with SOACs inside must win clearly, since it takes the lanes and threads from them.
   const bool nests = contains(soac.body, &Statement::is<Soac>);
   const double width = soac.width->is_constant() ? soac.width->constant.number() : 1024;
-  const auto wins = [&](double inner_size) {
-    const double vector =
-        choice.per_gang.at(inner_size) * std::ceil(width / lanes) + at_end.at(inner_size);
-    return vector * (nests ? 1.6 : 1.2) < choice.per_iteration.at(inner_size) * width;
+  const auto wins_at = [&](double outer_size, double inner_size) {
+    const auto value = [&](const Cost& cost) {
+      return cost.with(soac.width, outer_size).at(inner_size);
+    };
+    const double vector = value(choice.per_gang) * std::ceil(outer_size / lanes) + value(at_end);
+    return vector * (nests ? 1.6 : 1.2) < value(choice.per_iteration) * outer_size;
   };
-  if (!wins(8) && !wins(200)) {
+  const auto wins = [&](double inner_size) { return wins_at(width, inner_size); };
+  // Where the loops inside are as long as this one, they are short only if it is.
+  const bool wins_if_short = nests && !soac.width->is_constant() && wins_at(lanes, 8);
+  if ((!wins(8) && !wins(200) && !wins_if_short) || leaves_lanes_to_rows(soac)) {
     choice.reason = nests ? "a loop inside it is the better one" : "vector code would be slower";
     return;
   }

@@ -55,6 +55,7 @@ class Planner {
   Cost estimate_gang(const Statement& soac, const Lanes& lanes, const InteriorFacts& interior,
                      Choice& choice);
   Cost estimate_vector_loop(const Statement& soac, Choice& choice);
+  bool leaves_lanes_to_rows(const ir::Soac& soac);
   void compare_with_lanes(const Statement& soac, Choice& choice);
 
   ir::Context& context_;
