@@ -95,9 +95,12 @@ class Divider {
     }
     const std::string seed =
         fingerprint(identity + generated_.settings + generated_.interface + generated_.prologue);
+    std::map<std::string, int> seen;
     for (const Definition& each : generated_.definitions) {
       if (each.stands_alone && size >= least_cached) {
-        fingerprints_[each.name] = fingerprint_of(each, fingerprints_, seed);
+        // Tasks that differ in the loop IR may have the same C, and each needs a symbol of its own.
+        const std::string own = fingerprint_of(each, fingerprints_, seed);
+        fingerprints_[each.name] = own.empty() ? own : fmt::format("{}_{}", own, seen[own]++);
       }
     }
   }

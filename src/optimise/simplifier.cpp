@@ -75,9 +75,9 @@ void Simplifier::note_fusion(const Statement& map) {
   workspace_.remarks.push_back(remark);
 }
 
-bool Simplifier::is_read_repeatedly(Operand array) const {
+int Simplifier::loops_since(Operand array) const {
   const auto made = loop_depths_.find(array);
-  return made != loop_depths_.end() && loop_depth - made->second > array->rank();
+  return made != loop_depths_.end() ? loop_depth - made->second : -1;
 }
 
 Operand Simplifier::through_alias(Operand operand) {
@@ -148,7 +148,7 @@ Operands Simplifier::commit(const Statement* statement) {
   // There the array may be removed as dead code, with the checks on its size, while the size stays.
   const bool has_checked_sizes = !statement->is<ir::If>() && !statement->is<ir::Loop>();
   for (const Operand result : statement->results) {
-    if (statement->is<ir::Soac>()) {
+    if (statement->is<ir::Soac>() || statement->is<ir::Concat>()) {
       loop_depths_[result] = loop_depth;
     }
     for (const Operand size : result->type.shape) {

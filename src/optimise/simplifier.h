@@ -72,9 +72,9 @@ class Simplifier : public ir::Builder {
   ir::OperandSet pulled;
   int loop_depth = 0;  ///< The loops and SOACs around the current statement.
 
-  /// Whether the current statement is nested in more loops, counted from the SOAC that made the
-  /// array, than the array has dimensions. If so, each element is probably read many times.
-  bool is_read_repeatedly(Operand array) const;
+  /// How many more loops there are around the current statement than around the SOAC or the
+  /// concatenation that made the array.
+  int loops_since(Operand array) const;
 
   Operands add(const Statement* statement) override;
   void open_body() override;
@@ -105,7 +105,7 @@ class Simplifier : public ir::Builder {
   std::vector<std::vector<std::string>> scopes_;
   /// For each open body, what `pulled_rows` gives.
   std::vector<std::map<std::pair<const Statement*, Operand>, Operands>> pulled_rows_;
-  ir::OperandMap<int> loop_depths_;  ///< The `loop_depth` at which each SOAC's results were made.
+  ir::OperandMap<int> loop_depths_;  ///< The `loop_depth` at which arrays were made.
 };
 
 /// Copies code through a simplifier, telling it what holds inside each branch and loop.

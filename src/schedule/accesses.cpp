@@ -213,7 +213,7 @@ class Accesses::Analysis {
       const bool varied = found_.varies(parameter);
       if (flow_.is_in_place(statement.results[position])) {
         set(parameter, spread(loop.initial[position]));
-      } else if (parameter->is_array() || found_.diverges(loop) ||
+      } else if (parameter->is_array() || (loop.index != nullptr && found_.diverges(loop)) ||
                  found_.varies(loop.initial[position]) ||
                  found_.varies(loop.body.results[position])) {
         set_private(parameter);
@@ -230,7 +230,11 @@ class Accesses::Analysis {
       analyse(loop.body);
     } while (widen_state(statement, loop));
     for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
-      set(statement.results[position], spread(loop.parameters[position]));
+      // The iterations that are still in a `while` loop may agree on a counter, and yet leave with
+      // different values of it.
+      const Operand result = statement.results[position];
+      set(result, !result->is_array() && found_.diverges(loop) ? Spread::Scattered
+                                                               : spread(loop.parameters[position]));
     }
   }
 

@@ -19,6 +19,9 @@ struct Passed {
   Passing passing;
   Value value;
   Expressions variables;  ///< Of its carrier.
+  /// If it is not null: a copy of the scalar for after the loop, so that the scalar itself can be
+  /// the same in every lane.
+  Expression last;
 };
 
 Passed declare_carrier(Lowering& lowering, Operand model) {
@@ -132,7 +135,8 @@ class LoopLowering {
                       [&] { lower_trip(); });
     }
     for (std::size_t position = 0; position < state_.size(); ++position) {
-      lowering_.bind(statement_.results[position], state_[position].value);
+      const Expression last = state_[position].last;
+      lowering_.bind(statement_.results[position], last ? Value::of(last) : state_[position].value);
       if (state_[position].passing == Passing::Reference) {
         lowering_.scope->own(state_[position].value.block);
       }
@@ -144,7 +148,11 @@ class LoopLowering {
     const Operand parameter = loop_.parameters[position];
     const Value initial = lowering_.value(loop_.initial[position]);
     if (!parameter->is_array()) {
-      return {Passing::Scalar, new_state(lowering_, initial, parameter->hint.text())};
+      Passed passed{Passing::Scalar, new_state(lowering_, initial, parameter->hint.text())};
+      if (initial.scalar && lowering_.site->counts_in_step(loop_, parameter)) {
+        passed.last = builder_.declare(parameter->hint.text(), initial.scalar);
+      }
+      return passed;
     }
     if (lowering_.flow.is_in_place(statement_.results[position])) {
       return {Passing::InPlace, initial};
@@ -243,6 +251,9 @@ class LoopLowering {
         assign_carrier(lowering_, state_[position], next[position]);
       } else if (!next[position].empty()) {
         builder_.assign(state_[position].value.scalar, next[position][0]);
+      }
+      if (state_[position].last) {
+        builder_.assign(state_[position].last, next[position][0]);
       }
     }
   }

@@ -66,6 +66,11 @@ class Site {
   /// Whether a result of a branch, or a parameter of a loop, is passed by reference. If not, it has
   /// a place of its own, and each new value is copied there.
   virtual bool passes_by_reference(const ir::Statement& statement, ir::Operand array) const = 0;
+  /// Whether the lanes that are still in a loop agree on this scalar, though they leave it at
+  /// different times.
+  virtual bool counts_in_step(const ir::Loop& /*loop*/, ir::Operand /*parameter*/) const {
+    return false;
+  }
   virtual Carrier new_carrier(Scalar element, const Expressions& shape, std::string_view name,
                               bool is_mutable) const = 0;
   /// Whether the array lies as a carrier needs it to.

@@ -11,7 +11,7 @@ void Uniformity::analyse(const Body& body, const Expressions& varying, const Exp
   for (const Expression result : results) {
     for_each_node(result, [&](Expression node) { last_mentions_[node] = INT_MAX; });
   }
-  while (spread(body, 0)) {
+  while (spread(body, 0, nullptr)) {
   }
 }
 
@@ -52,7 +52,7 @@ bool Uniformity::diverges(const Statement& statement) const {
          std::ranges::any_of(parts_of(statement).uses, is_varying);
 }
 
-bool Uniformity::spread(const Body& body, int depth) {
+bool Uniformity::spread(const Body& body, int depth, const Statement* divergence) {
   bool changed = false;
   for (const Statement& statement : body) {
     const Parts parts = parts_of(statement);
@@ -63,12 +63,16 @@ bool Uniformity::spread(const Body& body, int depth) {
     }
     for (const Expression* variable : parts.assigns) {
       const auto declared = declarations_.find(*variable);
-      if (declared != declarations_.end() && (differs || depth > declared->second.depth)) {
-        changed |= varying_.insert(*variable).second;
+      if (declared == declarations_.end()) {
+        continue;
       }
+      // The lanes that have left a loop miss its assignments, which matters only if they read them.
+      const int deeper = depth - declared->second.depth;
+      const bool misses_lanes = deeper > 1 || (deeper == 1 && !ends_with(*variable, *divergence));
+      changed |= (differs || misses_lanes) && varying_.insert(*variable).second;
     }
     for (const Body* inner : parts.bodies) {
-      changed |= spread(*inner, depth + (differs ? 1 : 0));
+      changed |= differs ? spread(*inner, depth + 1, &statement) : spread(*inner, depth, divergence);
     }
   }
   return changed;

@@ -30,8 +30,9 @@ class Uniformity {
   };
 
   void survey(const Body& body);
-  /// Says whether it found a new varying variable.
-  bool spread(const Body& body, int depth);
+  /// Says whether it found a new varying variable. `divergence` is the innermost statement around
+  /// the body that lanes may take differently.
+  bool spread(const Body& body, int depth, const Statement* divergence);
   bool diverges(const Statement& statement) const;
 
   ExpressionSet varying_;

@@ -171,6 +171,38 @@ Operand index_concat(Simplifier& simplifier, const Statement& statement, const I
   return nullptr;
 }
 
+/// Emits a read of the arrays laid end to end, as branches.
+Operand read_joined(Simplifier& simplifier, OperandSpan arrays, Operands indices) {
+  const ir::Provenance checked = simplifier.provenance;
+  const auto first = [&] {
+    const ir::Under under(simplifier, checked);
+    return Operands{simplifier.index(arrays[0], indices)};
+  };
+  if (arrays.size() == 1) {
+    return first()[0];
+  }
+  return simplifier.branch(simplifier.less(indices[0], arrays[0]->size()), first, [&] {
+    indices[0] = simplifier.minus(indices[0], arrays[0]->size());
+    const ir::Under under(simplifier, checked);
+    return Operands{read_joined(simplifier, arrays.subspan(1), indices)};
+  })[0];
+}
+
+/// (a ++ b)[i]  =>  if i < length a then a[i] else b[i - length a]
+/// Applies if the read runs no more often than the concatenation, which it may then make dead.
+Operand index_concat_once(Simplifier& simplifier, const Statement& statement,
+                          const Index& operation) {
+  constexpr std::size_t most_arrays = 4;
+  const auto* concat = source_of<ir::Concat>(simplifier, operation);
+  const auto is_dead = [&](Operand array) { return simplifier.ownership.is_consumed(array); };
+  if (concat == nullptr || !reads_element(statement) || operation.array->size()->is_constant() ||
+      simplifier.loops_since(operation.array) != 0 || concat->arrays.size() > most_arrays ||
+      std::ranges::any_of(concat->arrays, is_dead)) {
+    return nullptr;
+  }
+  return read_joined(simplifier, concat->arrays, operation.indices);
+}
+
 /// (a with [i] = x)[i]  =>  x
 Operand index_update(Simplifier& simplifier, const Statement& statement, const Index& operation) {
   const auto* update = source_of<ir::Update>(simplifier, operation);
@@ -272,8 +304,9 @@ Operand index_map(Simplifier& simplifier, const Statement& statement, const Inde
     return each.is<ir::Primitive>() && is_float(each.result()->element());
   };
   const ir::Lambda row = *row_function(operation.array);
+  const bool is_read_repeatedly = simplifier.loops_since(operation.array) > operation.array->rank();
   if (reads_consumed_array(simplifier, row.body) ||
-      (simplifier.is_read_repeatedly(operation.array) && ir::contains(row.body, computes_floats))) {
+      (is_read_repeatedly && ir::contains(row.body, computes_floats))) {
     return nullptr;
   }
   simplifier.inherit_certificates(operation.array);
@@ -293,6 +326,7 @@ std::vector<Rule> index_rules() {
           rule<index_copy>("index-copy"),
           rule<index_literal>("index-literal", RuleBook::Planned),
           rule<index_concat>("index-concat"),
+          rule<index_concat_once>("index-concat-once", RuleBook::Full),
           rule<index_update>("index-update"),
           rule<index_pulled>("index-pulled"),
           rule<index_map>("index-map")};

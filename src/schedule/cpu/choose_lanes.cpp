@@ -18,6 +18,8 @@ using namespace ir;
 
 namespace {
 
+constexpr int few_columns = 32;
+
 class LaneChooser : public Rewriter {
  public:
   LaneChooser(Builder& builder, const Flow& flow, Workspace& workspace)
@@ -71,7 +73,7 @@ class LaneChooser : public Rewriter {
     }
     if (choice.short_width > 1 && (depth_ > 0 || (may_repeat_ && !is_shared))) {
       return emit_versions(
-          builder, is_short(statement, choice),
+          builder, is_narrow(statement, choice.short_width),
           [&] { return emit_copy(statement, Schedule::Sequential, {}, nullptr); }, untiled);
     }
     return untiled();
@@ -93,11 +95,7 @@ class LaneChooser : public Rewriter {
         choice.verdict == Verdict::Vector && narrower_.choose(statement).verdict == Verdict::Scalar;
     remark(statement, "Vectorised",
            (needs_wide ? "vectorised with AVX-512" : "vectorised") + estimates(choice));
-    const Strategy strategy =
-        find_column_fold(statement, choice.lanes) != nullptr ? Strategy::Columns : Strategy::Lanes;
-    const Version vector = [&] {
-      return emit_copy(statement, schedule, plan_for(statement, choice, strategy), &choice.lanes);
-    };
+    const Version vector = [&] { return emit_vector(statement, choice); };
     Operand wins = context.boolean(true);
     if (choice.verdict == Verdict::Either) {
       wins = prefers_lanes(statement, choice);
@@ -106,6 +104,21 @@ class LaneChooser : public Rewriter {
       wins = is_wide();
     }
     return emit_versions(builder, wins, vector, [&] { return scalar(Strategy::Plain); });
+  }
+
+  /// The sums of a few columns stay in registers, and those of many in memory.
+  Operands emit_vector(const Statement& statement, const Choice& choice) {
+    const auto version = [&](Strategy strategy) -> Version {
+      return [&, strategy] {
+        return emit_copy(statement, statement.as<Soac>()->schedule,
+                         plan_for(statement, choice, strategy), &choice.lanes);
+      };
+    };
+    // Outside any nest, so few columns are too little work to be worth a version.
+    const bool folds_columns = find_column_fold(statement, choice.lanes) != nullptr;
+    const Operand has_few = folds_columns && depth_ > 0 ? is_narrow(statement, few_columns)
+                                                        : context.boolean(!folds_columns);
+    return emit_versions(builder, has_few, version(Strategy::Lanes), version(Strategy::Columns));
   }
 
   /// For `--explain`. A SOAC that cannot take the lanes has only one estimate.
@@ -169,9 +182,9 @@ class LaneChooser : public Rewriter {
 
   Operand width_of(const Statement& soac) { return lookup(soac.as<Soac>()->width); }
 
-  Operand is_short(const Statement& statement, const Choice& choice) {
+  Operand is_narrow(const Statement& statement, int widest) {
     const Beside beside(builder, statement);
-    return builder.at_most(width_of(statement), builder.i64(choice.short_width));
+    return builder.at_most(width_of(statement), builder.i64(widest));
   }
 
   Operand fills_tiles(const Contraction& nest) {
@@ -212,15 +225,18 @@ class LaneChooser : public Rewriter {
     const double more_gangs = static_cast<double>(processor.lanes) / narrower_.processor.lanes;
     const Operand per_lane = builder.times(on_this_processor(&Choice::per_gang, more_gangs),
                                            number(1.2 / processor.lanes));
+    const Operand together = builder.times(builder.plus(width, idle), per_lane);
+    if (choice.footprint.typical() == 0) {
+      return builder.less(together, alone);
+    }
     const Operand bytes = builder.times(lanes, estimate(choice.footprint, statement));
     const auto fits = [&](std::int64_t limit) {
       return builder.at_most(bytes, number(static_cast<double>(limit)));
     };
     const Operand slowdown = builder.select(fits(processor.cached_bytes), number(1),
                                             number(processor.uncached_slowdown));
-    const Operand together =
-        builder.times(builder.times(builder.plus(width, idle), per_lane), slowdown);
-    return builder.both(fits(processor.uncached_bytes), builder.less(together, alone));
+    return builder.both(fits(processor.uncached_bytes),
+                        builder.less(builder.times(together, slowdown), alone));
   }
 
   Planner planner_;

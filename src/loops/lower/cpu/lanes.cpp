@@ -98,6 +98,10 @@ class Lane : public Processor {
                              : !accesses_.diverges(*statement.as<ir::Loop>());
   }
 
+  bool counts_in_step(const ir::Loop& loop, Operand parameter) const override {
+    return accesses_.diverges(loop) && !accesses_.varies(parameter);
+  }
+
   Carrier new_carrier(Scalar element, const Expressions& shape, std::string_view name,
                       bool is_mutable) const override {
     Value view = interleaved(new_variable(buffer_of(element), name, is_mutable), shape);
