@@ -55,19 +55,25 @@ RD_VCONVERT(i32, f64, rd_small_i32_from_f64(RD_VSMALL(f64, x)))
 // `side`, so that the product's rounding error cannot carry it across an integer.
 #define RD_QUOTIENT(round, side) rd_modest_from_f64(rd_v##round##_f64(rd_vmul_f64( \
   rd_vadd_f64(dividend, rd_vcopysign_f64(rd_vsplat_f64(0.5), side)), rd_vdiv_f64(rd_vsplat_f64(1), divisor))))
-// GCC divides by a constant with a multiplication of integers, which is quicker still. `by_constant`
-// is that quotient, where the divisor is above 0.
-#define RD_VDIVIDE_32(T, divide, remainder, round, side, by_constant) \
+#define RD_VDIVIDE_32(T, divide, remainder, round, side) \
   RD_INLINE rd_vu32 rd_v##divide##_##T(rd_vu32 x, rd_vu32 y) { \
-    if (__builtin_constant_p(y) && (rd_##T)y[0] > 0) { \
-      const rd_r##T a = (rd_r##T)x, b = (rd_r##T)y; return (rd_ru32)(by_constant); } \
     const rd_vf64 dividend = rd_vf64_from_##T(x), divisor = rd_vf64_from_##T(y); \
     return rd_vu32_from_u64(RD_QUOTIENT(round, side)); } \
   RD_INLINE rd_vu32 rd_v##remainder##_##T(rd_vu32 x, rd_vu32 y) { \
     return x - y * rd_v##divide##_##T(x, y); }
-RD_VDIVIDE_32(i32, div, mod, floor, divisor, ((a ^ a >> 31) / b) ^ a >> 31)
-RD_VDIVIDE_32(i32, quot, rem, trunc, dividend, a / b)
-RD_VDIVIDE_32(u32, div, mod, trunc, divisor, a / b)
+RD_VDIVIDE_32(i32, div, mod, floor, divisor)
+RD_VDIVIDE_32(i32, quot, rem, trunc, dividend)
+RD_VDIVIDE_32(u32, div, mod, trunc, divisor)
+
+// For a constant divisor above 0, the C compiler multiplies integers, which is quicker still.
+#define RD_VDIVIDE_BY(T, divide, remainder, quotient) \
+  RD_INLINE rd_vu32 rd_v##divide##_by_##T(rd_vu32 a, rd_##T y) { \
+    const rd_r##T x = (rd_r##T)a; return (rd_ru32)(quotient); } \
+  RD_INLINE rd_vu32 rd_v##remainder##_by_##T(rd_vu32 x, rd_##T y) { \
+    return x - (rd_u32)y * rd_v##divide##_by_##T(x, y); }
+RD_VDIVIDE_BY(i32, div, mod, ((x ^ x >> 31) / y) ^ x >> 31)
+RD_VDIVIDE_BY(i32, quot, rem, x / y)
+RD_VDIVIDE_BY(u32, div, mod, x / y)
 
 #ifdef RD_AVX512
 // Divides in two steps, with a reciprocal that is a little too small, so that neither estimate is

@@ -152,11 +152,12 @@ RD_COMPRESS_LANES(u32, RD_LANES) RD_COMPRESS_LANES(u64, RD_LANES / 2)
 RD_VCOMPRESS_32(u8) RD_VCOMPRESS_32(u16) RD_VCOMPRESS_32(u32) RD_VCOMPRESS_32(f32)
 RD_VCOMPRESS_64(u64) RD_VCOMPRESS_64(f64)
 
-// Elements up to four apart, by a stride that is known only when the program runs. AVX-512 loads
+// Elements up to four apart, or bytes up to eight, by a stride that is known only when the program runs. AVX-512 loads
 // exactly the span that they cover, and shuffles it.
 #ifdef RD_AVX512
 RD_VECTOR(rd_rchar, char, 64);
-RD_INLINE bool rd_is_close(int64_t stride, rd_vbool m) { return (uint64_t)stride - 1 < 4 && rd_all(m); }
+RD_INLINE bool rd_is_close(int64_t stride, size_t size, rd_vbool m) {
+  return (uint64_t)stride - 1 < (size == 1 ? 8u : 4u) && rd_all(m); }
 // Loads the 64 bytes numbered `part` of a span of `bytes`, with zeros beyond its end.
 RD_INLINE rd_ru32 rd_load_span(const void* p, int bytes, int part) {
   const int left = rd_min_i32(rd_max_i32(bytes - 64 * part, 0), 64);
@@ -166,8 +167,7 @@ RD_INLINE rd_ru32 rd_load_span(const void* p, int bytes, int part) {
 // Loads an element of `size` bytes, at most 4, from each of sixteen offsets in bytes. `last` is the
 // greatest offset.
 RD_INLINE rd_ru32 rd_load_offsets(const void* p, rd_ru32 offsets, int last, int size) {
-  rd_ru32 words = rd_permute_u32(rd_load_span(p, last + size, 0),
-                                 size > 1 ? rd_load_span(p, last + size, 1) : offsets, offsets / 4);
+  rd_ru32 words = rd_permute_u32(rd_load_span(p, last + size, 0), rd_load_span(p, last + size, 1), offsets / 4);
   if (size == 4) {
     words = rd_vselect_u32(rd_vlt_u32(offsets, rd_vsplat_u32(128)), words, rd_permute_u32(
         rd_load_span(p, last + size, 2), rd_load_span(p, last + size, 3), offsets / 4));
@@ -179,7 +179,7 @@ RD_INLINE rd_ru32 rd_load_offsets(const void* p, rd_ru32 offsets, int last, int 
                            (int)((RD_LANES - 1) * stride * sizeof(rd_##T)), sizeof(rd_##T))
 #define RD_VSTRIDED(T) \
   RD_INLINE rd_v##T rd_vload_strided_##T(const void* p, int64_t stride, rd_vbool m) { \
-    return rd_is_close(stride, m) ? RD_LOAD_CLOSE(T, p, (size_t)stride) \
+    return rd_is_close(stride, sizeof(rd_##T), m) ? RD_LOAD_CLOSE(T, p, (size_t)stride) \
                                   : rd_gather_##T(p, rd_vlinear_u64(0, (rd_u64)stride), m); }
 #else
 #define RD_VSTRIDED RD_VSTRIDED_BY_GATHER

@@ -140,11 +140,37 @@ RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t 
   }
 }
 
+// Transposes RD_LANES rows of bytes that lie end to end and make whole words, four at a time.
+RD_PRIVATE void rd_transpose_words(rd_u8* to, const rd_u8* from, rd_u32 length, bool inwards) {
+  rd_u32 words[7 * RD_LANES];
+  if (inwards) {
+    rd_split_rows_u32(words, from, length / 4);
+  }
+  for (rd_u32 column = 0; column < length; column += 4) {
+    rd_vu32 word = inwards ? rd_vload_u32(words + column / 4 * RD_LANES) : rd_vsplat_u32(0);
+    RD_UNROLL for (rd_u32 byte = 0; byte < 4; byte++) {
+      if (inwards) {
+        rd_vstore_u8(to + (column + byte) * RD_LANES, word >> 8 * byte & 0xFF);
+      } else {
+        word |= rd_vload_u8(from + (column + byte) * RD_LANES) << 8 * byte;
+      }
+    }
+    rd_vstore_u32(words + column / 4 * RD_LANES, word);
+  }
+  if (!inwards) {
+    rd_join_rows_u32(to, words, length / 4);
+  }
+}
+
 // Transposes the rows of each run of lanes that are on.
 RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t length,
                               size_t size, unsigned active, bool inwards) {
-  if (active == (1u << RD_LANES) - 1 && stride == length && length > 0 &&
-      length <= (size == 8 ? 4 : 7)) {
+  const bool is_dense = active == (1u << RD_LANES) - 1 && stride == length && length > 0;
+  if (is_dense && size == 1 && length % 4 == 0 && length <= 28) {
+    rd_transpose_words(to, from, (rd_u32)length, inwards);
+    return;
+  }
+  if (is_dense && length <= (size == 8 ? 4 : 7)) {
     rd_short_transposes[__builtin_ctzll(size)][inwards](to, from, (rd_u32)length);
     return;
   }

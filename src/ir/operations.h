@@ -367,6 +367,8 @@ struct Plan {
   /// Of a stream that threads share: whether a chunk folds its prefixes in vector lanes before it
   /// scans them.
   bool carries_in_lanes = false;
+  /// Of a SOAC in lanes: whether two gangs of iterations share its inner loops, to hide latency.
+  bool in_pairs = false;
   /// Of a SOAC that threads share, in cycles, as `f32`: the estimated cost of all its iterations,
   /// and that of the largest SOAC in one iteration that threads could share instead.
   Operand work = nullptr;

@@ -152,6 +152,7 @@ struct Independent {
   Expression interior_end;
   Body edges;
   bool has_scalar_edges = false;
+  bool in_pairs = false;  ///< Two gangs should run side by side, if they can.
 };
 
 /// Gives an iteration's values to a reduction of its loop. It stands directly in the loop's body.

@@ -265,6 +265,7 @@ class TextWriter {
   void show(const Leave& /*leave*/) { text += "leave"; }
   void show(const Independent& loop) {
     say("independent ", loop.index, " in ", loop.begin, " .. ", loop.end, " with ", loop.lane);
+    text += loop.in_pairs ? " in pairs" : "";
     if (loop.interior_begin) {
       say(" interior ", loop.interior_begin, " .. ", loop.interior_end);
     }

@@ -276,6 +276,12 @@ Spelling ExpressionPrinter::spell_vector(Expression node) {
     return {from_memory(element, vector_load(node))};
   }
   const Codes operands = (*this)(node->operands);
+  if (node->form == Form::Primitive && is_division(node->op) && is_integer(element) &&
+      size_in_bytes(element) <= 4 && node->operands[1]->form == Form::Broadcast) {
+    if (const std::int64_t divisor = node->operands[1]->operands[0]->integer_or(0); divisor > 0) {
+      return {division_by_constant(node->op, element, operands[0], divisor)};
+    }
+  }
   switch (node->form) {
     case Form::Broadcast:
       return {node == loops::all_lanes() ? "RD_ALL" : vector_call("splat", element, operands)};

@@ -53,14 +53,20 @@ Code vector_conversion(Scalar from, Scalar to, const Code& value) {
   return wrap(to, convert_call(is_native ? to : holder(to), holder(from), value));
 }
 
+/// Unsigned numbers have only one kind of division.
+Op plainest(Op op, Scalar type) {
+  if (!is_unsigned(type) || !is_division(op)) {
+    return op;
+  }
+  return op == Op::Div || op == Op::Quot ? Op::Div : Op::Mod;
+}
+
 Code integer_operation(Op op, Scalar type, Codes operands) {
   if ((op == Op::Shl || op == Op::Shr) && size_in_bytes(type) < 4) {
     const Code last_bit = vector_call("splat", type, {std::to_string(size_in_bits(type) - 1)});
     operands[1] = vector_call("and", type, {operands[1], last_bit});
   }
-  if (is_unsigned(type) && is_division(op)) {
-    op = op == Op::Div || op == Op::Quot ? Op::Div : Op::Mod;
-  }
+  op = plainest(op, type);
   switch (op) {
     case Op::Popc:
       return vector_conversion(holder(type), Scalar::I32, vector_call("popc", type, operands));
@@ -107,6 +113,11 @@ Code from_memory(Scalar type, const Code& loaded) {
 
 Code to_memory(Scalar type, const Code& vector) {
   return type == Scalar::Bool ? convert_call(Scalar::U32, type, vector) : vector;
+}
+
+Code division_by_constant(Op op, Scalar type, const Code& dividend, std::int64_t divisor) {
+  return named_call(fmt::format("{}_by", name_of(plainest(op, type))), signed_holder(type),
+                    {dividend, std::to_string(divisor)});
 }
 
 Code vector_operation(Op op, Scalar operand, Scalar result, Codes operands) {

@@ -18,6 +18,9 @@ Code memory_call(std::string_view name, Scalar type, const Codes& arguments);
 Code from_memory(Scalar type, const Code& loaded);
 Code to_memory(Scalar type, const Code& vector);
 
+/// A division of integers of at most 32 bits by a number above 0.
+Code division_by_constant(ir::Op op, Scalar type, const Code& dividend, std::int64_t divisor);
+
 /// For an operation that has a vector form.
 Code vector_operation(ir::Op op, Scalar operand, Scalar result, Codes operands);
 

@@ -282,6 +282,7 @@ class Printer {
       write("{} ", word_for(plan.strategy, words::strategies));
     }
     write(plan.carries_in_lanes ? "carries_in_lanes " : "");
+    write(plan.in_pairs ? "in_pairs " : "");
     for (std::size_t position = 0; position < words::plan_operands.size(); ++position) {
       if (const Operand operand = *plan.operands()[position]) {
         write("{} {} ", words::plan_operands[position], names_(operand));

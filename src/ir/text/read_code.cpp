@@ -290,6 +290,7 @@ Relayout CodeReader::read_relayout() {
 Plan CodeReader::read_plan() {
   Plan plan{static_cast<Strategy>(tokens_.accept_one_of(words::strategies).value_or(0))};
   plan.carries_in_lanes = tokens_.accept("carries_in_lanes");
+  plan.in_pairs = tokens_.accept("in_pairs");
   while (const std::optional<int> position = tokens_.accept_one_of(words::plan_operands)) {
     *plan.operands().at(*position) = scope_.read_operand();
   }

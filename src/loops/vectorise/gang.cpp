@@ -47,10 +47,9 @@ Gang::Gang(Builder& builder, const target::Processor& processor, Expression lane
   values.bind(lane, {0, 1});
 }
 
-void Gang::run(const Body& body, Expression index, Expression first) {
+void Gang::start(const Body& body, Expression index, Expression first) {
   values.bind(index, {first, 1});
   uniformity_.analyse(body, {index, lane_});
-  emit(body);
 }
 
 Expressions Gang::apply(const Operator& combine, const Lanewises& left, const Lanewises& right) {
@@ -79,9 +78,13 @@ Lanewises Gang::widen(const Expressions& expressions) {
 
 void Gang::emit(const Body& body) {
   for (const Statement& statement : body) {
-    const Temporarily located(builder_.location, statement.location);
-    std::visit([&](const auto& operation) { emit(statement, operation); }, statement.operation);
+    emit(statement);
   }
+}
+
+void Gang::emit(const Statement& statement) {
+  const Temporarily located(builder_.location, statement.location);
+  std::visit([&](const auto& operation) { emit(statement, operation); }, statement.operation);
 }
 
 void Gang::emit(const Statement& /*statement*/, const Bind& bind) {
@@ -164,8 +167,8 @@ void Gang::emit(const Statement& /*statement*/, const Do& effect) {
 }
 
 void Gang::emit(const Statement& statement, const Call& call) {
-  const auto varies = [&](Expression each) { return uniformity_.varies(each); };
-  if (std::ranges::any_of(call.arguments, varies) || std::ranges::any_of(call.results, varies)) {
+  const auto differs = [&](Expression each) { return varies(each); };
+  if (std::ranges::any_of(call.arguments, differs) || std::ranges::any_of(call.results, differs)) {
     emit_in_turn({statement});
   } else {
     builder_.add(Call{call.function, values.uniform(call.results), values.uniform(call.arguments)});
@@ -265,7 +268,7 @@ void Gang::emit(const Statement& statement, const While& loop) {
 }
 
 void Gang::emit(const Statement& /*statement*/, const Reduce& contribution) {
-  reduce(contribution.reduction, widen(contribution.values));
+  builder_.branch(counts, [&] { reduce(contribution.reduction, widen(contribution.values)); });
 }
 
 /// In each round, a lane takes in the one that is twice as far back as in the round before.
@@ -318,11 +321,17 @@ void Gang::emit(const Statement& /*statement*/, const Append& append) {
 void Gang::emit(const Statement& /*statement*/, const InTurn& turn) {
   const Expression stride =
       turn.place ? values.widen(turn.place->operands[1]).stride : Expression();
-  if (stride && is_modest(stride)) {
-    emit(turn.body);
-  } else {
-    emit_in_turn(turn.body);
-  }
+  // Code that gives values to the iteration is a call, and the rest adds to accumulators.
+  const ExpressionSet assigned = assigned_variables(turn.body);
+  const bool gives_values = std::ranges::any_of(
+      free_variables(turn.body), [&](Expression free) { return assigned.contains(free); });
+  builder_.branch(gives_values ? true : counts, [&] {
+    if (stride && is_modest(stride)) {
+      emit(turn.body);
+    } else {
+      emit_in_turn(turn.body);
+    }
+  });
 }
 
 /// The variables that the code assigns pass through arrays, with an element for each lane.

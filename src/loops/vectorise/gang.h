@@ -18,8 +18,17 @@ class Gang {
   /// What becomes of the loop's `Reduce` statements.
   std::function<void(std::size_t reduction, const Lanewises&)> reduce;
 
-  /// Runs the iterations from `first` on.
-  void run(const Body& body, Expression index, Expression first);
+  /// Whether the gang's iterations are its own. If not, another gang runs them
+  /// too, and this one adds nothing to any total.
+  Expression counts = true;
+
+  /// Prepares to emit the body, for the iterations from `first` on.
+  void start(const Body& body, Expression index, Expression first);
+  void emit(const Body& body);
+  void emit(const Statement& statement);
+  bool varies(Expression expression) const { return uniformity_.varies(expression); }
+  /// Must come before a loop's statements, if the gang does not emit the loop itself.
+  void note_repetition(const Statement& loop);
   /// Applies an operator in the lanes of the current mask, and gives vectors.
   Expressions apply(const Operator& combine, const Lanewises& left, const Lanewises& right);
 
@@ -30,7 +39,6 @@ class Gang {
     Expression mask;
   };
 
-  void emit(const Body& body);
   void emit(const Statement& statement, const Bind& bind);
   void emit(const Statement& statement, const Array& array);
   void emit(const Statement& statement, const Assign& assign);
@@ -50,7 +58,6 @@ class Gang {
 
   Lanewises widen(const Expressions& expressions);
   bool must_keep_other_lanes(Expression variable) const;
-  void note_repetition(const Statement& loop);
   void emit_where(Expression condition, const Body& body);
   void emit_in_turn(const Body& body);
   Expressions scan_lanes(const Operator& combine, const Lanewises& terms);

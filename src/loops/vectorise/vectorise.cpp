@@ -10,6 +10,7 @@
 
 #include <algorithm>
 
+#include "loops/vectorise/pairs.h"
 #include "loops/vectorise/reductions.h"
 
 namespace raido::loops {
@@ -102,16 +103,35 @@ class VectorLoop {
     return std::max(1, processor_.sums_in_flight / registers);
   }
 
+  void start(Gang& gang, const Body& body, Expression first, int set) {
+    gang.reduce = [this, &gang, first, set](std::size_t reduction, const Lanewises& values) {
+      reducer_.add_gang(gang, reduction, values, set, first - begin_);
+    };
+    gang.start(body, loop_.index, first);
+  }
+
   /// Runs `count` iterations from `next_`. Says whether any access was spaced.
   bool emit_gang(const Body& body, Expression count, int set) {
     const Expression first = builder_.let(loop_.index->text, next_);
     Gang gang(builder_, processor_, loop_.lane, count);
-    gang.reduce = [&](std::size_t reduction, const Lanewises& values) {
-      reducer_.add_gang(gang, reduction, values, set, first - begin_);
-    };
-    gang.run(body, loop_.index, first);
+    start(gang, body, first, set);
+    gang.emit(body);
     builder_.assign(next_, next_ + count);
     return gang.values.has_spaced_access;
+  }
+
+  /// No gang may be empty, so if only one iteration is left, both run it.
+  void emit_two_gangs(Expression end) {
+    const Expression count = builder_.let("count", minimum(2 * lane_count(), end - next_));
+    const Expression ahead = builder_.let("ahead", minimum(lane_count(), count - 1));
+    const Expression next = builder_.let(loop_.index->text, next_);
+    Gang first(builder_, processor_, loop_.lane, builder_.let("count", maximum(ahead, 1)));
+    Gang second(builder_, processor_, loop_.lane, builder_.let("count", count - ahead));
+    second.counts = less(1, count);
+    start(first, loop_.body, next, 0);
+    start(second, loop_.body, builder_.let(loop_.index->text, next + ahead), 0);
+    emit_pair(builder_, first, second, loop_.body);
+    builder_.assign(next_, next_ + count);
   }
 
   void emit_masked_gang(const Body& body, Expression end) {
@@ -140,6 +160,10 @@ class VectorLoop {
   void emit_interior(Expression end) {
     // General vector code can take the interior's last gang too.
     const bool edges_take_rest = loop_.interior_begin && !loop_.has_scalar_edges;
+    if (loop_.in_pairs && suits_pairs(loop_)) {
+      builder_.repeat([&] { return less(next_, end); }, [&] { emit_two_gangs(end); });
+      return;
+    }
     emit_whole_gangs(end, edges_take_rest);
     if (!edges_take_rest) {
       builder_.repeat([&] { return less(next_, end); }, [&] { emit_masked_gang(loop_.body, end); });

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "schedule/cpu/carries.h"
+#include "schedule/cpu/latency.h"
 #include "schedule/cpu/nests.h"
 #include "schedule/cpu/passes.h"
 #include "schedule/cpu/planner.h"
@@ -141,6 +142,16 @@ class LaneChooser : public Rewriter {
     return depth_ <= 1 && size_of(soac.body) <= short_body && !has_loops(soac.body);
   }
 
+  /// A pair doubles the code, so a long body runs alone.
+  bool gains_from_pairs(const Statement& statement, const Choice& choice) const {
+    constexpr int largest_body = 250;
+    const Soac& soac = *statement.as<Soac>();
+    const int lanes = planner_.processor.lanes;
+    return (!soac.width->is_constant() || soac.width->constant.number() > lanes) &&
+           size_of(soac.body) <= largest_body && !is_stream(soac) &&
+           waits_for_itself(soac, choice.lanes, planner_.processor);
+  }
+
   /// Given `lanes`, the SOACs inside the copy are plain loops, except those taken in turn.
   Operands emit_copy(const Statement& statement, Schedule schedule, const Plan& plan,
                      const Lanes* lanes) {
@@ -151,6 +162,7 @@ class LaneChooser : public Rewriter {
 
   Plan plan_for(const Statement& statement, const Choice& choice, Strategy strategy) {
     Plan plan{strategy};
+    plan.in_pairs = strategy == Strategy::Lanes && gains_from_pairs(statement, choice);
     if (statement.as<Soac>()->schedule != Schedule::Parallel) {
       return plan;
     }

@@ -191,6 +191,7 @@ class LaneLoop {
     const auto& statements = sweep_.soac().body.statements;
     const auto found = std::ranges::find_if(statements, &ir::Statement::is<ir::Interior>);
     const ir::Statement* test = found != statements.end() ? *found : nullptr;
+    loop_.in_pairs = sweep_.soac().plan.in_pairs;
     loop_.body = lower_body(lane_site_, test, true);
     if (test != nullptr) {
       const ir::Interior& interior = *test->as<ir::Interior>();

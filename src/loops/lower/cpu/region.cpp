@@ -102,7 +102,12 @@ class Region {
       work = builder_.let("work",
                           call(intrinsics::histogram_work, {histogram_bytes, work, whole_.end}));
     }
-    const Expression granule = soac_.plan.strategy == ir::Strategy::Lanes ? lane_count() : 1;
+    Expression granule = soac_.plan.strategy == ir::Strategy::Lanes ? lane_count() : 1;
+    if (soac_.plan.in_pairs) {
+      // Chunks have whole pairs of gangs, unless that would leave a thread without work.
+      const Expression pairs = 2 * lane_count() * call(intrinsics::free_threads);
+      granule = select(at_most(pairs, whole_.end), 2 * lane_count(), granule);
+    }
     const Expression split = builder_.let(
         "split", call(intrinsics::plan, {whole_.end, granule, work, estimate(soac_.plan.inner_work),
                                          call(*sharing)}));
