@@ -4,7 +4,8 @@
 //     loop x for i < n do f x   =>   loop (x, tape) for i < n do (f x, tape with [i] = x)
 //                                    loop adjoint for i = n - 1 down to 0 do vjp f tape[i] adjoint
 //
-// All the state is taped. What the backward loop does not read is dead code, and is removed later.
+// All the state is taped, or logged (undo.h). What the backward loop does not read is dead code,
+// and is removed later.
 
 #include <algorithm>
 
@@ -113,18 +114,70 @@ Operand trips_of(ir::Builder& builder, const ir::Loop& loop) {
   return builder.op(ir::Op::Max, {builder.convert(loop.bound, Scalar::I64), builder.i64(0)});
 }
 
+/// The loop's parameters that are logged, and not taped.
+struct Logged {
+  std::vector<std::size_t> positions;
+  std::vector<ir::OperandSet> versions;  ///< For each.
+
+  explicit Logged(const ir::Loop& loop) {
+    for (std::size_t position = 0; position < loop.parameters.size(); ++position) {
+      if (ir::OperandSet own = versions_to_log(loop, position); !own.empty()) {
+        positions.push_back(position);
+        versions.push_back(std::move(own));
+      }
+    }
+  }
+};
+
+/// Emits an extra run of the loop that counts the entries of each log, and gives empty logs with
+/// room for those. Where the counts do not depend on the arrays, the optimiser keeps little of it.
+std::vector<Log> make_logs(ir::Builder& builder, const ir::Loop& loop, const Logged& logged) {
+  if (logged.positions.empty()) {
+    return {};
+  }
+  Logger trial(builder, logged.versions);
+  const auto start_logs = [&](const std::function<Operand(const Log&)>& capacity) {
+    for (std::size_t each = 0; each < logged.positions.size(); ++each) {
+      trial.logs[each] =
+          empty_log(builder, loop.initial[logged.positions[each]], capacity(trial.logs[each]));
+    }
+  };
+  start_logs([&](const Log&) { return builder.i64(0); });
+  ir::Loop counting{trial.rebind(loop.parameters), {}, trial.rebind(loop.index), loop.bound};
+  for (const Operand value : loop.initial) {
+    counting.initial.push_back(builder.copy(value));
+  }
+  trial.enter(counting);
+  counting.body = builder.body([&] {
+    const Operands next = trial.inline_body(loop.body);
+    return ir::joined(next, trial.state());
+  });
+  const Operands results = builder.context.variables_like(counting.parameters);
+  builder.bind(std::move(counting), results);
+  trial.set_state(OperandSpan(results).subspan(loop.parameters.size()));
+  start_logs([](const Log& counted) { return counted[0]; });
+  return trial.logs;
+}
+
 }  // namespace
 
 Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
   const ir::Loop& loop = *statement.as<ir::Loop>();
   const ir::Under under(builder, statement);
   const ir::OperandMap<Operand> greatest = greatest_sizes(builder, loop);
-  const Operands taped = ir::joined(loop.parameters, values_to_keep(loop));
+  const Logged logged(loop);
   const Operand trips = trips_of(builder, loop);
 
-  ir::Rewriter copier(builder);
+  Logger copier(builder, logged.versions);
+  copier.logs = make_logs(builder, loop, logged);
   ir::Loop taping{copier.rebind(loop.parameters), loop.initial, copier.rebind(loop.index),
                   loop.bound};
+  copier.enter(taping);
+  Operands states = loop.parameters;
+  for (std::size_t each = 0; each < logged.positions.size(); ++each) {
+    states[logged.positions[each]] = copier.logs[each][0];
+  }
+  const Operands taped = ir::joined(states, values_to_keep(loop));
   for (const Operand value : taped) {
     ir::Type type = value->type;
     for (Operand& size : type.shape) {
@@ -148,19 +201,24 @@ Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
         }
       }
     };
-    write(loop.parameters);
+    write(states);
     for (const Statement* each : loop.body.statements) {
       copier.inline_body({{each}});
       write(each->results);
     }
-    return ir::joined(copier.lookup(loop.body.results), written);
+    return ir::joined(ir::joined(copier.lookup(loop.body.results), copier.state()), written);
   });
   const Operands filled = builder.context.variables_like(tapes);
-  builder.bind(std::move(taping), ir::joined(statement.results, filled));
+  copier.set_state(builder.context.variables_like(copier.state()));
+  builder.bind(std::move(taping),
+               ir::joined(ir::joined(statement.results, copier.state()), filled));
 
   Tape tape{&statement, ir::to_vector(OperandSpan(filled).first(loop.parameters.size()))};
   for (std::size_t position = loop.parameters.size(); position < taped.size(); ++position) {
     tape.values[taped[position]] = filled[position];
+  }
+  for (std::size_t each = 0; each < logged.positions.size(); ++each) {
+    tape.logs[logged.positions[each]] = copier.logs[each];
   }
   return tape;
 }
@@ -168,7 +226,8 @@ Tape emit_taped_loop(ir::Builder& builder, const Statement& statement) {
 namespace {
 
 /// Builds the backward loop. Its state is the sizes that change, the adjoints of the forward
-/// loop's other state, and the adjoints of what the body uses from outside.
+/// loop's other state, the adjoints of what the body uses from outside, and then each logged array
+/// with the length of its log.
 class BackwardLoop {
  public:
   BackwardLoop(Sweep& sweep, const Tape& tape)
@@ -204,6 +263,14 @@ class BackwardLoop {
       backward.parameters.push_back(context.variable_like(input));
       backward.initial.push_back(sweep_.adjoints.take_owned(input));
     }
+    const std::size_t adjoint_count = backward.parameters.size();
+    for (const auto& [position, log] : tape_.logs) {
+      const Operand result = tape_.loop->results[position];
+      const auto restored = sweep_.restored.extract(result);
+      const Operands own = {restored ? restored.mapped() : builder_.copy(result), log[0]};
+      ir::append(backward.initial, own);
+      ir::append(backward.parameters, context.variables_like(own));
+    }
     backward.body = builder_.body([&] {
       const Operand last = builder_.minus(backward.bound, builder_.i64(1));
       return iterate(builder_.minus(last, backward.index), backward.parameters);
@@ -211,7 +278,9 @@ class BackwardLoop {
     const Operands variables = context.variables_like(backward.parameters);
     const Statement* loop = context.statement(std::move(backward), variables, builder_.provenance);
     builder_.add(loop);
-    const Operands results = separated(builder_, *loop, sweep_.reversal.functions);
+    Operands results = separated(builder_, *loop, sweep_.reversal.functions);
+    note_restored(OperandSpan(results).subspan(adjoint_count));
+    results.resize(adjoint_count);
 
     for (std::size_t position = 0; position < inputs_.size(); ++position) {
       sweep_.adjoints.set(inputs_[position], OperandSpan(results).last(inputs_.size())[position]);
@@ -231,13 +300,31 @@ class BackwardLoop {
   /// `Passive` one.
   enum class Role : std::uint8_t { Size, Active, Passive };
 
-  /// Reads from the tape the forward loop's state at the start of iteration `step`.
-  Operands restore(Operand step) {
+  /// The backward loop ends with the logged arrays as the forward loop was given them.
+  void note_restored(OperandSpan logged) {
+    for (const auto& [position, log] : tape_.logs) {
+      if (const auto* copy = ir::defined_by<ir::Copy>(loop_.initial[position])) {
+        sweep_.restored[copy->array] = logged[0];
+      }
+      logged = logged.subspan(2);
+    }
+  }
+
+  /// Gives the forward loop's state at the start of iteration `step`. `logged` is the last part of
+  /// the backward loop's own state.
+  Operands restore(Operand step, OperandSpan logged) {
     ir::Rewriter restorer(builder_);
     for (std::size_t position = 0; position < roles_.size(); ++position) {
       const Operand parameter = loop_.parameters[position];
-      const Operand value = builder_.slice(
-          tape_.states[position], place_on_tape(builder_, step, restorer.lookup(parameter->type)));
+      Operand value = nullptr;
+      if (const auto log = tape_.logs.find(position); log != tape_.logs.end()) {
+        const Operand begin = builder_.index(tape_.states[position], {step});
+        value = undo(builder_, logged[0], log->second, begin, logged[1]);
+        logged = logged.subspan(2);
+      } else {
+        value = builder_.slice(tape_.states[position],
+                               place_on_tape(builder_, step, restorer.lookup(parameter->type)));
+      }
       restorer.substitute(parameter, value);
       if (roles_[position] == Role::Active) {
         sweep_.reversal.active.insert(value);
@@ -253,7 +340,7 @@ class BackwardLoop {
 
   /// Emits the backward loop's body, which reverses iteration `step`, and gives its next state.
   Operands iterate(Operand step, const Operands& state) {
-    const Operands restored = restore(step);
+    const Operands restored = restore(step, OperandSpan(state).last(2 * tape_.logs.size()));
     ir::OperandMap<Operand> saved;
     for (const Statement* statement : loop_.body.statements) {
       for (const Operand result : statement->results) {
@@ -286,6 +373,11 @@ class BackwardLoop {
       }
     }
     ir::append(results, inner.adjoints.take_owned(inputs_));
+    for (const auto& [position, log] : tape_.logs) {
+      const auto again = inner.restored.find(restored[position]);
+      results.push_back(again != inner.restored.end() ? again->second : restored[position]);
+      results.push_back(builder_.index(tape_.states[position], {step}));
+    }
     return results;
   }
 

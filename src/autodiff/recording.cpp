@@ -6,6 +6,7 @@
 //     write with an operator but `+`   =>   a read, the operator and an overwrite
 //     stream                           =>   maps and plain scans
 //     histogram of minima or maxima    =>   a scatter of the winners
+//     any other histogram              =>   a map of loops, one for each chunk
 //     SOAC with no parallel adjoint    =>   a loop
 //
 // It copies whatever would be consumed, since the backward sweep may need it; the optimiser removes
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 
+#include "autodiff/chunks.h"
 #include "autodiff/extremes.h"
 #include "autodiff/sweep.h"
 #include "ir/soacs.h"
@@ -202,7 +204,11 @@ class Recorder : public ir::Builder {
       return std::nullopt;
     }
     const std::optional<Operands> scattered = emit_as_scatter(*this, target_, statement);
-    return scattered ? scattered : as_loop(statement);
+    if (scattered) {
+      return scattered;
+    }
+    const AsLoop loop = [&](const Statement& part) { return as_loop(part); };
+    return is_histogram(*soac) ? emit_in_chunks(*this, statement, loop) : as_loop(statement);
   }
 
   /// Whether the SOAC must be reversed as a sequential loop. The parallel rules give no adjoint to

@@ -12,6 +12,7 @@
 // save values on a tape (loops.cpp).
 
 #include "autodiff/adjoints.h"
+#include "autodiff/undo.h"
 
 namespace raido::autodiff {
 
@@ -21,6 +22,9 @@ struct Tape {
   Operands states;        ///< For each parameter, its value at the start of each iteration.
   /// The tapes of those variables of the body that are better kept than computed again.
   ir::OperandMap<Operand> values;
+  /// The logs of the parameters that have one, by position. For those, `states` has the length of
+  /// the log at the start of each iteration.
+  std::map<std::size_t, Log> logs;
 };
 
 /// What all scopes of one differentiation share.
@@ -67,6 +71,9 @@ class Sweep {
   Reversal& reversal;
   ir::Builder& builder;
   Adjoints adjoints;
+  /// Maps an array to an equal one that a backward loop has restored, and that may be consumed.
+  /// Going on with that one lets the forward loop overwrite the array itself, and not a copy.
+  ir::OperandMap<Operand> restored;
 
   /// Runs the lambda, gives its results the `seeds`, and carries those back to the active
   /// variables that it uses. Gives the results.

@@ -35,6 +35,7 @@ std::vector<Pass> optimisation_passes() {
       {"simplify-early", simplify<RuleBook::Early>, Lowered},
       differentiate,
       {"row-operators", optimise::flatten_row_operators, Differentiated},
+      {"scan-by-columns", optimise::scan_by_columns, Differentiated},
       {"simplify", simplify<RuleBook::Full>, Differentiated},
       {"cse", optimise::merge_common_subexpressions, Differentiated},
       {"hoist", optimise::hoist, Differentiated},
@@ -91,8 +92,10 @@ std::vector<Pass> passes_for(const target::Target* target) {
   }
   std::vector<Pass> passes = optimisation_passes();
   if (target->gpu) {
-    // A flat index space is what a kernel wants.
-    std::erase_if(passes, [](const Pass& pass) { return pass.name == "unflatten"; });
+    // A flat index space is what a kernel wants, and blocks of rows are for a processor's cache.
+    std::erase_if(passes, [](const Pass& pass) {
+      return pass.name == "unflatten" || pass.name == "scan-by-columns";
+    });
   }
   std::ranges::copy(target->gpu ? gpu_passes() : processor_passes(*target),
                     std::back_inserter(passes));

@@ -71,6 +71,9 @@ ir::Program sink_reads(const ir::Program& program, Workspace& workspace);
 /// Turns a histogram whose operator maps over rows into one that combines single elements.
 ir::Program flatten_row_operators(const ir::Program& program, Workspace& workspace);
 
+/// Turns a scan whose operator maps over rows into scans down the columns of blocks of rows.
+ir::Program scan_by_columns(const ir::Program& program, Workspace& workspace);
+
 /// Fuses SOACs, vertically and horizontally, without repeating expensive work.
 ir::Program fuse(const ir::Program& program, Workspace& workspace);
 

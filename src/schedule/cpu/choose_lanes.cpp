@@ -241,7 +241,8 @@ class LaneChooser : public Rewriter {
     if (choice.footprint.typical() == 0) {
       return builder.less(together, alone);
     }
-    const Operand bytes = builder.times(lanes, estimate(choice.footprint, statement));
+    const double gangs = gains_from_pairs(statement, choice) ? 2 : 1;
+    const Operand bytes = builder.times(lanes, estimate(choice.footprint * gangs, statement));
     const auto fits = [&](std::int64_t limit) {
       return builder.at_most(bytes, number(static_cast<double>(limit)));
     };

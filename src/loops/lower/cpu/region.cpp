@@ -7,6 +7,7 @@
 #include "loops/lower/memory.h"
 #include "loops/lower/soacs.h"
 #include "schedule/cpu/carries.h"
+#include "schedule/cpu/disjoint.h"
 
 namespace raido::loops::cpu {
 namespace {
@@ -376,6 +377,10 @@ class Region {
 }  // namespace
 
 void lower_region(Lowering& lowering, Processor& site, Sweep& whole) {
+  for (Sink& sink : whole.sinks) {
+    sink.is_disjoint = sink.combines() && sink.output->kind == ir::OutputKind::Accumulate &&
+                       schedule::cpu::writes_are_disjoint(*whole.statement, *sink.output.output);
+  }
   Region(lowering, site, whole).lower();
 }
 

@@ -21,11 +21,12 @@ struct Sink {
   Expression first_slot = 0;
   Expression piles = 1;
   Expression slot_stride = 0;
+  bool is_disjoint = false;  ///< Of accumulators: each element has one iteration that writes it.
 
   bool filters() const { return output->kind == ir::OutputKind::Filter; }
   bool concatenates() const { return output->kind == ir::OutputKind::Concatenate; }
   /// Whether its operator must also merge what different threads have done.
-  bool combines() const { return !output->combiner.empty(); }
+  bool combines() const { return !output->combiner.empty() && !is_disjoint; }
 };
 
 Sink open_sink(Lowering& lowering, const ir::BoundOutput& output, Expression width);

@@ -1,0 +1,242 @@
+// Turns a scan whose operator maps over rows into scans of single elements, down each column of
+// each *block* of rows. It then needs no temporary rows, and threads can share it.
+//
+//     scan (map2 (+)) ne rows   =>   totals[b, j] = sum of column j in block b
+//                                    starts[b, j] = ne[j] + sum of totals[:b, j]
+//                                    for each b and j: run down the column from starts[b, j]
+//
+// The pass expects scans in the shape that lowering gives them, so it runs before fusion.
+
+#include <algorithm>
+
+#include "ir/soacs.h"
+#include "optimise/analysis.h"
+#include "optimise/passes.h"
+
+namespace raido::optimise {
+namespace {
+
+using ir::Op;
+
+/// The prefix, if the SOAC only collects that, and its rows are arrays of one shape.
+const ir::Prefix* sole_prefix(const ir::Soac& soac) {
+  const auto& statements = soac.body.statements;
+  const auto collects = [](const ir::Output& output) {
+    return output.kind == ir::OutputKind::Collect;
+  };
+  if (statements.empty() || !statements.back()->is<ir::Prefix>() ||
+      statements.back()->results != soac.body.results ||
+      !std::ranges::all_of(soac.outputs, collects) ||
+      std::ranges::count_if(statements, &Statement::is<ir::Prefix>) != 1) {
+    return nullptr;
+  }
+  const auto is_like_first = [&](Operand row) {
+    return row->is_array() && row->type.shape == soac.body.results[0]->type.shape;
+  };
+  return std::ranges::all_of(soac.body.results, is_like_first) ? statements.back()->as<ir::Prefix>()
+                                                               : nullptr;
+}
+
+/// The operator on scalars, if `combine` only maps one over its rows at any depth.
+std::optional<ir::Lambda> scalar_operator(ir::Builder& builder, ir::Lambda combine) {
+  while (std::ranges::any_of(combine.parameters, &ir::Value::is_array)) {
+    std::optional<ir::Lambda> inner = ir::element_operator(builder, combine);
+    if (!inner) {
+      return std::nullopt;
+    }
+    combine = std::move(*inner);
+  }
+  return combine;
+}
+
+/// Scans matrices down their columns.
+class ColumnScan {
+ public:
+  ColumnScan(ir::Builder& builder, const ir::Lambda& combine, Operands neutral, Operands matrices)
+      : builder_(builder),
+        combine_(combine),
+        neutral_(std::move(neutral)),
+        matrices_(std::move(matrices)),
+        rows_(matrices_[0]->size(0)),
+        columns_(matrices_[0]->size(1)) {}
+
+  Operands emit() {
+    // A block stays in the cache while its columns take their turns.
+    constexpr std::int64_t block_elements = 4096;
+    constexpr std::int64_t least_rows = 32;
+    const Operand one = builder_.i64(1);
+    const Operand fitting = builder_.op(
+        Op::Quot, {builder_.i64(block_elements), builder_.op(Op::Max, {columns_, one})});
+    height_ = builder_.op(Op::Max, {fitting, builder_.i64(least_rows)});
+    // The last block has the remaining rows, and needs no totals.
+    const Operand whole_blocks = builder_.op(Op::Quot, {rows_, height_});
+    Operands totals = total_blocks(whole_blocks);
+    // Fusion would move the blocks into the loop that reads their totals, and out of the threads.
+    for (Operand& each : totals) {
+      each = builder_.emit(ir::Opaque{each}, each->type);
+    }
+    const Operands starts = find_starts(totals);
+    return fill(
+        blanks(rows_), builder_.plus(whole_blocks, one),
+        [&](Operand block, const Operands& arrays) {
+          const Operand first = builder_.times(block, height_);
+          const Operand count = builder_.op(Op::Min, {height_, builder_.minus(rows_, first)});
+          return fill(arrays, columns_, [&](Operand column, const Operands& inner) {
+            return run_down(matrices_, column, first, count, at(starts, block, column), inner, 0);
+          });
+        });
+  }
+
+ private:
+  using Step = std::function<Operands(Operand index, const Operands& arrays)>;
+
+  Operands blanks(Operand rows) {
+    Operands arrays;
+    for (const Operand matrix : matrices_) {
+      arrays.push_back(builder_.blank({matrix->element(), {rows, columns_}}));
+    }
+    return arrays;
+  }
+
+  Operands at(Operands matrices, Operand row, Operand column) {
+    for (Operand& each : matrices) {
+      each = builder_.index(each, {row, column});
+    }
+    return matrices;
+  }
+
+  Operands write(const Operands& arrays, Operand row, Operand column, const Operands& values) {
+    return builder_.bind(ir::Accumulate{arrays, {row, column}, values, {}, true},
+                         builder_.context.variables_like(arrays));
+  }
+
+  /// A SOAC whose steps overwrite elements of the arrays.
+  Operands fill(const Operands& arrays, Operand width, const Step& step) {
+    return ir::accumulate_over(builder_, width, {.initial = arrays, .depth = 2}, step);
+  }
+
+  Operands total_blocks(Operand blocks) {
+    return builder_.map(blocks, [&](Operand block) {
+      const Operand first = builder_.times(block, height_);
+      return builder_.map(columns_, [&](Operand column) {
+        const auto add = [&](Operand row, const Operands& totals) {
+          const Operands values = at(matrices_, builder_.plus(first, row), column);
+          return ir::apply(builder_, combine_, ir::joined(totals, values));
+        };
+        return builder_.loop(height_, ir::rows_of(builder_, neutral_, column), add);
+      });
+    });
+  }
+
+  Operands find_starts(const Operands& totals) {
+    const Operand zero = builder_.i64(0);
+    const Operand blocks = totals[0]->size();
+    const auto down = [&](Operand column, const Operands& arrays) {
+      const Operands neutral = ir::rows_of(builder_, neutral_, column);
+      return run_down(totals, column, zero, blocks, neutral, write(arrays, zero, column, neutral),
+                      1);
+    };
+    return fill(blanks(builder_.plus(blocks, builder_.i64(1))), columns_, down);
+  }
+
+  /// Folds `count` rows of one column into `start`, and writes each total `shift` rows further
+  /// down.
+  Operands run_down(const Operands& sources, Operand column, Operand first, Operand count,
+                    const Operands& start, const Operands& arrays, std::int64_t shift) {
+    const auto step = [&](Operand offset, OperandSpan state) {
+      const Operand row = builder_.plus(first, offset);
+      const Operands totals = ir::apply(
+          builder_, combine_, ir::joined(state.last(start.size()), at(sources, row, column)));
+      const Operands written = write(ir::to_vector(state.first(arrays.size())),
+                                     builder_.plus(row, builder_.i64(shift)), column, totals);
+      return ir::joined(written, totals);
+    };
+    Operands results = builder_.loop(count, ir::joined(arrays, start), step);
+    results.resize(arrays.size());
+    return results;
+  }
+
+  ir::Builder& builder_;
+  const ir::Lambda& combine_;
+  Operands neutral_;
+  Operands matrices_;
+  Operand rows_;
+  Operand columns_;
+  Operand height_ = nullptr;  ///< The rows in a block.
+};
+
+class RowScanner : public ir::Rewriter {
+ public:
+  RowScanner(ir::Builder& builder, Workspace& workspace)
+      : Rewriter(builder), workspace_(workspace) {}
+  using Rewriter::rewrite;
+
+  void rewrite(const Statement& statement) override {
+    const ir::Prefix* prefix =
+        statement.is<ir::Soac>() ? sole_prefix(*statement.as<ir::Soac>()) : nullptr;
+    if (prefix == nullptr || !scalar_operator(builder, prefix->combiner.lambda)) {
+      Rewriter::rewrite(statement);
+      return;
+    }
+    workspace_.count("scan-columns");
+    const Statement& scan = *rebuild(statement);
+    Operands results = emit(scan);
+    for (std::size_t position = 0; position < results.size(); ++position) {
+      results[position] = reshaped(results[position], scan.results[position]->type.shape);
+    }
+    substitute(statement.results, results);
+  }
+
+ private:
+  Operand reshaped(Operand array, const Operands& shape) {
+    const ir::Type type{array->element(), shape};
+    return array->rank() == std::ssize(shape) ? builder.alias(array, type)
+                                              : builder.emit(ir::Reshape{array}, type);
+  }
+
+  /// The rows that the scan takes, as arrays.
+  Operands operands_of(const ir::Soac& scan, const ir::Prefix& prefix) {
+    const Operands outer = ir::free_variables(scan.body);
+    const auto is_outside = [&](Operand each) { return ir::position_of(each, outer) >= 0; };
+    Operands arrays;
+    for (const Operand row : prefix.values) {
+      const auto* read = ir::defined_by<ir::Index>(row);
+      if (read == nullptr || read->indices != Operands{scan.index} ||
+          read->array->size() != scan.width ||
+          !std::ranges::all_of(ir::free_variables(*row->definition), is_outside)) {
+        return builder.map(scan.width, [&](Operand index) {
+          return ir::apply(builder, {{scan.index}, ir::backward_slice(scan.body, prefix.values)},
+                           Operands{index});
+        });
+      }
+      const ir::Under checked(builder, row->definition->certificates);
+      arrays.push_back(builder.alias(read->array, read->array->type));
+    }
+    return arrays;
+  }
+
+  Operands emit(const Statement& statement) {
+    const ir::Soac& scan = *statement.as<ir::Soac>();
+    const ir::Prefix& prefix = *sole_prefix(scan);
+    const Operand columns = builder.product(statement.result()->type.row().shape);
+    Operands matrices = operands_of(scan, prefix);
+    Operands neutral = prefix.combiner.neutral;
+    for (std::size_t position = 0; position < matrices.size(); ++position) {
+      matrices[position] = reshaped(matrices[position], {scan.width, columns});
+      neutral[position] = reshaped(neutral[position], {columns});
+    }
+    const ir::Lambda combine = *scalar_operator(builder, prefix.combiner.lambda);
+    return ColumnScan(builder, combine, neutral, matrices).emit();
+  }
+
+  Workspace& workspace_;
+};
+
+}  // namespace
+
+ir::Program scan_by_columns(const ir::Program& program, Workspace& workspace) {
+  ir::Builder builder(workspace.context);
+  return RowScanner(builder, workspace).rewrite(program);
+}
+
+}  // namespace raido::optimise
