@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ir/operations.h"
 
 namespace raido::ir {
@@ -41,6 +43,9 @@ struct Provenance {
 struct Statement : Provenance {
   Kind kind;
   Operands results;
+  /// Kept by `free_variables` for a statement with bodies, so that asking at each level of a deep
+  /// nest takes linear time.
+  mutable std::optional<Operands> known_free;
 
   Operand result() const { return results[0]; }
 

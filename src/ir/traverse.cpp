@@ -39,6 +39,10 @@ struct BodyWalker {
   void body(Body& body) { body = replace(body); }
 };
 
+bool has_code_inside(const Statement& statement) {
+  return statement.is<If>() || statement.is<Loop>() || statement.is<Soac>();
+}
+
 struct FreeVariables : Visitor {
   OperandSet seen;
   Operands free;
@@ -48,6 +52,18 @@ struct FreeVariables : Visitor {
     if (!operand->is_constant() && seen.insert(operand).second) {
       free.push_back(operand);
     }
+  }
+
+  void body(const Body& body) override {
+    for (const Statement* statement : body.statements) {
+      if (has_code_inside(*statement)) {
+        std::ranges::for_each(free_variables(*statement), [&](Operand each) { use(each); });
+        seen.insert(statement->results.begin(), statement->results.end());
+      } else {
+        visit_children(*statement, *this);
+      }
+    }
+    std::ranges::for_each(body.results, [&](Operand each) { use(each); });
   }
 };
 
@@ -115,8 +131,14 @@ int size_of(const Body& body) {
 }
 
 Operands free_variables(const Statement& statement) {
+  if (statement.known_free) {
+    return *statement.known_free;
+  }
   FreeVariables visitor;
   visit_children(statement, visitor);
+  if (has_code_inside(statement)) {
+    statement.known_free = visitor.free;
+  }
   return std::move(visitor.free);
 }
 

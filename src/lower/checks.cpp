@@ -72,7 +72,7 @@ Value Evaluator::certify(Value value, Operands certificates) {
     value.closure = make_closure(std::move(guarded));
   }
   value.leaf = value.leaf != nullptr ? builder().alias(value.leaf, value.leaf->type) : nullptr;
-  for (Value& part : value.parts) {
+  for (Value& part : value.parts.edit()) {
     part = certify(std::move(part), certificates);
   }
   return value;

@@ -208,13 +208,13 @@ Value Evaluator::inactive(const Value& model) {
 Value Evaluator::evaluate(const check::Construct& construct) {
   Value payload = Value::record({});
   for (const check::Expression* part : construct.payload) {
-    payload.parts.push_back(evaluate(*part));
+    payload.parts.edit().push_back(evaluate(*part));
   }
   const int chosen = construct.type->as<check::SumType>().find(construct.name);
   Value sum = types.model_of({construct.type, frame});
   sum.leaf = context.constant(sum.leaf->element(), chosen);
   for (int variant = 0; variant < std::ssize(sum.parts); ++variant) {
-    sum.parts[variant] = variant == chosen ? payload : inactive(sum.parts[variant]);
+    sum.parts.edit()[variant] = variant == chosen ? payload : inactive(sum.parts[variant]);
   }
   return sum;
 }

@@ -264,7 +264,7 @@ Value evaluate_update(Evaluator& evaluator, const check::Update& update) {
   for (std::size_t step = 0; step < update.steps.size(); ++step) {
     if (const Name field = update.steps[step].field; !field.empty()) {
       const auto& record = type->as<check::RecordType>();
-      target = &target->parts[record.find(field)];
+      target = &target->parts.edit()[record.find(field)];
       type = record.fields[record.find(field)].type;
       continue;
     }

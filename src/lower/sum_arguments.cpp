@@ -87,7 +87,7 @@ Value fit_payloads(Evaluator& evaluator, Value value, const Value& model, Operan
             ? builder.both(is_active, builder.equal(value.leaf, evaluator.context.constant(
                                                                     value.leaf->element(), part)))
             : is_active;
-    value.parts[part] =
+    value.parts.edit()[part] =
         fit_payloads(evaluator, value.parts[part], model.parts[part], is_part_active);
   }
   if (value.kind == Value::Kind::Sum && !is_one_sum) {

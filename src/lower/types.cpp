@@ -139,7 +139,7 @@ Value TypeEvaluator::model_of(ScopedType type, const SizeReader& read) {
   const auto record_of = [&](const std::vector<const check::Type*>& types) {
     Value record = Value::record({});
     for (const check::Type* each : types) {
-      record.parts.push_back(model_of({each, type.frame}, read));
+      record.parts.edit().push_back(model_of({each, type.frame}, read));
     }
     return record;
   };
@@ -162,7 +162,7 @@ Value TypeEvaluator::model_of(ScopedType type, const SizeReader& read) {
       Value sum(Value::Kind::Sum,
                 context_.constant(variants.size() > 256 ? Scalar::U32 : Scalar::U8, 0), {});
       for (const check::Variant& variant : variants) {
-        sum.parts.push_back(record_of({variant.payload.begin(), variant.payload.end()}));
+        sum.parts.edit().push_back(record_of({variant.payload.begin(), variant.payload.end()}));
       }
       return sum;
     }

@@ -18,6 +18,32 @@ void collect_leaves(const Value& value, Operands& leaves) {
 
 }  // namespace
 
+Parts::Parts(std::vector<Value> values)
+    : values_(values.empty() ? nullptr : std::make_shared<std::vector<Value>>(std::move(values))) {}
+
+const Value* Parts::begin() const {
+  return values_ ? values_->data() : nullptr;
+}
+
+const Value* Parts::end() const {
+  return begin() + size();
+}
+
+std::size_t Parts::size() const {
+  return values_ ? values_->size() : 0;
+}
+
+const Value& Parts::operator[](std::size_t position) const {
+  return (*values_)[position];
+}
+
+std::vector<Value>& Parts::edit() {
+  if (values_.use_count() != 1) {
+    values_ = std::make_shared<std::vector<Value>>(begin(), end());
+  }
+  return *values_;
+}
+
 Operands Value::leaves() const {
   Operands all;
   collect_leaves(*this, all);
@@ -26,9 +52,8 @@ Operands Value::leaves() const {
 
 Value Value::map(const std::function<Operand(Operand)>& replace) const {
   Value result(kind, leaf != nullptr ? replace(leaf) : nullptr, {}, closure);
-  result.parts.reserve(parts.size());
   for (const Value& part : parts) {
-    result.parts.push_back(part.map(replace));
+    result.parts.edit().push_back(part.map(replace));
   }
   return result;
 }

@@ -3,6 +3,7 @@
 // The compile-time values of the staged evaluator, and the frames that bind symbols to them.
 
 #include <functional>
+#include <memory>
 #include <unordered_map>
 
 #include "check/tree/program.h"
@@ -16,6 +17,26 @@ using ir::Operands;
 
 struct Closure;
 struct Frame;
+struct Value;
+
+/// The children of a `Value`. Copies share them until one is changed, so that nesting a value
+/// inside another takes no time or memory for its size.
+class Parts {
+ public:
+  Parts() = default;
+  Parts(std::vector<Value> values);
+
+  const Value* begin() const;
+  const Value* end() const;
+  std::size_t size() const;
+  bool empty() const { return size() == 0; }
+  const Value& operator[](std::size_t position) const;
+  /// The children, for this value alone to change.
+  std::vector<Value>& edit();
+
+ private:
+  std::shared_ptr<std::vector<Value>> values_;
+};
 
 /// What the evaluator knows of a run-time value: a tree with IR operands at its leaves. An array of
 /// records or sums has the tree of its element, with more dimensions in each leaf. So a value of
@@ -34,7 +55,7 @@ struct Value {
 
   Kind kind = Kind::Leaf;
   Operand leaf = nullptr;
-  std::vector<Value> parts;
+  Parts parts;
   const Closure* closure = nullptr;
 
   Value() = default;

@@ -16,6 +16,15 @@
 namespace raido::optimise {
 namespace {
 
+/// Whether branches are nested more than `levels` deep, counting this statement.
+bool is_deeper_than(const Statement& statement, int levels) {
+  const auto* branch = statement.as<ir::If>();
+  const auto is_deep = [&](const Statement* each) { return is_deeper_than(*each, levels - 1); };
+  return branch != nullptr &&
+         (levels == 0 || std::ranges::any_of(branch->then_body.statements, is_deep) ||
+          std::ranges::any_of(branch->else_body.statements, is_deep));
+}
+
 class SubexpressionMerger : public ir::Rewriter {
  public:
   SubexpressionMerger(ir::Builder& builder, const ir::Ownership& ownership, FunctionNames tracing,
@@ -59,8 +68,9 @@ class SubexpressionMerger : public ir::Rewriter {
   bool is_mergeable(const Statement& statement) const {
     // A key spells out everything inside its statement, so keying each `if` of a long chain, such
     // as a `match` lowers to, would take quadratic time.
-    constexpr std::size_t deepest_branch = 32;
-    if (statement.is<ir::If>() && scopes_.size() > deepest_branch) {
+    constexpr int deepest_branch = 32;
+    if (statement.is<ir::If>() &&
+        (scopes_.size() > deepest_branch || is_deeper_than(statement, deepest_branch))) {
       return false;
     }
     const auto is_consumed = [&](Operand result) { return ownership_.is_consumed(result); };

@@ -5,7 +5,8 @@
 //                                    starts[b, j] = ne[j] + sum of totals[:b, j]
 //                                    for each b and j: run down the column from starts[b, j]
 //
-// The pass expects scans in the shape that lowering gives them, so it runs before fusion.
+// This is done in *rounds* of some blocks each, so that their second reading finds them in the
+// cache. The pass expects scans in the shape that lowering gives them, so it runs before fusion.
 
 #include <algorithm>
 
@@ -63,28 +64,23 @@ class ColumnScan {
   Operands emit() {
     // A block stays in the cache while its columns take their turns.
     constexpr std::int64_t block_elements = 4096;
-    constexpr std::int64_t least_rows = 32;
+    constexpr std::int64_t least_rows = 8;
+    constexpr std::int64_t blocks_in_round = 64;
     const Operand one = builder_.i64(1);
     const Operand fitting = builder_.op(
         Op::Quot, {builder_.i64(block_elements), builder_.op(Op::Max, {columns_, one})});
     height_ = builder_.op(Op::Max, {fitting, builder_.i64(least_rows)});
-    // The last block has the remaining rows, and needs no totals.
-    const Operand whole_blocks = builder_.op(Op::Quot, {rows_, height_});
-    Operands totals = total_blocks(whole_blocks);
-    // Fusion would move the blocks into the loop that reads their totals, and out of the threads.
-    for (Operand& each : totals) {
-      each = builder_.emit(ir::Opaque{each}, each->type);
-    }
-    const Operands starts = find_starts(totals);
-    return fill(
-        blanks(rows_), builder_.plus(whole_blocks, one),
-        [&](Operand block, const Operands& arrays) {
-          const Operand first = builder_.times(block, height_);
-          const Operand count = builder_.op(Op::Min, {height_, builder_.minus(rows_, first)});
-          return fill(arrays, columns_, [&](Operand column, const Operands& inner) {
-            return run_down(matrices_, column, first, count, at(starts, block, column), inner, 0);
-          });
-        });
+    const Operand round_rows = builder_.times(height_, builder_.i64(blocks_in_round));
+    const auto round = [&](Operand number, OperandSpan state) {
+      first_ = builder_.times(number, round_rows);
+      count_ = builder_.op(Op::Min, {round_rows, builder_.minus(rows_, first_)});
+      return emit_round(ir::to_vector(state.first(matrices_.size())),
+                        ir::to_vector(state.last(matrices_.size())));
+    };
+    Operands results =
+        builder_.loop(parts_of(rows_, round_rows), ir::joined(blanks(rows_), neutral_), round);
+    results.resize(matrices_.size());
+    return results;
   }
 
  private:
@@ -115,26 +111,59 @@ class ColumnScan {
     return ir::accumulate_over(builder_, width, {.initial = arrays, .depth = 2}, step);
   }
 
-  Operands total_blocks(Operand blocks) {
-    return builder_.map(blocks, [&](Operand block) {
-      const Operand first = builder_.times(block, height_);
-      return builder_.map(columns_, [&](Operand column) {
-        const auto add = [&](Operand row, const Operands& totals) {
-          const Operands values = at(matrices_, builder_.plus(first, row), column);
-          return ir::apply(builder_, combine_, ir::joined(totals, values));
-        };
-        return builder_.loop(height_, ir::rows_of(builder_, neutral_, column), add);
-      });
-    });
+  /// How many parts of this size it takes to cover the count.
+  Operand parts_of(Operand count, Operand size) {
+    return builder_.op(Op::Quot,
+                       {builder_.plus(count, builder_.minus(size, builder_.i64(1))), size});
   }
 
-  Operands find_starts(const Operands& totals) {
+  /// The first row of one of the round's blocks, and its number of rows.
+  std::pair<Operand, Operand> rows_in(Operand block) {
+    const Operand before = builder_.times(block, height_);
+    return {builder_.plus(first_, before),
+            builder_.op(Op::Min, {height_, builder_.minus(count_, before)})};
+  }
+
+  /// Gives the arrays with the round's rows filled in, and then the totals so far.
+  Operands emit_round(const Operands& arrays, const Operands& before) {
+    const Operand blocks = parts_of(count_, height_);
+    const Operands starts = find_starts(total_blocks(blocks), before);
+    Operands state = fill(arrays, blocks, [&](Operand block, const Operands& outer) {
+      const std::pair rows = rows_in(block);
+      return fill(outer, columns_, [&](Operand column, const Operands& inner) {
+        return run_down(matrices_, column, rows.first, rows.second, at(starts, block, column),
+                        inner, 0);
+      });
+    });
+    ir::append(state, ir::rows_of(builder_, starts, blocks));
+    return state;
+  }
+
+  Operands total_blocks(Operand blocks) {
+    Operands totals = builder_.map(blocks, [&](Operand block) {
+      const std::pair rows = rows_in(block);
+      return builder_.map(columns_, [&](Operand column) {
+        const auto add = [&](Operand row, const Operands& sums) {
+          const Operands values = at(matrices_, builder_.plus(rows.first, row), column);
+          return ir::apply(builder_, combine_, ir::joined(sums, values));
+        };
+        return builder_.loop(rows.second, ir::rows_of(builder_, neutral_, column), add);
+      });
+    });
+    // Fusion would move the blocks into the loop that reads their totals, and out of the threads.
+    for (Operand& each : totals) {
+      each = builder_.emit(ir::Opaque{each}, each->type);
+    }
+    return totals;
+  }
+
+  /// Gives a row for each block, and one more for the next round.
+  Operands find_starts(const Operands& totals, const Operands& before) {
     const Operand zero = builder_.i64(0);
     const Operand blocks = totals[0]->size();
     const auto down = [&](Operand column, const Operands& arrays) {
-      const Operands neutral = ir::rows_of(builder_, neutral_, column);
-      return run_down(totals, column, zero, blocks, neutral, write(arrays, zero, column, neutral),
-                      1);
+      const Operands start = ir::rows_of(builder_, before, column);
+      return run_down(totals, column, zero, blocks, start, write(arrays, zero, column, start), 1);
     };
     return fill(blanks(builder_.plus(blocks, builder_.i64(1))), columns_, down);
   }
@@ -163,6 +192,9 @@ class ColumnScan {
   Operand rows_;
   Operand columns_;
   Operand height_ = nullptr;  ///< The rows in a block.
+  // The rows of the current round.
+  Operand first_ = nullptr;
+  Operand count_ = nullptr;
 };
 
 class RowScanner : public ir::Rewriter {

@@ -38,11 +38,18 @@ ExpressionSet loaded_variables(const Body& body) {
 /// The variable that counts the iterations of a loop over gangs. Null for any other statement.
 Expression counter_of(const Statement& statement) {
   const auto* loop = statement.as<While>();
-  const auto* last = loop != nullptr && !loop->body.empty() ? loop->body.back().as<Assign>() : nullptr;
+  const auto* last =
+      loop != nullptr && !loop->body.empty() ? loop->body.back().as<Assign>() : nullptr;
   const bool counts = last != nullptr && loop->condition->operands.size() == 2 &&
                       loop->condition->operands[0] == last->variable &&
                       loop->condition->operands[1]->integer_or(short_loop) >= short_loop;
   return counts ? last->variable : Expression();
+}
+
+/// Whether an inner loop does so little besides loading that it may wait for memory.
+bool is_light(const Body& body) {
+  constexpr int few_statements = 16;
+  return size_of(body) <= few_statements && !contains(body, is_loop);
 }
 
 class StreamFinder {
@@ -53,12 +60,13 @@ class StreamFinder {
   ExpressionSet leaders;  ///< The variables that the first load of each stream binds.
   bool has_masks = false;
 
-  /// Loads in inner loops are left out, since they move with those loops too.
   void search(const Body& body) {
     for (const Statement& statement : body) {
       if (const auto* branch = statement.as<If>()) {
         search(branch->then_body);
         search(branch->else_body);
+      } else if (const auto* loop = statement.as<For>(); loop != nullptr && is_light(loop->body)) {
+        search(loop->body);
       } else if (const auto* bind = statement.as<Bind>(); bind != nullptr && bind->value) {
         note(*bind);
       }

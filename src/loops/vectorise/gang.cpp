@@ -156,6 +156,13 @@ void Gang::emit(const Statement& /*statement*/, const Store& store) {
     return;
   }
   const Expression place = values.place(buffer, index, true);
+  // The gang has an interleaved buffer to itself, so it may store the other lanes' values again.
+  // Many processors store under a mask slowly, or one lane at a time.
+  if (buffer->type.is_interleaved && place->access == Access::Consecutive) {
+    const Expression whole = values.place(buffer, index, false);
+    builder_.add(Store{whole, select(place->operands[3], value.as_vector(), whole)});
+    return;
+  }
   const bool may_stream =
       store.streams && place->access == Access::Consecutive && place->operands[3]->is(1);
   builder_.add(

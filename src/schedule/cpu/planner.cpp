@@ -19,6 +19,18 @@ constexpr int largest_short_body = 40;
 constexpr int largest_doubled_body = 80;
 /// The cycles that calling a task, and reading back masked stores, add to a short vector loop.
 constexpr double short_loop_allowance = 20;
+/// Each level of a nest may have a version in lanes, and each holds all the levels below.
+constexpr int deepest_vector_nest = 7;
+
+bool has_more_levels(const Body& body, int levels) {
+  bool found = levels < 0;
+  for (const Statement* each : body.statements) {
+    for_each_body(*each, [&](const Body& inner) {
+      found = found || has_more_levels(inner, each->is<Soac>() ? levels - 1 : levels);
+    });
+  }
+  return found;
+}
 
 }  // namespace
 
@@ -44,6 +56,9 @@ const Choice& Planner::choose(const Statement& statement) {
   choice.reason = choice.lanes.obstacle;
   if (choice.reason.empty() && size_of(soac.body) > largest_vector_body) {
     choice.reason = "its body is too large";
+  }
+  if (choice.reason.empty() && has_more_levels(soac.body, deepest_vector_nest)) {
+    choice.reason = "it has too many levels of loops inside";
   }
   if (choice.reason.empty()) {
     compare_with_lanes(statement, choice);
