@@ -26,7 +26,7 @@ const Names soac_names = {"Map",    "Stream", "Parallel",    "Sequential", "Bloc
 
 /// What the back ends count as they plan and lower the program.
 const Names cpu_names = {"Threaded",     "Vectorised", "Scalar", "Interior", "Staged",
-                         "Interchanged", "Tiled",      "Check",  "Refused"};
+                         "Interchanged", "Tiled",      "Check",  "Refused",  "Paired"};
 const Names gpu_names = {"SegMap",    "SegRed", "SegScan",  "Tiled",          "Transposed",
                          "Coalesced", "Packed", "LookBack", "BlockHistogram", "GpuBody"};
 

@@ -163,6 +163,10 @@ class LaneChooser : public Rewriter {
   Plan plan_for(const Statement& statement, const Choice& choice, Strategy strategy) {
     Plan plan{strategy};
     plan.in_pairs = strategy == Strategy::Lanes && gains_from_pairs(statement, choice);
+    if (plan.in_pairs) {
+      remark(statement, "Paired",
+             "two vectors run together, since each would wait for its results");
+    }
     if (statement.as<Soac>()->schedule != Schedule::Parallel) {
       return plan;
     }
