@@ -152,8 +152,8 @@ RD_COMPRESS_LANES(u32, RD_LANES) RD_COMPRESS_LANES(u64, RD_LANES / 2)
 RD_VCOMPRESS_32(u8) RD_VCOMPRESS_32(u16) RD_VCOMPRESS_32(u32) RD_VCOMPRESS_32(f32)
 RD_VCOMPRESS_64(u64) RD_VCOMPRESS_64(f64)
 
-// Elements up to four apart, or bytes up to eight, by a stride that is known only when the program runs. AVX-512 loads
-// exactly the span that they cover, and shuffles it.
+// Elements up to four apart, or bytes up to eight, by a stride that is known only when the program
+// runs. AVX-512 loads exactly the span that they cover, and shuffles it.
 #ifdef RD_AVX512
 RD_VECTOR(rd_rchar, char, 64);
 RD_INLINE bool rd_is_close(int64_t stride, size_t size, rd_vbool m) {

@@ -247,17 +247,25 @@ RD_CONVERT_EACH(rd_narrow_u16, ru32, nu16)
 RD_CONVERT_EACH(rd_narrow_u8, ru32, nu8)
 #endif
 
+// The address of a lane's element if the lane is `on`, and otherwise `spare`. It takes no branch, since
+// masks are often unpredictable.
+RD_INLINE void* rd_lane_or_spare(const void* p, size_t offset, bool on, const void* spare) {
+  const uintptr_t mask = 0 - (uintptr_t)on;
+  return (void*)((((uintptr_t)p + offset) & mask) | ((uintptr_t)spare & ~mask));
+}
+
 // Memory is reached through memcpy, since floats travel as unsigned integers.
 #define RD_LANE_BY_LANE(T, V, M, count) \
   static inline RD_UNUSED V rd_load_lanes_##T(const void* p, M m) { \
-    rd_##T lanes[count] = {0}; V x; \
-    RD_EACH(count) { if (m[lane]) { \
-      __builtin_memcpy(&lanes[lane], (const rd_##T*)p + lane, sizeof lanes[0]); } } \
+    static const rd_##T zero = 0; rd_##T lanes[count]; V x; \
+    RD_EACH(count) { __builtin_memcpy( \
+      &lanes[lane], rd_lane_or_spare(p, (size_t)lane * sizeof zero, m[lane], &zero), sizeof zero); } \
     __builtin_memcpy(&x, lanes, sizeof x); \
     return x; } \
   static inline RD_UNUSED void rd_store_lanes_##T(void* p, V x, M m) { \
-    RD_EACH(count) { if (m[lane]) { \
-      const rd_##T one = x[lane]; __builtin_memcpy((rd_##T*)p + lane, &one, sizeof one); } } }
+    rd_##T spare; \
+    RD_EACH(count) { const rd_##T one = x[lane]; __builtin_memcpy( \
+      rd_lane_or_spare(p, (size_t)lane * sizeof one, m[lane], &spare), &one, sizeof one); } }
 RD_LANE_BY_LANE(u8, rd_nu8, rd_vbool, RD_LANES)
 RD_LANE_BY_LANE(u16, rd_nu16, rd_vbool, RD_LANES)
 #define RD_LOAD_u8 rd_load_lanes_u8

@@ -13,9 +13,8 @@ bool is_histogram(const ir::Soac& soac);
 /// Emits a histogram with any operator in a form whose reverse is parallel. Each chunk of the
 /// updates fills bins of its own in a loop, and then each bin folds the chunks' totals:
 ///
-///     hist op ne bins is xs   =>   let parts = map (\chunk -> loop over the chunk) chunks
-///                                  in map (\bin -> foldl op bins[bin] parts[:, bin]) (indices
-///                                  bins)
+///     hist op bins is xs   =>   parts = for each chunk: a loop over its updates
+///                               for each bin: foldl op bins[bin] parts[:, bin]
 ///
 /// Where the updates are few, or fewer than the bins, it is one loop.
 Operands emit_in_chunks(ir::Builder& builder, const Statement& histogram, const AsLoop& as_loop);

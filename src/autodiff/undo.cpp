@@ -15,9 +15,9 @@ class VersionFinder {
   ir::OperandSet versions;
   bool has_update = false;
 
-  /// Says whether the array comes from `source` by updates that are few beside its size. `levels`
-  /// counts the inner loops around them.
-  bool follow(Operand array, Operand source, int levels) {
+  /// Says whether the array comes from `source` by updates that are few beside its size. `sides`
+  /// has the sizes of the array that the inner loops around those have not yet been matched with.
+  bool follow(Operand array, Operand source, const Operands& sides) {
     while (array != source && versions.insert(array).second) {
       const Statement* statement = array->definition;
       if (statement == nullptr || array->type != array_->type) {
@@ -25,10 +25,10 @@ class VersionFinder {
       }
       const int position = ir::position_of(array, statement->results);
       if (const auto* branch = statement->as<ir::If>()) {
-        return follow(branch->then_body.results[position], source, levels) &&
-               follow(branch->else_body.results[position], source, levels);
+        return follow(branch->then_body.results[position], source, sides) &&
+               follow(branch->else_body.results[position], source, sides);
       }
-      if (array = before(*statement, position, levels); array == nullptr) {
+      if (array = before(*statement, position, sides); array == nullptr) {
         return false;
       }
     }
@@ -37,38 +37,51 @@ class VersionFinder {
 
  private:
   /// The array that the statement changes into its result, or null.
-  Operand before(const Statement& statement, int position, int levels) {
+  Operand before(const Statement& statement, int position, Operands sides) {
     if (const auto* alias = statement.as<ir::Alias>()) {
       return alias->value;
     }
     if (const auto* update = statement.as<ir::Update>()) {
       has_update = true;
-      return levels + update->value->rank() < array_->rank() ? update->array : nullptr;
+      for (int dimension = 0; dimension < array_->rank(); ++dimension) {
+        const bool is_spanned =
+            dimension >= std::ssize(update->subscripts) || update->subscripts[dimension].is_range();
+        if (is_spanned && !take_side(sides, array_->size(dimension))) {
+          return nullptr;
+        }
+      }
+      return sides.empty() ? nullptr : update->array;
     }
     const auto* inner = statement.as<ir::Loop>();
-    if (inner == nullptr || inner->index == nullptr || !is_about_one_side(inner->bound, 4)) {
-      return nullptr;
-    }
     const bool is_in_place =
-        follow(inner->body.results[position], inner->parameters[position], levels + 1);
+        inner != nullptr && inner->index != nullptr && take_side(sides, inner->bound) &&
+        follow(inner->body.results[position], inner->parameters[position], sides);
     return is_in_place ? inner->initial[position] : nullptr;
   }
 
-  /// Whether the number is a sum of a few of the array's sizes, indices below those, and small
-  /// constants. A longer inner loop could log more than the whole array.
-  bool is_about_one_side(Operand number, int depth) const {
-    constexpr int small = 64;
-    if (ir::position_of(number, array_->type.shape) >= 0) {
+  /// Removes a side that is about as long as `count`, and says whether there was one. Each side
+  /// serves only one loop, so that the loops together cannot log more than the array holds.
+  bool take_side(Operands& sides, Operand count) const {
+    const auto side =
+        std::ranges::find_if(sides, [&](Operand each) { return is_within(count, each, 4); });
+    if (side == sides.end()) {
+      return false;
+    }
+    sides.erase(side);
+    return true;
+  }
+
+  /// Whether the number is a sum of a few terms: the side, an index below that, or small constants.
+  bool is_within(Operand number, Operand side, int depth) const {
+    constexpr double small = 64;
+    if (number == side) {
       return true;
     }
     if (number->is_constant()) {
-      return number->constant.number() <= small ||
-             std::ranges::any_of(array_->type.shape, [&](Operand size) {
-               return size->is_constant() && number->constant.number() <= size->constant.number();
-             });
+      return number->constant.number() <= (side->is_constant() ? side->constant.number() : small);
     }
     const auto is_short = [&](Operand each) {
-      return depth > 0 && is_about_one_side(each, depth - 1);
+      return depth > 0 && is_within(each, side, depth - 1);
     };
     if (number == loop_.index) {
       return is_short(loop_.bound);
@@ -128,9 +141,10 @@ ir::OperandSet versions_to_log(const ir::Loop& loop, std::size_t position) {
     elements *= size->is_constant() ? size->constant.number() : few_elements + 1;
   }
   VersionFinder finder(loop, parameter);
-  const bool is_logged = elements > few_elements && parameter->element() != Scalar::Unit &&
-                         finder.follow(loop.body.results[position], parameter, 0) &&
-                         finder.has_update;
+  const bool is_logged =
+      elements > few_elements && parameter->element() != Scalar::Unit &&
+      finder.follow(loop.body.results[position], parameter, parameter->type.shape) &&
+      finder.has_update;
   return is_logged ? finder.versions : ir::OperandSet();
 }
 

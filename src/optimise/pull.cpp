@@ -4,8 +4,8 @@
 //     let ys = map f xs
 //     in map (\i -> ys[n - 1 - i]) (iota n)   =>   map (\i -> f xs[n - 1 - i]) (iota n)
 //
-// This file only chooses the maps; the rule `index_pulled` does the rewriting. The program should be
-// simplified, so that reads through slices and transposes have become reads of the map itself.
+// This file only chooses the maps; the rule `index_pulled` does the rewriting. The program should
+// be simplified, so that reads through slices and transposes have become reads of the map itself.
 
 #include <algorithm>
 
@@ -23,7 +23,9 @@ struct Site {
 
 struct Usage {
   int uses = 0;
-  Site site;                   ///< The last read of one of its elements.
+  Site site;  ///< The last read of one of its elements.
+  /// For each read of an element, how many loops and SOACs are around it.
+  std::vector<std::size_t> depths;
   Operand reshaped = nullptr;  ///< The result of the last `Reshape` of the array.
 };
 
@@ -48,6 +50,7 @@ class UsageFinder : public ir::Visitor {
       } else if (const auto* read = statement->as<ir::Index>();
                  read != nullptr && !statement->result()->is_array()) {
         usages[read->array].site = {read, &body, loops_};
+        usages[read->array].depths.push_back(loops_.size());
       } else if (const auto* reshape = statement->as<ir::Reshape>()) {
         usages[reshape->array].reshaped = statement->result();
       }
@@ -114,10 +117,14 @@ bool is_cheap(const ir::Body& body, int most_statements) {
   return ir::size_of(body) <= most_statements && !is_expensive(body);
 }
 
+bool has_array_rows(const ir::Soac& map) {
+  return std::ranges::any_of(map.body.results, &ir::Value::is_array);
+}
+
 /// Whether each element can be computed alone: the rows of a nest come from a map, and what the
 /// nest computes outside that map is cheap enough to repeat for each element.
 bool has_separate_elements(const ir::Soac& map) {
-  if (std::ranges::none_of(map.body.results, std::mem_fn(&ir::Value::is_array))) {
+  if (!has_array_rows(map)) {
     return true;
   }
   const Statement* inner = map.body.results[0]->definition;
@@ -148,6 +155,19 @@ const Site* only_site(const Statement& map, ir::OperandMap<Usage>& usages) {
     first = &site;
   }
   return first;
+}
+
+/// Whether only a few of the map's many elements are used, by reads that stand in no further loop.
+bool is_barely_read(const Statement& map, std::size_t depth, ir::OperandMap<Usage>& usages) {
+  constexpr int most_reads = 8;
+  const ir::Soac& soac = *map.as<ir::Soac>();
+  const auto has_few_reads = [&](Operand result) {
+    const Usage& usage = usages[result];
+    return usage.uses <= most_reads && std::ranges::count(usage.depths, depth) == usage.uses;
+  };
+  return (!soac.width->is_constant() || soac.width->constant.number() > 2 * most_reads) &&
+         !has_array_rows(soac) && !ir::contains(soac.body, iterates) &&
+         std::ranges::all_of(map.results, has_few_reads);
 }
 
 /// Why the map should not be computed at `site`, in words for `--explain`; empty if it should.
@@ -187,6 +207,8 @@ void for_each_read_map(const ir::Program& program,
     for (const auto& [map, around] : finder.maps) {
       if (const Site* site = only_site(*map, finder.usages)) {
         function(*map, obstacle_to_pulling(*map, around, *site, tracing));
+      } else if (is_barely_read(*map, around.size(), finder.usages) && !is_pinned(*map, tracing)) {
+        function(*map, "");
       } else if (finder.usages[map->result()].site.read != nullptr) {
         function(*map, "it is used in several places");
       }

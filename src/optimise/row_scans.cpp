@@ -127,7 +127,8 @@ class ColumnScan {
   /// Gives the arrays with the round's rows filled in, and then the totals so far.
   Operands emit_round(const Operands& arrays, const Operands& before) {
     const Operand blocks = parts_of(count_, height_);
-    const Operands starts = find_starts(total_blocks(blocks), before);
+    const Operand one = builder_.i64(1);
+    const Operands starts = find_starts(total_blocks(builder_.minus(blocks, one)), before);
     Operands state = fill(arrays, blocks, [&](Operand block, const Operands& outer) {
       const std::pair rows = rows_in(block);
       return fill(outer, columns_, [&](Operand column, const Operands& inner) {
@@ -135,19 +136,26 @@ class ColumnScan {
                         inner, 0);
       });
     });
-    ir::append(state, ir::rows_of(builder_, starts, blocks));
+    const Operand last = builder_.minus(builder_.plus(first_, count_), one);
+    for (const Operand row : ir::rows_of(builder_, state, last)) {
+      state.push_back(builder_.copy(row));
+    }
     return state;
   }
 
+  /// For blocks that are whole. The neutral element has no part in their totals, so a scan that
+  /// starts from another value gives what a sequential one would.
   Operands total_blocks(Operand blocks) {
     Operands totals = builder_.map(blocks, [&](Operand block) {
-      const std::pair rows = rows_in(block);
+      const Operand first = rows_in(block).first;
+      const Operand second = builder_.plus(first, builder_.i64(1));
       return builder_.map(columns_, [&](Operand column) {
         const auto add = [&](Operand row, const Operands& sums) {
-          const Operands values = at(matrices_, builder_.plus(rows.first, row), column);
+          const Operands values = at(matrices_, builder_.plus(second, row), column);
           return ir::apply(builder_, combine_, ir::joined(sums, values));
         };
-        return builder_.loop(rows.second, ir::rows_of(builder_, neutral_, column), add);
+        return builder_.loop(builder_.minus(height_, builder_.i64(1)), at(matrices_, first, column),
+                             add);
       });
     });
     // Fusion would move the blocks into the loop that reads their totals, and out of the threads.
@@ -157,7 +165,7 @@ class ColumnScan {
     return totals;
   }
 
-  /// Gives a row for each block, and one more for the next round.
+  /// Gives a row for each block that has a total, and one for the last block.
   Operands find_starts(const Operands& totals, const Operands& before) {
     const Operand zero = builder_.i64(0);
     const Operand blocks = totals[0]->size();

@@ -148,7 +148,7 @@ Operands Simplifier::commit(const Statement* statement) {
   // There the array may be removed as dead code, with the checks on its size, while the size stays.
   const bool has_checked_sizes = !statement->is<ir::If>() && !statement->is<ir::Loop>();
   for (const Operand result : statement->results) {
-    if (statement->is<ir::Soac>() || statement->is<ir::Concat>()) {
+    if (statement->is<ir::Soac>() || statement->is<ir::Concat>() || statement->is<ir::Reshape>()) {
       loop_depths_[result] = loop_depth;
     }
     for (const Operand size : result->type.shape) {

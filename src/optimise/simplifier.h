@@ -72,8 +72,8 @@ class Simplifier : public ir::Builder {
   ir::OperandSet pulled;
   int loop_depth = 0;  ///< The loops and SOACs around the current statement.
 
-  /// How many more loops there are around the current statement than around the SOAC or the
-  /// concatenation that made the array.
+  /// How many more loops there are around the current statement than around the SOAC, concatenation
+  /// or reshape that made the array. It is -1 for any other array.
   int loops_since(Operand array) const;
 
   Operands add(const Statement* statement) override;

@@ -48,6 +48,7 @@ struct Processor {
   double vector_library_call = 35;
   double scalar_integer_division = 8;
   double vector_integer_division = 20;
+  bool divides_large_lanes = true;  ///< Otherwise numbers beyond 2^50 go lane by lane.
   /// The work below which waking other threads costs more than it saves.
   double worth_sharing = 12000;
 
@@ -60,7 +61,8 @@ inline constexpr Processor eight_lanes{.lanes = 8,
                                        .gather = 22,
                                        .varying_branch = 6,
                                        .vector_library_call = 25,
-                                       .vector_integer_division = 14};
+                                       .vector_integer_division = 14,
+                                       .divides_large_lanes = false};
 
 /// The language of a GPU's kernels.
 enum class Dialect : std::uint8_t { OpenCL, Cuda };

@@ -73,3 +73,15 @@ class LargePrograms(CommandTest):
         # A copy of the matrix for each row would take 8 GB.
         printed = self.program("sh", "-c", "ulimit -v 500000; ./p", stdin="1000")
         self.assertEqual(printed, "1000.0f64\n")
+
+    def test_a_gradient_does_not_log_more_than_the_array_holds(self) -> None:
+        self.write(
+            "p.fut",
+            """def stir [n] (a: [n][2][2]f64) =
+                 (loop a = copy a for i < n do loop a for j < n do loop a for k < n do
+                    a with [j, 0, 0] = a[j, 0, 0] * a[k, 1, 1] * a[i, 0, 1])[0, 0, 0]
+               def main (n: i64) = (vjp stir (replicate n [[1, 1], [1, 1]]) 1)[0, 0, 0]""",
+        )
+        self.raido("c", "p.fut")
+        # A log of every update would take 860 MB.
+        self.assertEqual(self.program("sh", "-c", "ulimit -v 500000; ./p", stdin="300"), "1.0f64\n")

@@ -19,7 +19,7 @@ struct Passed {
   Passing passing;
   Value value;
   Expressions variables;  ///< Of its carrier.
-  /// If it is not null: a copy of the scalar for after the loop, so that the scalar itself can be
+  /// If it is not null: the value with which each lane left the loop. The scalar itself can then be
   /// the same in every lane.
   Expression last;
 };

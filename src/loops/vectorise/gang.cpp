@@ -275,7 +275,7 @@ void Gang::emit(const Statement& statement, const While& loop) {
 }
 
 void Gang::emit(const Statement& /*statement*/, const Reduce& contribution) {
-  builder_.branch(counts, [&] { reduce(contribution.reduction, widen(contribution.values)); });
+  builder_.branch(is_original, [&] { reduce(contribution.reduction, widen(contribution.values)); });
 }
 
 /// In each round, a lane takes in the one that is twice as far back as in the round before.
@@ -332,7 +332,7 @@ void Gang::emit(const Statement& /*statement*/, const InTurn& turn) {
   const ExpressionSet assigned = assigned_variables(turn.body);
   const bool gives_values = std::ranges::any_of(
       free_variables(turn.body), [&](Expression free) { return assigned.contains(free); });
-  builder_.branch(gives_values ? true : counts, [&] {
+  builder_.branch(gives_values ? true : is_original, [&] {
     if (stride && is_modest(stride)) {
       emit(turn.body);
     } else {

@@ -20,7 +20,7 @@ class Gang {
 
   /// Whether the gang's iterations are its own. If not, another gang runs them
   /// too, and this one adds nothing to any total.
-  Expression counts = true;
+  Expression is_original = true;
 
   /// Prepares to emit the body, for the iterations from `first` on.
   void start(const Body& body, Expression index, Expression first);

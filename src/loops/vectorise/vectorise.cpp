@@ -123,11 +123,12 @@ class VectorLoop {
   /// No gang may be empty, so if only one iteration is left, both run it.
   void emit_two_gangs(Expression end) {
     const Expression count = builder_.let("count", minimum(2 * lane_count(), end - next_));
+    // The second gang starts this far ahead of the first, and has the rest of the iterations.
     const Expression ahead = builder_.let("ahead", minimum(lane_count(), count - 1));
     const Expression next = builder_.let(loop_.index->text, next_);
     Gang first(builder_, processor_, loop_.lane, builder_.let("count", maximum(ahead, 1)));
     Gang second(builder_, processor_, loop_.lane, builder_.let("count", count - ahead));
-    second.counts = less(1, count);
+    second.is_original = less(1, count);
     start(first, loop_.body, next, 0);
     start(second, loop_.body, builder_.let(loop_.index->text, next + ahead), 0);
     emit_pair(builder_, first, second, loop_.body);

@@ -135,14 +135,13 @@ Operand update_literal(Simplifier& simplifier, const Statement& statement,
 Operand spread_update(Simplifier& simplifier, const Statement& /*statement*/,
                       const ir::Update& operation) {
   constexpr std::size_t longest = 8;
-  const auto* alias = ir::defined_by<ir::Alias>(operation.value);
-  const Operand row = alias != nullptr ? alias->value : operation.value;
+  const Operand aliased = simplifier.through_alias(operation.value);
+  const Operand row = aliased != nullptr ? aliased : operation.value;
   const auto* literal = ir::defined_by<ir::ArrayLiteral>(row);
   if (literal == nullptr || row->rank() != 1 || literal->rows.empty() ||
       literal->rows.size() > longest) {
     return nullptr;
   }
-  simplifier.inherit_certificates(operation.value);
   simplifier.inherit_certificates(row);
   Operand array = operation.array;
   for (std::int64_t position = 0; position < std::ssize(literal->rows); ++position) {

@@ -88,8 +88,8 @@ Operand index_rearrange(Simplifier& simplifier, const Statement& statement,
 }
 
 /// (unflatten a)[i, j]  =>  a[i * m + j],  (flatten a)[k]  =>  a[k / m, k % m]
-/// The second form divides, so it applies only if `a` is a pulled map, which then need not be
-/// stored.
+/// The second form divides, so it applies only if that saves storing `a`: it is a pulled map, or a
+/// view that would be copied as often as it is read.
 Operand index_reshape(Simplifier& simplifier, const Statement& statement, const Index& operation) {
   const auto* reshape = source_of<ir::Reshape>(simplifier, operation);
   if (reshape == nullptr || !reads_element(statement)) {
@@ -105,7 +105,13 @@ Operand index_reshape(Simplifier& simplifier, const Statement& statement, const 
   }
   const OperandSpan split = OperandSpan(from).first(from.size() - shared);
   const auto is_long = [](Operand size) { return !size->is(1); };
-  if (std::ranges::count_if(split, is_long) > 1 && !simplifier.pulled.contains(reshape->array)) {
+  const auto* alias = ir::defined_by<ir::Alias>(reshape->array);
+  const Operand source = alias != nullptr ? alias->value : reshape->array;
+  const bool is_view = ir::defined_by<ir::Rearrange>(source) != nullptr ||
+                       ir::defined_by<ir::Slice>(source) != nullptr;
+  const bool saves_storing = simplifier.pulled.contains(reshape->array) ||
+                             (is_view && simplifier.loops_since(operation.array) == 0);
+  if (std::ranges::count_if(split, is_long) > 1 && !saves_storing) {
     return nullptr;
   }
   Operand flat = operation.indices[0];

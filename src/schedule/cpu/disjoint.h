@@ -9,6 +9,8 @@ namespace raido::schedule::cpu {
 /// keeps to itself, both common in gradients:
 ///
 ///     sums[i, j] += ...                  for j < k: sums[i * k + j] += ...
+///
+/// It need look only at `Accumulate` statements, since nothing else may write to an accumulator.
 bool writes_are_disjoint(const ir::Statement& soac, const ir::Output& output);
 
 }  // namespace raido::schedule::cpu

@@ -16,6 +16,14 @@ bool is_power_of_two(Operand operand) {
   return operand->is_constant() && std::has_single_bit(operand->constant.bits);
 }
 
+/// A guess: hashes and modular products fill 64 bits, and indices do not.
+bool may_be_huge(Operand number) {
+  const auto* product = defined_by(Op::Mul, number);
+  return number->element() == Scalar::U64 ||
+         (number->element() == Scalar::I64 && product != nullptr &&
+          std::ranges::none_of(product->operands, &Value::is_constant));
+}
+
 Cost at_least(const Cost& work, double cycles) {
   return work.typical() > cycles ? work : cycles;
 }
@@ -61,7 +69,12 @@ double Estimator::vector_cycles(const Primitive& primitive, Scalar result) const
     return processor_.vector_library_call * registers;
   }
   if (is_division(primitive.op) && is_integer(type)) {
-    return is_power_of_two(primitive.operands[1]) ? registers : processor_.vector_integer_division;
+    if (is_power_of_two(primitive.operands[1])) {
+      return registers;
+    }
+    const bool is_by_lane = !processor_.divides_large_lanes && may_be_huge(primitive.operands[0]);
+    return processor_.vector_integer_division +
+           (is_by_lane ? processor_.lanes * processor_.scalar_integer_division : 0);
   }
   const bool divides = primitive.op == Op::Div || primitive.op == Op::Sqrt;
   return (divides ? 8 * registers : processor_.vector_operation) * registers;

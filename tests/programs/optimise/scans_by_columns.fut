@@ -25,6 +25,14 @@ entry latest (n: i64) (d: i64) =
   let found = scan (map2 (map2 keep)) (replicate d (replicate d (false, 0))) marks
   in map (map (map (.1))) found == tabulate_3d n d d (\i j k -> i - i % (1000 * j + k + 2))
 
+-- The start is taken once, and a short scan applies its operator only to rows of its input.
+-- ==
+-- entry: offset
+-- input { 2i64 } output { [112i64, 112i64] }
+
+entry offset (n: i64) =
+  last (scan (map2 (\a b -> assert (b < 10) (a + b))) [100i64, 100] (opaque (replicate n [6, 6])))
+
 -- ==
 -- entry: in_each_matrix
 -- input { [[[1, 2], [3, 4]], [[5, 1], [2, 8]]] } output { [[[1, 2], [3, 4]], [[5, 1], [5, 8]]] }

@@ -37,7 +37,9 @@ bool is_harmless(const Lowering& lowering, const ir::Body& slice) {
 
 std::optional<Probe> find_probe(const Lowering& lowering, const ir::Soac& soac,
                                 const ir::Loop& search, const ir::OperandSet& outside) {
-  const auto is_read = [&](const ir::Statement* each) { return reads_element_from(*each, outside); };
+  const auto is_read = [&](const ir::Statement* each) {
+    return reads_element_from(*each, outside);
+  };
   const ir::Body& first =
       std::ranges::any_of(search.condition.statements, is_read) ? search.condition : search.body;
   const auto read = std::ranges::find_if(first.statements, is_read);
@@ -60,8 +62,9 @@ std::optional<Probe> find_probe(const Lowering& lowering, const ir::Soac& soac,
   // The loop's condition may be all that keeps its other reads and its divisions safe.
   const auto may_trap = [](const ir::Statement& each) {
     const auto* primitive = each.as<ir::Primitive>();
-    return primitive == nullptr ? !each.is<ir::Alias>()
-                                : ir::is_division(primitive->op) && !primitive->operands[1]->is_constant();
+    return primitive == nullptr
+               ? !each.is<ir::Alias>()
+               : ir::is_division(primitive->op) && !primitive->operands[1]->is_constant();
   };
   const bool is_scattered = ir::contains(probe.before_loop, &ir::Statement::is<ir::Index>);
   const bool is_safe = is_harmless(lowering, probe.before_loop) &&
@@ -102,9 +105,10 @@ void look_ahead(Lowering& lowering, const Sweep& sweep, Expression index) {
     if (reads_element_from(*each, outside) &&
         each->as<ir::Index>()->indices == Operands{soac.index}) {
       const Value stream = lowering.value(each->as<ir::Index>()->array);
+      // Narrower elements need a new cache line too seldom to pay for a prefetch of each.
       if (stream.is_dense() && size_in_bytes(stream.element) == 8) {
-        lowering.builder.run(intrinsics::prefetch, {stream.row(index).start(),
-                                                    lowering.target.processor.prefetch_bytes});
+        lowering.builder.run(intrinsics::prefetch,
+                             {stream.row(index).start(), lowering.target.processor.prefetch_bytes});
       }
     } else if (const auto* loop = each->as<ir::Loop>(); loop != nullptr && loop->index == nullptr) {
       if (const std::optional<Probe> probe = find_probe(lowering, soac, *loop, outside)) {

@@ -90,7 +90,7 @@ class Region {
     }
     Expression histogram_bytes(Scalar::U64, 0);
     for (const Sink& sink : whole_.sinks) {
-      for (const Value& target : sink.combines() ? sink.targets : Values()) {
+      for (const Value& target : sink.merges() ? sink.targets : Values()) {
         sharing = target.is_array() ? &intrinsics::few : sharing;
         if (sink.output->kind == ir::OutputKind::Accumulate) {
           histogram_bytes = histogram_bytes + bytes_of(target.element, target.shape);
@@ -122,13 +122,13 @@ class Region {
 
   Share plan_share(const Sink& sink) {
     Share share{slot_count_};
-    if (sink.count || (sink.combines() && sink.output->kind == ir::OutputKind::Reduce)) {
+    if (sink.count || (sink.merges() && sink.output->kind == ir::OutputKind::Reduce)) {
       slot_count_ += sink.output->result_count();
     }
     if (sink.output->kind == ir::OutputKind::Accumulate) {
       share.is_contended = is_contended_;
     }
-    for (const Value& target : sink.combines() ? sink.targets : Values()) {
+    for (const Value& target : sink.merges() ? sink.targets : Values()) {
       share.dense.push_back(target.is_array() ? carriable(lowering_, target) : target);
       share.copies.emplace_back();
       if (target.is_array()) {
@@ -235,7 +235,7 @@ class Region {
 
   /// A lone chunk's room is the result.
   Sink open_private_sink(Sink sink, const Share& share, Expression width) {
-    if (sink.combines()) {
+    if (sink.merges()) {
       open_private_totals(sink, share);
     }
     if (sink.count) {
@@ -273,7 +273,7 @@ class Region {
   }
 
   void close_private_sink(const Sink& sink, const Sink& whole, const Share& share) {
-    for (int position = 0; sink.combines() && position < sink.output->count; ++position) {
+    for (int position = 0; sink.merges() && position < sink.output->count; ++position) {
       const Value& total = sink.targets[position];
       if (!total.is_array()) {
         write(lowering_, slot(chunk_, share.first_slot + position, total.element), total);
@@ -301,7 +301,7 @@ class Region {
     const auto merge = [&] {
       for (std::size_t position = 0; position < shares_.size(); ++position) {
         const Share& share = shares_[position];
-        if (whole_.sinks[position].combines()) {
+        if (whole_.sinks[position].merges()) {
           builder_.branch(share.is_contended ? negated(share.is_contended) : true, [&] {
             merge_pair(whole_.sinks[position], share, element(pair, 0), element(pair, 1));
           });
@@ -325,7 +325,7 @@ class Region {
     for (std::size_t position = 0; position < shares_.size(); ++position) {
       close_private_sink(own.sinks[position], whole_.sinks[position], shares_[position]);
     }
-    if (std::ranges::any_of(whole_.sinks, &Sink::combines)) {
+    if (std::ranges::any_of(whole_.sinks, &Sink::merges)) {
       builder_.branch(less(1, chunks_), [&] { merge_chunks(); });
     }
   }
@@ -378,7 +378,7 @@ class Region {
 
 void lower_region(Lowering& lowering, Processor& site, Sweep& whole) {
   for (Sink& sink : whole.sinks) {
-    sink.is_disjoint = sink.combines() && sink.output->kind == ir::OutputKind::Accumulate &&
+    sink.is_disjoint = sink.merges() && sink.output->kind == ir::OutputKind::Accumulate &&
                        schedule::cpu::writes_are_disjoint(*whole.statement, *sink.output.output);
   }
   Region(lowering, site, whole).lower();

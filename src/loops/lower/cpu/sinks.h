@@ -26,7 +26,7 @@ struct Sink {
   bool filters() const { return output->kind == ir::OutputKind::Filter; }
   bool concatenates() const { return output->kind == ir::OutputKind::Concatenate; }
   /// Whether its operator must also merge what different threads have done.
-  bool combines() const { return !output->combiner.empty() && !is_disjoint; }
+  bool merges() const { return !output->combiner.empty() && !is_disjoint; }
 };
 
 Sink open_sink(Lowering& lowering, const ir::BoundOutput& output, Expression width);
