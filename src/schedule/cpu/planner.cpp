@@ -183,8 +183,10 @@ void Planner::compare_with_lanes(const Statement& statement, Choice& choice) {
   if (!soac.width->is_constant() && !has_loops(soac.body) &&
       size_of(soac.body) <= largest_short_body) {
     const double set_up = (choice.per_gang + at_end).typical() + short_loop_allowance;
-    choice.short_width =
-        static_cast<int>(std::min(set_up / choice.per_iteration.typical(), lanes - 1));
+    const double saving = choice.per_iteration.typical() - choice.per_gang.typical() / lanes;
+    // A loop that gathers saves so little on each element that it may need more than one gang.
+    const double longest = choice.per_gang.typical() > processor.gather ? 2 * lanes : lanes - 1;
+    choice.short_width = static_cast<int>(std::min(set_up / std::max(saving, 0.1), longest));
   }
 }
 
