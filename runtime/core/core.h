@@ -184,7 +184,8 @@ RD_INLINE bool rd_exceeds_cache(uint64_t bytes) {
   return bytes >= (uint64_t)24 << 20;
 }
 
-// Asks for the memory that lies `bytes` after `start` to be brought into the cache. It need not exist.
+// Asks for the memory that lies `bytes` after `start` to be brought into the cache. It need not
+// exist.
 RD_INLINE void rd_prefetch(const void* start, int64_t bytes) {
   __builtin_prefetch((const void*)((uintptr_t)start + (uintptr_t)bytes));
 }

@@ -226,7 +226,8 @@ class Gathering {
     const auto* read = definition->as<ir::Index>();
     const bool is_checked_outside = std::ranges::all_of(
         definition->certificates, [&](Operand each) { return level_of(each) == 0; });
-    // The checks on a float guard no read, so they may stay behind. Their certificates are collected.
+    // The checks on a float guard no read, so they may stay behind. Their certificates are
+    // collected.
     const bool is_free_alias =
         definition->is<ir::Alias>() &&
         (is_checked_outside || (!operand->is_array() && is_float(operand->element())));

@@ -72,7 +72,8 @@ bool Uniformity::spread(const Body& body, int depth, const Statement* divergence
       changed |= (differs || misses_lanes) && varying_.insert(*variable).second;
     }
     for (const Body* inner : parts.bodies) {
-      changed |= differs ? spread(*inner, depth + 1, &statement) : spread(*inner, depth, divergence);
+      changed |=
+          differs ? spread(*inner, depth + 1, &statement) : spread(*inner, depth, divergence);
     }
   }
   return changed;
