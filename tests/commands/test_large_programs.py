@@ -1,6 +1,7 @@
 """Large programs are compiled in units, and their tasks are cached and shared."""
 
 import shutil
+from pathlib import Path
 
 from commands.support import CommandTest
 
@@ -22,7 +23,7 @@ class LargePrograms(CommandTest):
         super().setUp()
         self.environment["XDG_CACHE_HOME"] = str(self.folder / "cache")
 
-    def cached(self, pattern: str) -> list:
+    def cached(self, pattern: str) -> list[Path]:
         return sorted(self.folder.glob("cache/raido/" + pattern))
 
     def build_and_check(self, edited: int) -> None:
