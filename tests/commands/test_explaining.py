@@ -37,9 +37,9 @@ class ExplainingTest(CommandTest):
 
     def test_a_slow_c_compiler_shows_progress_on_a_terminal_alone(self) -> None:
         self.write("p.fut", PROGRAM)
-        self.write("slow", '#!/bin/sh\ncase "$*" in *p.c*) sleep 3;; esac\nexec cc "$@"\n').chmod(
-            0o755
-        )
+        self.write(
+            "slow", '#!/bin/sh\ncase "$*" in *RD_INTERFACE*) sleep 3;; esac\nexec cc "$@"\n'
+        ).chmod(0o755)
         self.environment.update(CC="./slow", CFLAGS="-O0")
         self.assertEqual(self.raido("c", "p.fut"), "")
         screen, terminal = os.openpty()
