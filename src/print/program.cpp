@@ -127,9 +127,11 @@ class HostPrinter {
     note_vectors(function.body);
     const ExpressionPrinter spell(names_, function);
     const Code header = header_of(function, spell);
-    Definition made{.name = names_(function.name), .stands_alone = function.role == Role::Task};
-    Code body = made.stands_alone ? declare_arguments(function, spell, made.declaration)
-                                  : load_globals(function, spell);
+    const bool is_task = function.role == Role::Task;
+    Definition made{.name = names_(function.name),
+                    .stands_alone = is_task || function.role == Role::Piece};
+    Code body = is_task ? declare_arguments(function, spell, made.declaration)
+                        : load_globals(function, spell);
     body += print_body(function, names_, has_line_directives_);
     made.declaration += header + ";\n";
     made.body =

@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::size_t long_body = 1500;
 constexpr std::size_t piece_length = 300;
+// In statements at any depth.
+constexpr int large_task = 600;
+constexpr int large_loop = 50;
 
 bool is_scalar_code(const Statement& statement) {
   if (const auto* bind = statement.as<Bind>()) {
@@ -39,6 +42,10 @@ class BodySplitter {
 
   void split(Body& body) {
     for (Statement& statement : body) {
+      if (auto* task = statement.as<Parallel>();
+          task != nullptr && size_of(task->body) >= large_task) {
+        take_out_loops(task->body);
+      }
       // What the head of a `While` binds is used outside it, so that stays whole too.
       if (auto* loop = statement.as<While>()) {
         split(loop->body);
@@ -54,6 +61,25 @@ class BodySplitter {
   }
 
  private:
+  /// Makes a piece of each large loop that will be vectorised, unless it is most of the task.
+  void take_out_loops(Body& task) {
+    const int most = size_of(task) / 2;
+    rewrite_statements(task, [&](Builder& builder, Statement& statement) {
+      if (!statement.is<Independent>() || !statement.as<Independent>()->reductions.empty()) {
+        return false;
+      }
+      Body loop = {statement};
+      const ExpressionSet assigned = assigned_variables(loop);
+      const bool keeps_to_itself = std::ranges::none_of(
+          free_variables(loop), [&](Expression outer) { return assigned.contains(outer); });
+      if (!keeps_to_itself || size_of(loop) < large_loop || size_of(loop) > most) {
+        return false;
+      }
+      call_piece(builder, std::move(loop), 0);
+      return true;
+    });
+  }
+
   void cut(Body& body) {
     last_uses_.clear();
     for (std::size_t position = 0; position < body.size(); ++position) {

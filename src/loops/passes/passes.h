@@ -16,7 +16,8 @@ namespace raido::loops {
 void remove_dead_code(Program& program);
 
 /// Cuts very long runs of scalar code into functions, since C compilers take more than linear time
-/// in the length of one. It leaves the bodies of `Independent` loops whole, for the vectoriser.
+/// in the length of one. It leaves the bodies of `Independent` loops whole, for the vectoriser, but
+/// takes such loops out of a very large task.
 ///
 ///     let b = f(a)
 ///     ...                  =>    call @piece(a) -> (z)

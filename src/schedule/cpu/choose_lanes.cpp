@@ -142,13 +142,14 @@ class LaneChooser : public Rewriter {
     return depth_ <= 1 && size_of(soac.body) <= short_body && !has_loops(soac.body);
   }
 
-  /// A pair doubles the code, so a long body runs alone.
+  /// A pair doubles the code and the lanes' arrays, so those must be small.
   bool gains_from_pairs(const Statement& statement, const Choice& choice) const {
     constexpr int largest_body = 250;
     const Soac& soac = *statement.as<Soac>();
     const int lanes = planner_.processor.lanes;
     return (!soac.width->is_constant() || soac.width->constant.number() > lanes) &&
-           size_of(soac.body) <= largest_body && !is_stream(soac) &&
+           size_of(soac.body) <= largest_body &&
+           choice.footprint.at(1) == choice.footprint.typical() && !is_stream(soac) &&
            waits_for_itself(soac, choice.lanes, planner_.processor);
   }
 
@@ -245,8 +246,7 @@ class LaneChooser : public Rewriter {
     if (choice.footprint.typical() == 0) {
       return builder.less(together, alone);
     }
-    const double gangs = gains_from_pairs(statement, choice) ? 2 : 1;
-    const Operand bytes = builder.times(lanes, estimate(choice.footprint * gangs, statement));
+    const Operand bytes = builder.times(lanes, estimate(choice.footprint, statement));
     const auto fits = [&](std::int64_t limit) {
       return builder.at_most(bytes, number(static_cast<double>(limit)));
     };
