@@ -31,7 +31,7 @@ struct Processor {
   /// The iterations whose scalar state stays in the first-level cache.
   int cached_iterations = 1024;
   /// The most bytes that the arrays of the iterations in all lanes should take together.
-  std::int64_t cached_bytes = 512 << 10;
+  std::int64_t cached_bytes = 1 << 20;
   /// Up to this many, the arrays are still worth interleaving, though the code is that much slower.
   std::int64_t uncached_bytes = 16 << 20;
   double uncached_slowdown = 2.5;
