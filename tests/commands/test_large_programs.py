@@ -62,6 +62,15 @@ class LargePrograms(CommandTest):
         self.raido("multicore", "--library", "one.fut")
         self.assertEqual(shared, (self.folder / "one.c").read_text().count("RD_TASK void"))
 
+    def test_the_vector_loops_of_a_very_large_task_are_functions(self) -> None:
+        steps = "".join(f" |> (\\x -> x * 3 ^ (x >> {1 + n % 5}))" for n in range(40))
+        rows = "".join(f" |> map (\\x -> (x + {n}){steps}) |> opaque" for n in range(8))
+        self.write("p.fut", f"def main (xss: [][]i32) = map (\\xs -> xs{rows}) xss")
+        self.raido("multicore", "p.fut")
+        self.assertIn("void piece_", (self.folder / "p.c").read_text())
+        data = str([list(range(start, start + 37)) for start in (0, 100)])
+        self.assertEqual(self.program("./p", stdin=data), self.raido("run", "p.fut", stdin=data))
+
     def test_a_gradient_saves_only_what_its_loops_overwrite(self) -> None:
         self.write(
             "p.fut",
