@@ -10,17 +10,8 @@ using ir::Op;
 /// Emits the SOAC for `width` of its iterations from `start` on, with other initial arrays.
 Operands emit_part(ir::Builder& builder, const Statement& histogram, Operand start, Operand width,
                    const Operands& initial, const AsLoop& as_loop) {
-  const ir::Soac& whole = *histogram.as<ir::Soac>();
-  ir::Soac part{width, builder.context.variable_like(whole.index), {}, whole.outputs};
-  ir::Rewriter rewriter(builder);
-  ir::Output& output = part.outputs[0];
-  output.combiner = ir::clone(builder.context, output.combiner);
-  output.parameters = rewriter.rebind(output.parameters);
-  output.initial = initial;
-  part.body = builder.body([&] {
-    rewriter.substitute(whole.index, builder.plus(start, part.index));
-    return rewriter.inline_body(whole.body);
-  });
+  ir::Soac part = ir::part_of(builder, *histogram.as<ir::Soac>(), start, width);
+  part.outputs[0].initial = initial;
   const Operands results = builder.context.variables_like(histogram.results);
   return as_loop(*builder.context.statement(std::move(part), results, histogram));
 }

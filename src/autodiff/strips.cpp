@@ -36,23 +36,14 @@ ir::Combiner array_addition(ir::Builder& builder, const ir::Type& type) {
 
 /// Emits the iterations of `whole` that make up the strip at `start`, with zeroed accumulators.
 Operands emit_strip(ir::Builder& builder, const ir::Soac& whole, Operand start) {
-  ir::Soac strip{
-      builder.op(ir::Op::Min, {builder.i64(strip_length), builder.minus(whole.width, start)}),
-      builder.context.variable_like(whole.index),
-      {},
-      whole.outputs};
-  ir::Rewriter rewriter(builder);
+  const Operand width =
+      builder.op(ir::Op::Min, {builder.i64(strip_length), builder.minus(whole.width, start)});
+  ir::Soac strip = ir::part_of(builder, whole, start, width);
   for (ir::Output& output : strip.outputs) {
-    output.combiner = ir::clone(builder.context, output.combiner);
-    output.parameters = rewriter.rebind(output.parameters);
     for (Operand& initial : output.initial) {
       initial = builder.zeros(initial->type);
     }
   }
-  strip.body = builder.body([&] {
-    rewriter.substitute(whole.index, builder.plus(start, strip.index));
-    return rewriter.inline_body(whole.body);
-  });
   return builder.soac(std::move(strip));
 }
 

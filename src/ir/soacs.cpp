@@ -178,6 +178,24 @@ Operands emit_as_loop(Builder& builder, const Statement& soac) {
   return SoacToLoop(builder, soac).emit();
 }
 
+Operand divide_up(Builder& builder, Operand count, Operand size) {
+  return builder.op(Op::Quot, {builder.plus(count, builder.minus(size, builder.i64(1))), size});
+}
+
+Soac part_of(Builder& builder, const Soac& whole, Operand start, Operand width) {
+  Soac part{width, builder.context.variable_like(whole.index), {}, whole.outputs};
+  Rewriter rewriter(builder);
+  for (Output& output : part.outputs) {
+    output.combiner = clone(builder.context, output.combiner);
+    output.parameters = rewriter.rebind(output.parameters);
+  }
+  part.body = builder.body([&] {
+    rewriter.substitute(whole.index, builder.plus(start, part.index));
+    return rewriter.inline_body(whole.body);
+  });
+  return part;
+}
+
 Operands rows_of(Builder& builder, OperandSpan arrays, Operand index) {
   Operands rows;
   for (const Operand array : arrays) {

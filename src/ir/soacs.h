@@ -18,6 +18,12 @@ Operands emit_as_loop(Builder& builder, const Statement& soac);
 /// then the rest of the stream, reading the totals.
 Operands split_stream(Builder& builder, const Statement& stream);
 
+/// Emits `count / size`, rounded up. Neither is negative, and `size` is not 0.
+Operand divide_up(Builder& builder, Operand count, Operand size);
+
+/// A copy of the SOAC for `width` of its iterations from `start` on, not yet emitted.
+Soac part_of(Builder& builder, const Soac& whole, Operand start, Operand width);
+
 /// Row `index` of each array.
 Operands rows_of(Builder& builder, OperandSpan arrays, Operand index);
 

@@ -77,8 +77,8 @@ class ColumnScan {
       return emit_round(ir::to_vector(state.first(matrices_.size())),
                         ir::to_vector(state.last(matrices_.size())));
     };
-    Operands results =
-        builder_.loop(parts_of(rows_, round_rows), ir::joined(blanks(rows_), neutral_), round);
+    Operands results = builder_.loop(ir::divide_up(builder_, rows_, round_rows),
+                                     ir::joined(blanks(rows_), neutral_), round);
     results.resize(matrices_.size());
     return results;
   }
@@ -111,12 +111,6 @@ class ColumnScan {
     return ir::accumulate_over(builder_, width, {.initial = arrays, .depth = 2}, step);
   }
 
-  /// How many parts of this size it takes to cover the count.
-  Operand parts_of(Operand count, Operand size) {
-    return builder_.op(Op::Quot,
-                       {builder_.plus(count, builder_.minus(size, builder_.i64(1))), size});
-  }
-
   /// The first row of one of the round's blocks, and its number of rows.
   std::pair<Operand, Operand> rows_in(Operand block) {
     const Operand before = builder_.times(block, height_);
@@ -126,7 +120,7 @@ class ColumnScan {
 
   /// Gives the arrays with the round's rows filled in, and then the totals so far.
   Operands emit_round(const Operands& arrays, const Operands& before) {
-    const Operand blocks = parts_of(count_, height_);
+    const Operand blocks = ir::divide_up(builder_, count_, height_);
     const Operand one = builder_.i64(1);
     const Operands starts = find_starts(total_blocks(builder_.minus(blocks, one)), before);
     Operands state = fill(arrays, blocks, [&](Operand block, const Operands& outer) {

@@ -69,10 +69,6 @@ Operand machine_size(Builder& builder, Tuning::Source source) {
   return builder.emit(Tuning{name, interpreted, source}, {Scalar::I64});
 }
 
-Operand divide_up(Builder& builder, Operand count, Operand size) {
-  return builder.op(Op::Quot, {builder.plus(count, builder.minus(size, builder.i64(1))), size});
-}
-
 Operand capped_product(Builder& builder, OperandSpan factors) {
   constexpr std::int64_t limit = 1 << 30;
   const auto cap = [&](Operand value) {

@@ -2,6 +2,7 @@
 
 // What the passes that give SOACs their plans have in common.
 
+#include "ir/soacs.h"
 #include "optimise/passes.h"
 #include "schedule/flow.h"
 
@@ -23,9 +24,6 @@ Operands emit_planned(ir::Builder& builder, const Statement& soac, ir::Schedule 
 
 /// Emits a size of the machine.
 Operand machine_size(ir::Builder& builder, ir::Tuning::Source source);
-
-/// Emits `count / size`, rounded up. Neither is negative, and `size` is not 0.
-Operand divide_up(ir::Builder& builder, Operand count, Operand size);
 
 /// Emits the product of the factors, capped at 2^30 so that it cannot overflow. That is more
 /// than any limit that it is compared with.
