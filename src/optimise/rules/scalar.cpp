@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "optimise/simplifier.h"
 
@@ -215,6 +216,53 @@ Operand cheapen_power(Simplifier& simplifier, const Statement& statement,
   return nullptr;
 }
 
+/// The least number whose square root, as the type rounds it, is at least `root`.
+template <class Float>
+Float least_square(Float root) {
+  constexpr Float upwards = std::numeric_limits<Float>::infinity();
+  Float square = root * root;
+  while (std::sqrt(square) >= root) {
+    square = std::nextafter(square, Float{0});
+  }
+  while (std::sqrt(square) < root) {
+    square = std::nextafter(square, upwards);
+  }
+  return square;
+}
+
+/// sqrt x < 2  =>  0 <= x && x < 4,  2 <= sqrt x  =>  4 <= x
+/// Square roots are rounded correctly, so there is a bound that gives exactly the same answers.
+Operand compare_root(Simplifier& simplifier, const Statement& /*statement*/,
+                     const Primitive& operation) {
+  if (operation.op != Op::Lt && operation.op != Op::Le) {
+    return nullptr;
+  }
+  const bool is_below = operation.operands[1]->is_constant();
+  const auto* root = ir::defined_by(Op::Sqrt, operation.operands[is_below ? 0 : 1]);
+  const Operand limit = operation.operands[is_below ? 1 : 0];
+  const Scalar type = limit->element();
+  // The limit's square must be far from overflow and underflow.
+  if (root == nullptr || type == Scalar::F16 || !limit->is_constant() ||
+      !(limit->constant.number() > 1e-15 && limit->constant.number() < 1e15)) {
+    return nullptr;
+  }
+  // `r <= c` is `r < next c`, and `c < r` is `next c <= r`.
+  const bool takes_next = is_below == (operation.op == Op::Le);
+  const auto bound_for = [&](auto number) -> double {
+    return least_square(takes_next ? std::nextafter(number, 2 * number) : number);
+  };
+  const double number = limit->constant.number();
+  const double least =
+      type == Scalar::F32 ? bound_for(static_cast<float>(number)) : bound_for(number);
+  const Operand bound = simplifier.context.constant(ir::Constant::of_float(type, least));
+  const Operand square = root->operands[0];
+  if (!is_below) {
+    return simplifier.at_most(bound, square);
+  }
+  const Operand zero = simplifier.context.constant(ir::Constant::of_float(type, 0));
+  return simplifier.both(simplifier.at_most(zero, square), simplifier.less(square, bound));
+}
+
 /// i64.i32 (i32.i8 x)  =>  i64.i8 x
 /// Applies if the first conversion keeps the value, or the second drops any bits that it changed.
 Operand convert_once(Simplifier& simplifier, const Statement& statement,
@@ -314,6 +362,7 @@ std::vector<Rule> scalar_rules() {
                              rule<resolve_extreme>("resolve-extreme"),
                              rule<cheapen_division>("cheapen-division"),
                              rule<cheapen_power>("cheapen-power"),
+                             rule<compare_root>("compare-root"),
                              rule<convert_once>("convert-once"),
                              rule<remove_check>("remove-check"),
                              rule<remove_alias>("remove-alias")};

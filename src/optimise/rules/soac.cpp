@@ -215,6 +215,71 @@ Replacement drop_idle_accumulator(Simplifier& simplifier, const Statement& state
   return std::nullopt;
 }
 
+/// Whether the sizes are the same, or one of the certificates says that they are.
+bool is_certified_equal(Operand left, Operand right, const Operands& certificates) {
+  return left == right || std::ranges::any_of(certificates, [&](Operand certificate) {
+           const auto* check = ir::defined_by<ir::Assert>(certificate);
+           const auto* test = check ? ir::defined_by(ir::Op::Eq, check->condition) : nullptr;
+           return test != nullptr &&
+                  std::ranges::is_permutation(test->operands, Operands{left, right});
+         });
+}
+
+/// If the statement reads `(a ++ b)[soac.index]`, where `a` and `b` are each half as long as the
+/// SOAC is wide, gives their size; otherwise null.
+Operand size_of_halves(const Soac& soac, const Statement& statement) {
+  const auto* read = statement.as<ir::Index>();
+  const auto* concat = read != nullptr ? ir::defined_by<ir::Concat>(read->array) : nullptr;
+  const auto is_outer = [&](Operand operand) { return operand->id < soac.index->id; };
+  const bool reads_halves =
+      concat != nullptr && read->indices == Operands{soac.index} && is_outer(read->array) &&
+      std::ranges::all_of(statement.certificates, is_outer) && concat->arrays.size() == 2 &&
+      concat->arrays[0]->size() == concat->arrays[1]->size() &&
+      is_certified_equal(read->array->size(), soac.width, statement.certificates);
+  return reads_halves ? concat->arrays[0]->size() : nullptr;
+}
+
+/// scatter d (is ++ js) (xs ++ ys)  =>  for each i, write xs[i] at is[i] and ys[i] at js[i]
+/// Applies to halves of one size, and to histograms too. The maps that make the halves can then
+/// fuse with the writes, as in a step of a Fourier transform or a sorting network.
+Replacement write_halves_together(Simplifier& simplifier, const Statement& statement,
+                                  const Soac& operation) {
+  constexpr std::size_t longest_body = 40;
+  const auto accumulates = [](const ir::Output& output) {
+    return output.kind == OutputKind::Accumulate;
+  };
+  const std::vector<const Statement*>& body = operation.body.statements;
+  if (body.size() > longest_body || operation.schedule != ir::Schedule::Undecided ||
+      !std::ranges::all_of(operation.outputs, accumulates) || ir::is_stream(operation)) {
+    return std::nullopt;
+  }
+  const auto read = std::ranges::find_if(
+      body, [&](const Statement* each) { return size_of_halves(operation, *each) != nullptr; });
+  if (read == body.end() || ir::contains(operation.body, iterates)) {
+    return std::nullopt;
+  }
+  const Operand half = size_of_halves(operation, **read);
+  const ir::Under under(simplifier, (*read)->certificates);
+  Soac soac{half, simplifier.context.variable({Scalar::I64}), {}, operation.outputs};
+  Operands old_parameters;
+  Operands accumulators;
+  for (ir::Output& output : soac.outputs) {
+    ir::append(old_parameters, output.parameters);
+    output.parameters = simplifier.context.variables_like(output.parameters);
+    ir::append(accumulators, output.parameters);
+  }
+  soac.body = simplifier.body([&] {
+    for (const Operand index : {soac.index, simplifier.plus(soac.index, half)}) {
+      Walk walk(simplifier);
+      walk.substitute(operation.index, index);
+      walk.substitute(old_parameters, accumulators);
+      accumulators = walk.inline_body(operation.body);
+    }
+    return accumulators;
+  });
+  return rebind(simplifier, statement, std::move(soac));
+}
+
 /// Copies one iteration of a SOAC, keeping the running totals of its prefixes.
 class Iteration : public Walk {
  public:
@@ -354,6 +419,7 @@ std::vector<Rule> soac_rules() {
           rule<split_prefix>("split-prefix"),
           rule<collect_without_copy>("collect-without-copy"),
           rule<drop_idle_accumulator>("drop-idle-accumulator"),
+          rule<write_halves_together>("write-halves-together"),
           rule<identity_map>("identity-map"),
           rule<one_iteration>("one-iteration", RuleBook::Gpu),
           rule<empty_threshold>("empty-threshold", RuleBook::Gpu),
