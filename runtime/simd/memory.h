@@ -13,8 +13,8 @@
 #define RD_VMEMORY_32(T) \
   RD_INLINE rd_v##T rd_vload_##T(const void* p) { rd_v##T x; RD_COPY(&x, p); return x; } \
   RD_INLINE void rd_vstore_##T(void* p, rd_v##T x) { *(rd_unaligned_##T*)p = x; } \
-  RD_INLINE rd_v##T rd_load_some_##T(const void* p, rd_vbool m) { return (rd_r##T)RD_LOAD_u32(p, m); } \
-  RD_INLINE void rd_store_some_##T(void* p, rd_v##T x, rd_vbool m) { RD_STORE_u32(p, (rd_ru32)x, m); } \
+  RD_INLINE rd_v##T rd_load_some_##T(const void* p, rd_vbool m) { return (rd_r##T)RD_LOAD_u32(p, RD_MASK_WORDS(m)); } \
+  RD_INLINE void rd_store_some_##T(void* p, rd_v##T x, rd_vbool m) { RD_STORE_u32(p, (rd_ru32)x, RD_MASK_WORDS(m)); } \
   RD_INLINE void rd_stream_aligned_##T(void* p, rd_v##T x) { RD_STREAM(p, x); }
 #define RD_VMEMORY_64(T) \
   RD_INLINE rd_v##T rd_vload_##T(const void* p) { \
@@ -34,8 +34,8 @@
   RD_INLINE void rd_vstore_##T(void* p, rd_vu32 x) { \
     const rd_n##T elements = narrow; __builtin_memcpy(p, &elements, sizeof elements); } \
   RD_INLINE rd_vu32 rd_load_some_##T(const void* p, rd_vbool m) { \
-    return rd_widen_##T(RD_LOAD_##T(p, m)); } \
-  RD_INLINE void rd_store_some_##T(void* p, rd_vu32 x, rd_vbool m) { RD_STORE_##T(p, narrow, m); } \
+    return rd_widen_##T(RD_LOAD_##T(p, RD_MASK_WORDS(m))); } \
+  RD_INLINE void rd_store_some_##T(void* p, rd_vu32 x, rd_vbool m) { RD_STORE_##T(p, narrow, RD_MASK_WORDS(m)); } \
   RD_INLINE void rd_stream_aligned_##T(void* p, rd_vu32 x) { rd_vstore_##T(p, x); }
 #define RD_UNALIGNED(T) typedef rd_r##T rd_unaligned_##T __attribute__((aligned(1), may_alias));
 RD_UNALIGNED(u32) RD_UNALIGNED(f32) RD_UNALIGNED(u64) RD_UNALIGNED(f64)
@@ -193,7 +193,7 @@ RD_VSTRIDED_BY_GATHER(u64) RD_VSTRIDED_BY_GATHER(f64)
 // Whether the active lanes' offsets count up by one from lane 0. Offsets that Raido could not prove
 // consecutive often are, which is cheap to notice. Some lane must be active.
 RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
-  return !rd_any(m & rd_vne_u64(offsets, rd_vlinear_u64(offsets.low[0], 1)));
+  return !rd_any(rd_vand_bool(m, rd_vne_u64(offsets, rd_vlinear_u64(offsets.low[0], 1))));
 }
 #define RD_VGATHER(T, S) \
   RD_INLINE rd_v##T rd_vgather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \
@@ -211,14 +211,17 @@ RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
 RD_VGATHER(u8, u32) RD_VGATHER(u16, u32) RD_VGATHER(u32, u32) RD_VGATHER(f32, f32)
 RD_VGATHER(u64, u64) RD_VGATHER(f64, f64)
     
-// ---- Rows of `length` elements of `size` bytes, one for each lane that is on and `stride` apart
+// ---- Rows of `length` elements of `size` bytes, one for each lane that is on and `stride` apart.
+// In the interleaved array, a row's elements are `step` apart.
 
-RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t length, size_t size,
-                              unsigned active, bool inwards);
-RD_INLINE void rd_rows_to_lanes(void* to, const void* from, int64_t stride, int64_t length, size_t size, rd_vbool m) {
-  rd_transpose_rows(to, from, stride, length, size, rd_bits(m), true); }
-RD_INLINE void rd_lanes_to_rows(void* to, const void* from, int64_t stride, int64_t length, size_t size, rd_vbool m) {
-  rd_transpose_rows(to, from, stride, length, size, rd_bits(m), false); }
+RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t step, int64_t length,
+                              size_t size, unsigned active, bool inwards);
+RD_INLINE void rd_rows_to_lanes(void* to, const void* from, int64_t stride, int64_t step, int64_t length,
+                                size_t size, rd_vbool m) {
+  rd_transpose_rows(to, from, stride, step, length, size, rd_bits(m), true); }
+RD_INLINE void rd_lanes_to_rows(void* to, const void* from, int64_t stride, int64_t step, int64_t length,
+                                size_t size, rd_vbool m) {
+  rd_transpose_rows(to, from, stride, step, length, size, rd_bits(m), false); }
 
 // ---- Elements a small constant apart, such as one field of short rows, for all lanes
 

@@ -83,14 +83,14 @@ RD_PERMUTE(u64, RD_LANES / 2)
 #define RD_IOTA_32 ((rd_ru32){RD_LOW_LANES, RD_HIGH_LANES})
 #define RD_IOTA_64 ((rd_ru64){RD_LOW_LANES})
 
-// Alternate lanes of the low or high halves of x and y.
-RD_INLINE rd_ru32 rd_interleave_u32(rd_ru32 x, rd_ru32 y, rd_u32 high) {
-  return rd_permute_u32(x, y, RD_IOTA_32 / 2 + RD_IOTA_32 % 2 * RD_LANES + high * (RD_LANES / 2));
-}
-RD_INLINE rd_ru64 rd_interleave_u64(rd_ru64 x, rd_ru64 y, rd_u32 high) {
-  return rd_permute_u64(x, y,
-                        RD_IOTA_64 / 2 + RD_IOTA_64 % 2 * (RD_LANES / 2) + high * (RD_LANES / 4));
-}
+// One step of a transposition: x and y trade blocks of `block` lanes. The first result has the even
+// blocks of both, and the second the odd ones. No lane moves far, which keeps the shuffles cheap.
+#define RD_TRADE(T, iota, count) \
+  RD_INLINE rd_r##T rd_trade_##T(rd_r##T x, rd_r##T y, rd_u32 block, bool is_second) { \
+    return rd_permute_##T(x, y, (iota & ((count) - 1 - block)) + (iota & block) * ((count) / block) + \
+                                    (is_second ? block : 0)); }
+RD_TRADE(u32, RD_IOTA_32, RD_LANES)
+RD_TRADE(u64, RD_IOTA_64, RD_LANES / 2)
 
 // The low half of each 64-bit lane of x, and then of y.
 RD_INLINE rd_ru32 rd_low_words(rd_ru64 x, rd_ru64 y) {
@@ -115,6 +115,9 @@ RD_VECTOR(rd_nshort, short, 32);
 #define RD_MASK_HIGH(m) ((rd_hbool)__builtin_ia32_kshiftrihi(m, 8))
 #define RD_MASK_JOIN(low, high) __builtin_ia32_kunpckhi(high, low)
 #define RD_MASK_BITS(m) ((unsigned)(m))
+#define RD_MASK_OF(compared) (compared)
+#define RD_MASK_WORDS(m) (m)
+#define RD_MASK_LOGIC(x, op, y) ((rd_vbool)((x) op (y)))
 #define RD_MASK_SPLAT(truth) ((rd_vbool)(0 - (truth)))
 #define RD_MASK_FIRST(count) ((rd_vbool)((1u << (count)) - 1))
 
@@ -188,14 +191,19 @@ RD_CONVERT(rd_double_i32, hi32, rf64, __builtin_ia32_cvtdq2pd512_mask(x, (rd_rf6
 
 #else
 
-// Without mask registers, a mask is a vector whose lanes are all ones or all zeros.
-typedef rd_ri32 rd_vbool;
+// Without mask registers, a mask is a vector whose lanes are all ones or all zeros. It is kept for
+// both widths of lane, since converting is slow, and the C compiler drops the one that is not used.
 typedef rd_ri64 rd_hbool;
-#define RD_MASK_LOW(m) rd_widen_i32((rd_hi32)RD_LOW((rd_ru32)(m)))
-#define RD_MASK_HIGH(m) rd_widen_i32((rd_hi32)RD_HIGH((rd_ru32)(m)))
-#define RD_MASK_JOIN(low, high) (rd_vbool)rd_low_words((rd_ru64)(low), (rd_ru64)(high))
-#define RD_MASK_SPLAT(truth) ((rd_vbool){0} - (rd_i32)(truth))
-#define RD_MASK_FIRST(count) ((rd_ri32)RD_IOTA_32 < (rd_i32)(count))
+typedef struct { rd_ri32 words; rd_hbool low, high; } rd_vbool;
+#define RD_MASK_LOW(m) ((m).low)
+#define RD_MASK_HIGH(m) ((m).high)
+#define RD_MASK_JOIN rd_join_mask
+#define RD_MASK_OF rd_widen_mask
+#define RD_MASK_WORDS(m) ((m).words)
+#define RD_MASK_LOGIC(x, op, y) ((rd_vbool){x.words op y.words, x.low op y.low, x.high op y.high})
+#define RD_MASK_SPLAT(truth) \
+  ((rd_vbool){(rd_ri32){0} - (truth), (rd_hbool){0} - (truth), (rd_hbool){0} - (truth)})
+#define RD_MASK_FIRST(count) rd_widen_mask((rd_ri32)RD_IOTA_32 < (rd_i32)(count))
 
 #define RD_COMPARE_i32(x, y, op, i, f) ((x) op (y))
 #define RD_COMPARE_u32 RD_COMPARE_i32
@@ -247,6 +255,14 @@ RD_CONVERT_EACH(rd_narrow_u16, ru32, nu16)
 RD_CONVERT_EACH(rd_narrow_u8, ru32, nu8)
 #endif
 
+RD_INLINE rd_vbool rd_join_mask(rd_hbool low, rd_hbool high) {
+  return (rd_vbool){(rd_ri32)rd_low_words((rd_ru64)low, (rd_ru64)high), low, high};
+}
+RD_INLINE rd_vbool rd_widen_mask(rd_ri32 words) {
+  return (rd_vbool){words, rd_widen_i32((rd_hi32)RD_LOW((rd_ru32)words)),
+                    rd_widen_i32((rd_hi32)RD_HIGH((rd_ru32)words))};
+}
+
 // The address of a lane's element if the lane is `on`, and otherwise `spare`. It takes no branch, since
 // masks are often unpredictable.
 RD_INLINE void* rd_lane_or_spare(const void* p, size_t offset, bool on, const void* spare) {
@@ -266,8 +282,8 @@ RD_INLINE void* rd_lane_or_spare(const void* p, size_t offset, bool on, const vo
     rd_##T spare; \
     RD_EACH(count) { const rd_##T one = x[lane]; __builtin_memcpy( \
       rd_lane_or_spare(p, (size_t)lane * sizeof one, m[lane], &spare), &one, sizeof one); } }
-RD_LANE_BY_LANE(u8, rd_nu8, rd_vbool, RD_LANES)
-RD_LANE_BY_LANE(u16, rd_nu16, rd_vbool, RD_LANES)
+RD_LANE_BY_LANE(u8, rd_nu8, rd_ri32, RD_LANES)
+RD_LANE_BY_LANE(u16, rd_nu16, rd_ri32, RD_LANES)
 #define RD_LOAD_u8 rd_load_lanes_u8
 #define RD_LOAD_u16 rd_load_lanes_u16
 #define RD_STORE_u8 rd_store_lanes_u8
@@ -298,10 +314,10 @@ RD_LANE_BY_LANE(u16, rd_nu16, rd_vbool, RD_LANES)
 
 #else
 
-RD_LANE_BY_LANE(u32, rd_ru32, rd_vbool, RD_LANES)
+RD_LANE_BY_LANE(u32, rd_ru32, rd_ri32, RD_LANES)
 RD_LANE_BY_LANE(u64, rd_ru64, rd_hbool, RD_LANES / 2)
-RD_INLINE unsigned rd_mask_bits(rd_vbool m) {
-  m &= (rd_vbool){1, 2, 4, 8};
+RD_INLINE unsigned rd_mask_bits(rd_ri32 m) {
+  m &= (rd_ri32){1, 2, 4, 8};
   return (unsigned)(m[0] | m[1] | m[2] | m[3]);
 }
 #define RD_MASK_BITS rd_mask_bits

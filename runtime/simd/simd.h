@@ -16,21 +16,21 @@ typedef struct { rd_rf64 low, high; } rd_vf64;
 // ---- Masks
 
 RD_INLINE rd_vbool rd_vsplat_bool(rd_bool x) { return RD_MASK_SPLAT(x); }
-RD_INLINE rd_vbool rd_vnot_bool(rd_vbool x) { return (rd_vbool)~x; }
-RD_INLINE rd_vbool rd_vand_bool(rd_vbool x, rd_vbool y) { return x & y; }
-RD_INLINE rd_vbool rd_vor_bool(rd_vbool x, rd_vbool y) { return x | y; }
-RD_INLINE rd_vbool rd_vxor_bool(rd_vbool x, rd_vbool y) { return x ^ y; }
-RD_INLINE rd_vbool rd_veq_bool(rd_vbool x, rd_vbool y) { return (rd_vbool)~(x ^ y); }
-RD_INLINE rd_vbool rd_vlt_bool(rd_vbool x, rd_vbool y) { return (rd_vbool)(~x & y); }
-RD_INLINE rd_vbool rd_vle_bool(rd_vbool x, rd_vbool y) { return (rd_vbool)(~x | y); }
+RD_INLINE rd_vbool rd_vand_bool(rd_vbool x, rd_vbool y) { return RD_MASK_LOGIC(x, &, y); }
+RD_INLINE rd_vbool rd_vor_bool(rd_vbool x, rd_vbool y) { return RD_MASK_LOGIC(x, |, y); }
+RD_INLINE rd_vbool rd_vxor_bool(rd_vbool x, rd_vbool y) { return RD_MASK_LOGIC(x, ^, y); }
+RD_INLINE rd_vbool rd_veq_bool(rd_vbool x, rd_vbool y) { return RD_MASK_LOGIC(x, ^ ~, y); }
+RD_INLINE rd_vbool rd_vlt_bool(rd_vbool x, rd_vbool y) { return RD_MASK_LOGIC(y, & ~, x); }
+RD_INLINE rd_vbool rd_vle_bool(rd_vbool x, rd_vbool y) { return RD_MASK_LOGIC(y, | ~, x); }
+RD_INLINE rd_vbool rd_vnot_bool(rd_vbool x) { return rd_vxor_bool(x, rd_vsplat_bool(1)); }
 RD_INLINE rd_vbool rd_vselect_bool(rd_vbool m, rd_vbool x, rd_vbool y) {
-  return (rd_vbool)((m & x) | (~m & y)); }
+  return rd_vor_bool(rd_vand_bool(m, x), rd_vlt_bool(m, y)); }
 #define rd_vne_bool rd_vxor_bool
 #define rd_vmin_bool rd_vand_bool
 #define rd_vmax_bool rd_vor_bool
 
 #define RD_ALL rd_vsplat_bool(1)
-RD_INLINE unsigned rd_bits(rd_vbool m) { return RD_MASK_BITS(m); }
+RD_INLINE unsigned rd_bits(rd_vbool m) { return RD_MASK_BITS(RD_MASK_WORDS(m)); }
 RD_INLINE bool rd_any(rd_vbool m) { return rd_bits(m) != 0; }
 RD_INLINE bool rd_all(rd_vbool m) { return rd_bits(m) == (1u << RD_LANES) - 1; }
 RD_INLINE int rd_count(rd_vbool m) { return __builtin_popcount(rd_bits(m)); }
@@ -48,7 +48,7 @@ RD_INLINE rd_bool rd_vlane_bool(rd_vbool m, int64_t lane) { return rd_bits(m) >>
 #define RD_V2_32(name, T, S, value) RD_INLINE rd_v##T rd_v##name##T(rd_v##T a, rd_v##T b) { \
   const rd_r##T x = (rd_r##T)a, y = (rd_r##T)b; return (rd_r##S)(value); }
 #define RD_VTEST_32(name, T, ...) RD_INLINE rd_vbool rd_v##name##T(rd_v##T a, rd_v##T b) { \
-  return RD_COMPARE_##T((rd_r##T)a, (rd_r##T)b, __VA_ARGS__); }
+  return RD_MASK_OF(RD_COMPARE_##T((rd_r##T)a, (rd_r##T)b, __VA_ARGS__)); }
 #define RD_V1_64(name, T, S, value) RD_INLINE rd_v##T rd_v##name##T(rd_v##T a) { \
   rd_r##T x = (rd_r##T)a.low; const rd_r##S low = (rd_r##S)(value); \
   x = (rd_r##T)a.high; return (rd_v##T){low, (rd_r##S)(value)}; }
@@ -66,7 +66,7 @@ RD_INLINE rd_bool rd_vlane_bool(rd_vbool m, int64_t lane) { return rd_bits(m) >>
   RD_INLINE rd_v##T rd_vsplat_##T(rd_##T x) { return x - (rd_r##T){0}; } \
   RD_INLINE rd_##T rd_vlane_##T(rd_v##T x, int64_t lane) { return x[lane]; } \
   RD_INLINE rd_v##T rd_vselect_##T(rd_vbool m, rd_v##T x, rd_v##T y) { \
-    return RD_BLEND_##T(m, x, y); } \
+    return RD_BLEND_##T(RD_MASK_WORDS(m), x, y); } \
   RD_INLINE rd_v##T rd_valternate_##T(rd_v##T x, rd_v##T y, rd_u32 odd) { \
     return (rd_r##T)rd_permute_u32((rd_ru32)x, (rd_ru32)y, RD_IOTA_32 * 2 + odd); } \
   RD_INLINE rd_v##T rd_vpick_##T(rd_v##T x, rd_vu32 lanes) { \

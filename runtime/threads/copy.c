@@ -8,8 +8,8 @@
 #include "runtime/simd/memory.h"
 #include "runtime/threads/threads.c"
 
-// Transposes a square of registers by interleaving its halves, once for each bit of its side.
-// Narrow elements are widened to 32 bits on the way.
+// Transposes a square of registers by trading blocks between its rows, once for each bit of its
+// side. Narrow elements are widened to 32 bits on the way.
 // clang-format off
 #define RD_TRANSPOSE(T, R, side, load, store) \
   RD_INLINE void rd_transpose_square_##T(rd_##T* to, int64_t to_stride, const rd_##T* from, \
@@ -20,7 +20,8 @@
     } \
     RD_UNROLL for (int round = 0; round < __builtin_ctz(side); round++) { \
       RD_UNROLL for (int row = 0; row < side; row++) { \
-        next[row] = rd_interleave_##R(rows[row / 2], rows[row / 2 + side / 2], row % 2); \
+        const int block = side / 2 >> round; \
+        next[row] = rd_trade_##R(rows[row & ~block], rows[row | block], (rd_u32)block, row & block); \
       } \
       RD_UNROLL for (int row = 0; row < side; row++) { rows[row] = next[row]; } \
     } \
@@ -86,24 +87,34 @@ RD_PRIVATE void rd_copy_line(char* to, int64_t to_step, const char* from, int64_
 // column, with a row to a lane, and `rd_join_rows` turns those back into rows. Each vector of the
 // result picks its lanes from every vector of the source.
 // clang-format off
+#define RD_UNROLL_4 _Pragma("GCC unroll 4")
+// The commonest lengths have code of their own, in which the lanes to pick are constants.
+#define RD_BY_LENGTH(name, each) \
+  RD_PRIVATE void name(void* to, const void* from, rd_u32 length) { \
+    switch (length) { \
+      case 2: each(to, from, 2); break; \
+      case 3: each(to, from, 3); break; \
+      case 4: each(to, from, 4); break; \
+      default: each(to, from, length); } }
 #define RD_TRANSPOSE_SHORT(T, S) \
-  RD_PRIVATE void rd_split_rows_##T(void* to, const void* from, rd_u32 length) { \
-    for (rd_u32 column = 0; column < length; column++) { \
+  RD_INLINE void rd_split_each_##T(void* to, const void* from, rd_u32 length) { \
+    RD_UNROLL_4 for (rd_u32 column = 0; column < length; column++) { \
       const rd_vu32 places = RD_IOTA_32 * length + column; \
       rd_v##S x = rd_vsplat_##S(0); \
-      for (rd_u32 part = 0; part < length; part++) { \
+      RD_UNROLL_4 for (rd_u32 part = 0; part < length; part++) { \
         const rd_v##S picked = rd_vpick_##S(rd_vload_##T((const rd_##T*)from + part * RD_LANES), places); \
         x = rd_vselect_##S(rd_veq_u32(places / RD_LANES, rd_vsplat_u32(part)), picked, x); } \
       rd_vstore_##T((rd_##T*)to + column * RD_LANES, x); } } \
-  RD_PRIVATE void rd_join_rows_##T(void* to, const void* from, rd_u32 length) { \
+  RD_INLINE void rd_join_each_##T(void* to, const void* from, rd_u32 length) { \
     const rd_u32 reciprocal = 0xFFFF / length + 1; \
-    for (rd_u32 part = 0; part < length; part++) { \
+    RD_UNROLL_4 for (rd_u32 part = 0; part < length; part++) { \
       const rd_vu32 places = RD_IOTA_32 + part * RD_LANES, rows = places * reciprocal >> 16; \
       rd_v##S x = rd_vsplat_##S(0); \
-      for (rd_u32 column = 0; column < length; column++) { \
+      RD_UNROLL_4 for (rd_u32 column = 0; column < length; column++) { \
         const rd_v##S picked = rd_vpick_##S(rd_vload_##T((const rd_##T*)from + column * RD_LANES), rows); \
         x = rd_vselect_##S(rd_veq_u32(places - rows * length, rd_vsplat_u32(column)), picked, x); } \
-      rd_vstore_##T((rd_##T*)to + part * RD_LANES, x); } }
+      rd_vstore_##T((rd_##T*)to + part * RD_LANES, x); } } \
+  RD_BY_LENGTH(rd_split_rows_##T, rd_split_each_##T) RD_BY_LENGTH(rd_join_rows_##T, rd_join_each_##T)
 RD_TRANSPOSE_SHORT(u8, u32) RD_TRANSPOSE_SHORT(u16, u32)
 RD_TRANSPOSE_SHORT(u32, u32) RD_TRANSPOSE_SHORT(u64, u64)
 
@@ -162,10 +173,22 @@ RD_PRIVATE void rd_transpose_words(rd_u8* to, const rd_u8* from, rd_u32 length, 
   }
 }
 
+// A transposition crosses its rows in an order that processors do not foresee, and the next gang
+// nearly always takes the `bytes` that follow.
+RD_INLINE void rd_prefetch_next_rows(const void* rows, size_t bytes) {
+  for (size_t line = 0; line < bytes && bytes <= 16384; line += 64) {
+    __builtin_prefetch((const void*)((uintptr_t)rows + bytes + line));
+  }
+}
+
 // Transposes the rows of each run of lanes that are on.
-RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t length,
-                              size_t size, unsigned active, bool inwards) {
-  const bool is_dense = active == (1u << RD_LANES) - 1 && stride == length && length > 0;
+RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t step,
+                              int64_t length, size_t size, unsigned active, bool inwards) {
+  const bool is_dense =
+      active == (1u << RD_LANES) - 1 && stride == length && step == RD_LANES && length > 0;
+  if (is_dense) {
+    rd_prefetch_next_rows(inwards ? from : to, (size_t)length * size * RD_LANES);
+  }
   if (is_dense && size == 1 && length % 4 == 0 && length <= 28) {
     rd_transpose_words(to, from, (rd_u32)length, inwards);
     return;
@@ -180,10 +203,10 @@ RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_
     // Where the first lanes are off, the address of their rows may be anything.
     const uintptr_t lane = (uintptr_t)first * size, row = lane * (uintptr_t)stride;
     if (inwards) {
-      rd_transpose((char*)to + lane, RD_LANES, (void*)((uintptr_t)from + row), stride, count,
-                   length, size);
+      rd_transpose((char*)to + lane, step, (void*)((uintptr_t)from + row), stride, count, length,
+                   size);
     } else {
-      rd_transpose((void*)((uintptr_t)to + row), stride, (const char*)from + lane, RD_LANES, length,
+      rd_transpose((void*)((uintptr_t)to + row), stride, (const char*)from + lane, step, length,
                    count, size);
     }
     active &= ~0u << (first + count);

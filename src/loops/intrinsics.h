@@ -112,8 +112,8 @@ inline constexpr Intrinsic first_lanes{"first_lanes", Pure, Type::vector(Scalar:
 inline constexpr Intrinsic any{"any", Pure, boolean, {Vector}};
 inline constexpr Intrinsic count{"count", Pure, i32, {Vector}};
 inline constexpr Intrinsic bits{"bits", Pure, u32, {Vector}};
-inline constexpr Intrinsic rows_to_lanes{"rows_to_lanes", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Vector}};
-inline constexpr Intrinsic lanes_to_rows{"lanes_to_rows", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Vector}};
+inline constexpr Intrinsic rows_to_lanes{"rows_to_lanes", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Number, Vector}};
+inline constexpr Intrinsic lanes_to_rows{"lanes_to_rows", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Number, Vector}};
 
 // ---- runtime/gpu/status.h: both sides of a GPU program
 inline constexpr Intrinsic elements{"elements", Pure, i64, {Number, Number}};

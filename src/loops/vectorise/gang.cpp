@@ -387,21 +387,26 @@ void Gang::emit(const Statement& /*statement*/, const Copy& copy) {
                       values.uniform(copy.to_strides), values.uniform(copy.from_strides), true});
     return;
   }
+  // One dimension may have any stride, as a reversed row does.
   const auto is_interleaved = [&](const Lanewise& index, const Expressions& strides) {
-    return index.stride == Expression(1) && is_dense(copy.shape, strides, lane_count());
+    return index.stride == Expression(1) &&
+           (strides.size() == 1 || is_dense(copy.shape, strides, lane_count()));
   };
-  const auto transpose = [&](const Intrinsic& function, Expression stride) {
+  const auto transpose = [&](const Intrinsic& function, Expression stride,
+                             const Expressions& interleaved_strides) {
+    const Expression step =
+        copy.shape.size() == 1 ? values.uniform(interleaved_strides[0]) : lane_count();
     builder_.run(function, {window_at(start(copy.to, to)), window_at(start(copy.from, from)),
-                            stride, values.uniform(product(copy.shape)),
+                            stride, step, values.uniform(product(copy.shape)),
                             size_in_bytes(copy.to->element()), values.mask});
   };
   const bool is_long = known_count(copy.shape) > 4;
   if (is_long && from.stride && is_interleaved(to, copy.to_strides) &&
       is_dense(copy.shape, copy.from_strides)) {
-    transpose(intrinsics::rows_to_lanes, from.stride);
+    transpose(intrinsics::rows_to_lanes, from.stride, copy.to_strides);
   } else if (is_long && to.stride && is_interleaved(from, copy.from_strides) &&
              is_dense(copy.shape, copy.to_strides)) {
-    transpose(intrinsics::lanes_to_rows, to.stride);
+    transpose(intrinsics::lanes_to_rows, to.stride, copy.from_strides);
   } else {
     emit(builder_.body([&] { emit_copy_loops(builder_, copy); }));
   }
