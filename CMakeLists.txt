@@ -33,7 +33,7 @@ include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
-raido_embed(embedded_files prelude runtime)
+raido_embed(embedded_files prelude library runtime)
 
 # Each layer may include only those listed before it.
 raido_layer(support ${embedded_files})

@@ -2,6 +2,8 @@
 
 #include "check/check.h"
 
+#include <unistd.h>
+
 #include <mutex>
 
 #include "check/entry_points.h"
@@ -15,6 +17,8 @@ namespace raido::check {
 namespace {
 
 constexpr std::string_view prelude_folder = "/prelude/";
+/// Where programs find the standard library, which is `library/` among the embedded files.
+constexpr std::string_view library_folder = "/raido/";
 /// The name of the warning that `warn_of_hidden_lines` gives.
 constexpr std::string_view hidden_line = "carriage-return";
 
@@ -64,6 +68,19 @@ void warn_of_hidden_lines(Context& context, Span comment) {
   }
 }
 
+/// The imports that the standard library offers, in backticks. Those in its folders are private.
+std::vector<std::string> library_modules() {
+  std::vector<std::string> modules;
+  for (const EmbeddedFile& file : embedded_files()) {
+    const std::size_t name = file.path.rfind('/') + 1;
+    if (file.path.substr(0, name) == "library/") {
+      modules.push_back(fmt::format("`{}{}`", library_folder,
+                                    file.path.substr(name, file.path.rfind('.') - name)));
+    }
+  }
+  return modules;
+}
+
 /// Loads and checks the files of one program, each once, and gathers their errors.
 class Loader {
  public:
@@ -91,7 +108,7 @@ class Loader {
   }
 
  private:
-  enum class Role : std::uint8_t { Prelude, Import, Root };
+  enum class Role : std::uint8_t { Prelude, Library, Import, Root };
 
   void load_prelude() {
     const Term specs = import("/prelude/intrinsics.fut", {});
@@ -122,6 +139,11 @@ class Loader {
         return load(path, *keep_source(path, std::string(*text)), Role::Prelude);
       }
     }
+    // A file of the user's own at that path comes first, as it would for any other compiler.
+    if (path.starts_with(library_folder) && !options_.imports.contains(path) &&
+        access(path.c_str(), F_OK) != 0) {
+      return import_library(path, span);
+    }
     std::string text;
     try {
       const auto given = options_.imports.find(path);
@@ -134,6 +156,20 @@ class Loader {
       fail("missing-import", span, error.what(), std::move(notes));
     }
     return load(path, *keep_source(path, std::move(text)), Role::Import);
+  }
+
+  Term import_library(const std::string& path, Span span) {
+    const std::string file = "library/" + path.substr(library_folder.size());
+    if (const auto found = library_.find(file); found != library_.end()) {
+      return found->second;
+    }
+    const auto text = find_embedded_file(file);
+    if (!text) {
+      fail("missing-import", span, fmt::format("the standard library has no `{}`", path),
+           {{{}, fmt::format("it has {}", fmt::join(library_modules(), ", "))}});
+    }
+    const Term checked = check_file(path, *keep_source(path, std::string(*text)), Role::Library);
+    return library_[file] = checked;
   }
 
   Term load(const std::string& path, const SourceFile& source, Role role) {
@@ -163,7 +199,9 @@ class Loader {
     const std::string folder = path.substr(0, path.rfind('/') + 1);
     const auto importer = [&](const syntax::ImportModule& written) {
       const std::string start = written.path.starts_with('/') ? "" : folder;
-      return import(normalised(start + written.path + ".fut"), written.span);
+      const std::string target = normalised(start + written.path + ".fut");
+      return role == Role::Library ? import_library(target, written.span)
+                                   : import(target, written.span);
     };
     ModuleChecker checker(context_, scope, importer, errors_);
     const CheckedModule checked = checker.file(parsed.file);
@@ -171,8 +209,8 @@ class Loader {
       add_entry_points(checker);
     }
     Symbol* symbol = context_.symbol(SymbolKind::Module, Name(path), {});
-    program_.files.push_back(
-        {&source, symbol, &checked.code->as<Structure>(), role == Role::Prelude});
+    const bool is_built_in = role == Role::Prelude || role == Role::Library;
+    program_.files.push_back({&source, symbol, &checked.code->as<Structure>(), is_built_in});
     return {symbol, nullptr, checked.type};
   }
 
@@ -200,6 +238,7 @@ class Loader {
   /// The files met so far, by path. One that is still being checked has no symbol yet, which is how
   /// a cycle of imports is found.
   std::unordered_map<std::string, Term> loaded_;
+  std::unordered_map<std::string, Term> library_;  ///< Likewise, of the standard library.
   std::vector<Diagnostic> errors_;
 };
 

@@ -13,8 +13,8 @@ namespace {
 bool may_fold(const check::Program& program) {
   return std::ranges::any_of(program.files, [](const check::File& file) {
     const std::string_view text = file.source->text();
-    return !file.is_prelude && (text.find("reduce") != std::string_view::npos ||
-                                text.find("scan") != std::string_view::npos);
+    return !file.is_built_in && (text.find("reduce") != std::string_view::npos ||
+                                 text.find("scan") != std::string_view::npos);
   });
 }
 

@@ -66,7 +66,7 @@ std::string make_word(std::string_view path) {
 std::string make_rule(const std::string& target, const check::Program& source) {
   std::string rule = make_word(target) + ":";
   for (const check::File& file : source.files) {
-    rule += file.is_prelude ? "" : " " + make_word(file.source->path());
+    rule += file.is_built_in ? "" : " " + make_word(file.source->path());
   }
   return rule + "\n";
 }

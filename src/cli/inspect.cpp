@@ -76,7 +76,7 @@ int defs(int argc, char** argv) {
 int imports(int argc, char** argv) {
   const check::Program program = check::check_program(program_argument(argc, argv));
   for (const check::File& file : program.files) {
-    if (!file.is_prelude && &file != &program.files.back()) {
+    if (!file.is_built_in && &file != &program.files.back()) {
       fmt::print("{}\n", file.source->path());
     }
   }
@@ -87,7 +87,7 @@ int hash(int argc, char** argv) {
   const check::Program program = check::check_program(program_argument(argc, argv));
   std::string tokens;
   for (const check::File& file : program.files) {
-    if (file.is_prelude) {
+    if (file.is_built_in) {
       continue;
     }
     for (const syntax::Token& token : syntax::tokenise(*file.source).tokens) {

@@ -105,7 +105,7 @@ Description describe_source(const Source& source) {
   run_on_large_stack([&] {
     const check::Program checked = check_source(source);
     for (const check::File& file : std::span(checked.files).first(checked.files.size() - 1)) {
-      if (!file.is_prelude) {
+      if (!file.is_built_in) {
         description.imports.emplace_back(file.source->path(), file.source->text());
       }
     }

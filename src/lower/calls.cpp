@@ -1,6 +1,7 @@
-// Applies functions. Lambdas and the prelude's functions are expanded in place, as is any function
-// that takes an accumulator or returns a function. Other calls go to an IR function, which is
-// specialised to the structure of the arguments and to the closures among them:
+// Applies functions. Lambdas and the functions of the prelude and the standard library are expanded
+// in place, as is any function that takes an accumulator or returns a function. Other calls go to
+// an IR function, which is specialised to the structure of the arguments and to the closures among
+// them:
 //
 //     def first 't (xs: []t) = xs[0]
 //
@@ -191,7 +192,7 @@ Value Evaluator::invoke(const Closure& closure) {
   }
   const check::Function& function = *closure.function.node;
   Frame* callee = bind_scheme(closure);
-  if (function.symbol == nullptr || is_prelude(function.span)) {
+  if (function.symbol == nullptr || is_built_in(function.span)) {
     return evaluate_body(closure, callee);
   }
   const auto has_accumulator = [](const Value& each) {

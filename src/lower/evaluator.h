@@ -123,12 +123,12 @@ class Evaluator {
   /// Lowers the instance's body, and completes its signature. The body may use operands that its
   /// closures have captured, which `lift_captures` later turns into parameters.
   void define(Instance& instance, const Closure& closure, Frame* callee);
-  bool is_prelude(Span span) const { return prelude_.contains(span.file); }
+  bool is_built_in(Span span) const { return built_in_.contains(span.file); }
 
   Options options_;
   Arena arena_;
   Frame* top_;  ///< The frame of the program's top level.
-  std::set<const SourceFile*> prelude_;
+  std::set<const SourceFile*> built_in_;
   ir::Builder* builder_ = nullptr;
   bool unsafe_ = false;  ///< Whether the code being evaluated is under `#[unsafe]`.
   /// The calls of the user's functions that are being expanded in place, outermost first, for

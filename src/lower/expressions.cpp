@@ -55,8 +55,8 @@ void add_attribute(const check::Attribute& attribute, ir::Attributes& attributes
 }  // namespace
 
 Value Evaluator::evaluate(const check::Expression& expression) {
-  // Code from the prelude keeps the location of the user's expression that led to it.
-  const bool is_users = expression.span.file != nullptr && !is_prelude(expression.span);
+  // Built-in code keeps the location of the user's expression that led to it.
+  const bool is_users = expression.span.file != nullptr && !is_built_in(expression.span);
   Span& location = builder().provenance.location;
   const Temporarily here(location, is_users ? expression.span : location);
   Value value = evaluate_node(expression);

@@ -14,8 +14,8 @@ Evaluator::Evaluator(const check::Program& source, ir::Context& context, const O
     : context(context), options_(options), top_(evaluate_modules(source, arena_)) {
   frame = top_;
   for (const check::File& file : source.files) {
-    if (file.is_prelude) {
-      prelude_.insert(file.source);
+    if (file.is_built_in) {
+      built_in_.insert(file.source);
     }
   }
 }

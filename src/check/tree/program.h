@@ -84,7 +84,7 @@ struct File {
   const SourceFile* source;
   Symbol* symbol;  ///< The module that importing it refers to.
   const Structure* structure;
-  bool is_prelude;
+  bool is_built_in;  ///< Part of the prelude or the standard library.
 };
 
 struct EntryPoint {
