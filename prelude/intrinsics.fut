@@ -111,6 +111,14 @@ module type intrinsics = {
   val zip5 [n] 'a 'b 'c 'd 'e : [n]a -> [n]b -> [n]c -> [n]d -> [n]e -> *[n](a, b, c, d, e)
   val unzip5 [n] 'a 'b 'c 'd 'e : [n](a, b, c, d, e) -> ([n]a, [n]b, [n]c, [n]d, [n]e)
 
+  -- For the standard library. `sort` and `sort_order` take numbers of 32 or 64 bits, and only where
+  -- `is_gpu` is false. `require` is `assert` with a message, which must be a literal.
+
+  val sort [n] 't : [n]t -> *[n]t
+  val sort_order [n] 't : [n]t -> *[n]i64
+  val is_gpu : () -> bool
+  val require [n] 't : [n]u8 -> bool -> t -> t
+
   -- Combinators, with the arguments and results of the prelude's functions of the same names.
 
   val map [n] 'a 'b : (a -> b) -> [n]a -> *[n]b

@@ -234,6 +234,13 @@ RD_API void rd_copy(rd_worker* worker, void* to, const void* from, size_t elemen
 RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t from_stride,
                          int64_t rows, int64_t columns, size_t element_size);
 
+// Writes the numbers in ascending order, or their indices in that order. `element` is their type.
+#ifdef RD_LINKED
+RD_API void rd_sort(rd_worker* worker, void* to, const void* from, int64_t count, int64_t element);
+RD_API void rd_sort_order(rd_worker* worker, void* to, const void* from, int64_t count,
+                          int64_t element);
+#endif
+
 // ---- Parallel regions
 //
 // A *region* is one run of a loop that threads may share. Generated code puts the loop in an

@@ -102,6 +102,17 @@ RD_INLINE rd_ru32 rd_low_words(rd_ru64 x, rd_ru64 y) {
 #endif
 }
 
+// The products of the low halves of the 64-bit lanes.
+RD_INLINE rd_ru64 rd_multiply_words(rd_ru64 x, rd_ru64 y) {
+#if defined(RD_AVX512)
+  return (rd_ru64)__builtin_ia32_pmuludq512_mask((rd_ri32)x, (rd_ri32)y, (rd_ri64){0}, 0xFF);
+#elif defined(RD_AVX2) && !defined(__clang__)
+  return (rd_ru64)__builtin_ia32_pmuludq256((rd_ri32)x, (rd_ri32)y);
+#else
+  return (x & 0xFFFFFFFF) * (y & 0xFFFFFFFF);
+#endif
+}
+
 #define RD_CONVERT(name, from, to, value) RD_INLINE rd_##to name(rd_##from x) { return value; }
 
 #ifdef RD_AVX512

@@ -124,6 +124,12 @@ RD_VLANES_32(u32) RD_VLANES_32(f32) RD_VLANES_64(u64, unsigned long long) RD_VLA
 RD_VINTEGERS(i32, u32, 32)
 RD_VINTEGERS(i64, u64, 64)
 
+RD_INLINE rd_vu32 rd_vmul_hi_u32(rd_vu32 x, rd_vu32 y) {
+  const rd_ru64 even = rd_multiply_words((rd_ru64)x, (rd_ru64)y);
+  const rd_ru64 odd = rd_multiply_words((rd_ru64)x >> 32, (rd_ru64)y >> 32);
+  return (rd_ru32)(even >> 32 | (odd & 0xFFFFFFFF00000000));
+}
+
 // Lane i is first + i * stride.
 RD_INLINE rd_vu32 rd_vlinear_u32(rd_u32 first, rd_i64 stride) {
   return RD_IOTA_32 * (rd_u32)stride + first;

@@ -5,6 +5,7 @@
 #include "api/library.h"
 #include "api/manifest.h"
 #include "api/tables.h"
+#include "ir/traverse.h"
 #include "print/runtime.h"
 
 namespace raido::api {
@@ -81,6 +82,14 @@ class Assembler {
     return text + runtime.paste(fmt::format("gpu/{}.c", target_.name));
   }
 
+  /// The part of the run-time system that only programs which sort carry.
+  std::string sorting(RuntimePaster& runtime) const {
+    bool sorts = false;
+    ir::for_each_statement(program_,
+                           [&](const ir::Statement& each) { sorts |= each.is<ir::Sort>(); });
+    return sorts ? runtime.paste("threads/sort.c") : "";
+  }
+
   /// The program's code comes last, since its `#line` directives hold to the end of the file.
   void assemble_library(const std::string& interface) {
     made_.source += preamble(runtime_);
@@ -97,17 +106,25 @@ class Assembler {
     made_.manifest =
         manifest(program_, types_, lowered_.tuning_names, target_.name, options_.spreads_tuples);
     made_.source += declarations + runtime_.paste(interface);
-    made_.source += definitions(runtime_) + library.definitions + "\n" + made_.code;
+    made_.source += definitions(runtime_);
+    made_.source += sorting(runtime_) + library.definitions + "\n" + made_.code;
   }
 
   void assemble_linkable(const std::string& interface) {
     made_.interface = preamble(runtime_);
     made_.interface += runtime_.paste(interface);
+    std::string rest = definitions(runtime_);
+    rest += sorting(runtime_);
     made_.source += fmt::format("#ifdef RD_LINKED\n#include RD_INTERFACE\n#else\n{}{}#endif\n\n{}",
-                                made_.interface, definitions(runtime_), made_.code);
+                                made_.interface, rest, made_.code);
     RuntimePaster alone;
     made_.runtime = preamble(alone);
     made_.runtime += definitions(alone);
+    RuntimePaster apart;
+    made_.sorting = sorting(apart);
+    if (!made_.sorting.empty()) {
+      made_.sorting.insert(0, preamble(apart));
+    }
   }
 
   const ir::Program& program_;

@@ -38,6 +38,7 @@ struct Generated {
   std::string code;       ///< The part of `source` that is particular to the program.
   std::string interface;  ///< Except of a library: what `code` needs declared.
   std::string runtime;    ///< Except of a library: the same for every program.
+  std::string sorting;    ///< Linked likewise, if the program sorts; otherwise empty.
   std::string header;     ///< Of a library.
   std::string manifest;   ///< Of a library.
   std::vector<Remark> remarks;

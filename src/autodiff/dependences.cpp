@@ -78,6 +78,11 @@ class Dependences::Linker {
 
   void operator()(const ir::ArrayLiteral& literal) { link_all(literal.rows, results_); }
   void operator()(const ir::Concat& concat) { link_all(concat.arrays, results_); }
+  void operator()(const ir::Sort& sort) {
+    if (!sort.gives_order) {
+      link(sort.numbers, results_[0]);
+    }
+  }
 
   void operator()(const ir::Accumulate& write) {
     link_pairs(write.arrays, results_);

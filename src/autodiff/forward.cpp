@@ -11,6 +11,7 @@
 
 #include "autodiff/functions.h"
 #include "autodiff/scalar.h"
+#include "ir/soacs.h"
 
 namespace raido::autodiff {
 namespace {
@@ -167,6 +168,18 @@ class Forward : public ir::Rewriter {
     } else {
       Rewriter::rewrite(statement);
     }
+  }
+
+  /// The tangents move as their numbers do.
+  void derive(const ir::Sort& sort, const Statement& statement) {
+    Rewriter::rewrite(statement);
+    if (sort.gives_order || !tangents_.contains(sort.numbers)) {
+      return;
+    }
+    const Operand order = ir::order_of(builder, lookup(sort.numbers));
+    tangents_[statement.result()] = builder.map(order->size(), [&](Operand place) {
+      return Operands{builder.index(tangent(sort.numbers), {builder.index(order, {place})})};
+    })[0];
   }
 
   void derive(const ir::Accumulate& operation, const Statement& statement) {

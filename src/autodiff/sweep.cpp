@@ -181,6 +181,24 @@ void Sweep::reverse(const T& operation, const Statement& statement) {
   }
 }
 
+/// Each adjoint goes back to where its number came from.
+void Sweep::reverse(const ir::Sort& sort, const Statement& statement) {
+  if (sort.gives_order || !adjoints.has(statement.result())) {
+    return;
+  }
+  const Operand change = adjoints.take_value(statement.result());
+  const Operand order = ir::order_of(builder, sort.numbers);
+  const auto write = [&](Operand place, const Operands& targets) {
+    return builder.bind(
+        ir::Accumulate{targets, {builder.index(order, {place})}, {builder.index(change, {place})}},
+        builder.context.variables_like(targets));
+  };
+  const ir::Output output{.kind = ir::OutputKind::Accumulate,
+                          .initial = {builder.blank(sort.numbers->type)},
+                          .depth = 1};
+  add(sort.numbers, {ir::accumulate_over(builder, order->size(), output, write)[0], true});
+}
+
 /// The write overwrites or adds, since the forward sweep has rewritten those with other operators.
 void Sweep::reverse(const ir::Accumulate& write, const Statement& statement) {
   for (std::size_t position = 0; position < write.arrays.size(); ++position) {

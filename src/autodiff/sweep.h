@@ -102,6 +102,7 @@ class Sweep {
   void reverse(const T& operation, const Statement& statement);
   void reverse(const ir::Primitive& primitive, const Statement& statement);
   void reverse(const ir::Accumulate& write, const Statement& statement);
+  void reverse(const ir::Sort& sort, const Statement& statement);
   void reverse(const ir::If& branch, const Statement& statement);
   void reverse(const ir::Call& call, const Statement& statement);
   void reverse(const ir::Differentiate& custom, const Statement& statement);

@@ -117,7 +117,10 @@ Words CCompiler::interface_options(const std::string& text) const {
 
 void CCompiler::build(const api::Generated& generated, const std::string& source,
                       const std::string& output) const {
-  const std::string runtime = as_argument(runtime_object(generated.runtime));
+  Words runtime = {as_argument(runtime_object(generated.runtime))};
+  if (!generated.sorting.empty()) {
+    runtime.push_back(as_argument(runtime_object(generated.sorting)));
+  }
   const Words options = interface_options(generated.interface);
   Words inputs = options + Words{as_argument(source)};
   std::optional<ScratchFolder> scratch;
@@ -127,8 +130,8 @@ void CCompiler::build(const api::Generated& generated, const std::string& source
     inputs.insert(inputs.end(), division.cached_objects.begin(), division.cached_objects.end());
   }
   // GPU programs load their drivers with `dlopen`, which glibc kept in libdl until 2.34.
-  run((output_ == Output::SharedObject ? Words{"-shared"} : Words()) + inputs +
-          Words{runtime, "-lm", "-ldl"},
+  run((output_ == Output::SharedObject ? Words{"-shared"} : Words()) + inputs + runtime +
+          Words{"-lm", "-ldl"},
       output);
 }
 

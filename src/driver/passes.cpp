@@ -44,6 +44,7 @@ std::vector<Pass> optimisation_passes() {
       {"unflatten", optimise::unflatten, Differentiated},
       {"cse-fused", optimise::merge_common_subexpressions, Differentiated},
       {"hoist-fused", optimise::hoist, Differentiated},
+      {"unswitch", optimise::unswitch, Differentiated},
       {"simplify-fused", simplify<RuleBook::Full>, Differentiated},
       {"sink", optimise::sink_reads, Differentiated},
   };

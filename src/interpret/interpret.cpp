@@ -8,6 +8,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include "interpret/variables.h"
 #include "ir/ownership.h"
 #include "support/error.h"
@@ -17,6 +21,25 @@ namespace raido::interpret {
 namespace {
 
 using ir::OutputKind;
+
+/// The indices of the numbers from least to greatest, with NaNs last.
+Sizes sorted_order(const Array& numbers, bool tells_zeros_apart) {
+  Sizes order(numbers.shape[0]);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](std::int64_t first, std::int64_t second) {
+    const ir::Constant left = numbers.row(first).scalar;
+    const ir::Constant right = numbers.row(second).scalar;
+    if (!is_float(numbers.element)) {
+      return is_signed(numbers.element) ? left.integer() < right.integer() : left.bits < right.bits;
+    }
+    const auto rank = [&](double x) {
+      return std::isnan(x) ? std::tuple(true, 0.0, false)
+                           : std::tuple(false, x, tells_zeros_apart && !std::signbit(x));
+    };
+    return rank(left.number()) < rank(right.number());
+  });
+  return order;
+}
 
 Datum size_datum(std::int64_t size) {
   return ir::Constant::of(Scalar::I64, size);
@@ -166,6 +189,17 @@ class Interpreter : private Variables {
   }
 
   Datum run(const ir::Copy& copy, const Statement& /*statement*/) { return fresh(get(copy.array)); }
+
+  Datum run(const ir::Sort& sort, const Statement& statement) {
+    const Datum numbers = get(sort.numbers);
+    const Sizes order = sorted_order(*numbers.array, !sort.gives_order);
+    Array result = allocate(statement.result());
+    for (std::int64_t place = 0; place < std::ssize(order); ++place) {
+      result.set_row(
+          place, sort.gives_order ? size_datum(order[place]) : numbers.array->row(order[place]));
+    }
+    return result;
+  }
 
   static Array concatenate(const Data& pieces, Array result) {
     std::int64_t next = 0;

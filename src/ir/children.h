@@ -116,6 +116,8 @@ struct Children {
       walker.use(operation.array);
     } else if constexpr (kind == Kind::Concat) {
       uses(operation.arrays);
+    } else if constexpr (kind == Kind::Sort) {
+      walker.use(operation.numbers);
     } else if constexpr (kind == Kind::Index) {
       walker.use(operation.array);
       uses(operation.indices);

@@ -15,9 +15,9 @@ namespace raido::ir {
 // clang-format off
 #define RAIDO_OPERATIONS(X) \
   X(Primitive) X(Assert) X(Alias) X(Opaque) X(Trace) X(Tuning) X(Interior) \
-  X(ArrayLiteral) X(Scratch) X(Copy) X(Concat) X(Index) X(Slice) X(Reshape) X(Rearrange) \
-  X(Relayout) X(Update) X(Accumulate) X(If) X(GpuBody) X(Loop) X(Call) X(Soac) X(Prefix) \
-  X(Differentiate)
+  X(ArrayLiteral) X(Scratch) X(Copy) X(Concat) X(Sort) X(Index) X(Slice) X(Reshape) \
+  X(Rearrange) X(Relayout) X(Update) X(Accumulate) X(If) X(GpuBody) X(Loop) X(Call) X(Soac) \
+  X(Prefix) X(Differentiate)
 // clang-format on
 
 enum class Kind : std::uint8_t {
@@ -132,6 +132,7 @@ struct Tuning {
     Processors,    ///< How many multiprocessors the device has.
     Lanes,         ///< How many iterations a processor's vector code runs together.
     Threads,       ///< How many threads a processor may share a SOAC among at this point.
+    Gpu,           ///< 1 if the target is a GPU, and otherwise 0. The simplifier answers it.
   };
 
   Name name;
@@ -180,6 +181,15 @@ struct Concat {
   static constexpr Kind kind = Kind::Concat;
   Operands arrays;
   bool operator==(const Concat&) const = default;
+};
+
+/// A fresh array of the numbers in ascending order, with NaNs last; or of their indices in that
+/// order, where equal numbers keep theirs. They have 32 or 64 bits. A GPU has no such operation.
+struct Sort {
+  static constexpr Kind kind = Kind::Sort;
+  Operand numbers;
+  bool gives_order = false;
+  bool operator==(const Sort&) const = default;
 };
 
 /// An element, or with fewer indices than dimensions, a view of a row.

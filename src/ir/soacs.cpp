@@ -196,6 +196,10 @@ Soac part_of(Builder& builder, const Soac& whole, Operand start, Operand width) 
   return part;
 }
 
+Operand order_of(Builder& builder, Operand numbers) {
+  return builder.emit(Sort{numbers, true}, Type{Scalar::I64}.array_of(numbers->size()));
+}
+
 Operands rows_of(Builder& builder, OperandSpan arrays, Operand index) {
   Operands rows;
   for (const Operand array : arrays) {

@@ -24,6 +24,9 @@ Operand divide_up(Builder& builder, Operand count, Operand size);
 /// A copy of the SOAC for `width` of its iterations from `start` on, not yet emitted.
 Soac part_of(Builder& builder, const Soac& whole, Operand start, Operand width);
 
+/// Emits the indices that would sort the numbers.
+Operand order_of(Builder& builder, Operand numbers);
+
 /// Row `index` of each array.
 Operands rows_of(Builder& builder, OperandSpan arrays, Operand index);
 

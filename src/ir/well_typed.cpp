@@ -155,6 +155,11 @@ struct GivesResult {
     return result->is_array() && !operation.arrays.empty() &&
            same_kinds(operation.arrays, Operands(operation.arrays.size(), result));
   }
+  bool operator()(const Sort& operation) const {
+    const Scalar type = operation.numbers->element();
+    return operation.numbers->rank() == 1 && result->rank() == 1 && size_in_bytes(type) >= 4 &&
+           result->element() == (operation.gives_order ? Scalar::I64 : type);
+  }
   bool operator()(const Index& operation) const {
     return !operation.indices.empty() && are_indices(operation.indices) &&
            is_row_of(result, operation.array, operation.indices.size());
@@ -261,7 +266,8 @@ struct GivesResults {
 
 bool is_allowed(const Statement& statement, Stage stage) {
   if (const auto* tuning = statement.as<Tuning>()) {
-    return tuning->source == Tuning::Source::Parameter || stage >= Stage::Distributed;
+    return tuning->source == Tuning::Source::Parameter || tuning->source == Tuning::Source::Gpu ||
+           stage >= Stage::Distributed;
   }
   if (const auto* soac = statement.as<Soac>()) {
     if (soac->plan != Plan() || std::ranges::any_of(soac->outputs, &Output::is_boxed)) {

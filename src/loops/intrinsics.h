@@ -65,6 +65,8 @@ inline constexpr Intrinsic cold_release{"cold_release", Effect, nothing, {Block}
 inline constexpr Intrinsic exceeds_cache{"exceeds_cache", Pure, boolean, {Number}};
 inline constexpr Intrinsic prefetch{"prefetch", Effect, nothing, {Buffer, Number}};
 inline constexpr Intrinsic copy_bytes{"copy_bytes", Action, nothing, {Buffer, Buffer, Number}};
+inline constexpr Intrinsic sort{"sort", Action, nothing, {Buffer, Buffer, Number, Number}};
+inline constexpr Intrinsic sort_order{"sort_order", Action, nothing, {Buffer, Buffer, Number, Number}};
 inline constexpr Intrinsic copy_strided{"copy_strided", Action, nothing, {Buffer, Buffer, Number, Number, Buffer}};
 
 // ---- Parallel regions

@@ -3,9 +3,12 @@
 //
 //     transpose (xs: [n][m](i32, f32))    =>    a `Rearrange` of each of the two arrays
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "ir/soacs.h"
 #include "lower/intrinsics.h"
 #include "lower/subscripts.h"
 
@@ -142,6 +145,41 @@ Value opaque(const Invocation& call) {
   return call[0].map([&](Operand leaf) { return call.builder.emit(ir::Opaque{leaf}, leaf->type); });
 }
 
+[[noreturn]] void refuse(const Invocation& call, std::string_view wanted) {
+  throw CompileError({"unsupported-intrinsic", call.builder.provenance.location,
+                      fmt::format("the intrinsic `{}` takes {}", call.name(), wanted)});
+}
+
+Value sort(const Invocation& call) {
+  const Operand numbers = call[0].leaf;
+  if (call[0].leaves() != Operands{numbers} || numbers->rank() != 1 ||
+      size_in_bytes(numbers->element()) < 4) {
+    refuse(call, "numbers of 32 or 64 bits");
+  }
+  return call.name() == "sort" ? call.builder.emit(ir::Sort{numbers}, numbers->type)
+                               : ir::order_of(call.builder, numbers);
+}
+
+Value is_gpu(const Invocation& call) {
+  ir::Builder& builder = call.builder;
+  const ir::Tuning question{Name(""), builder.i64(0), ir::Tuning::Source::Gpu};
+  return builder.equal(builder.emit(question, {Scalar::I64}), builder.i64(1));
+}
+
+/// Like `assert`, with a message of the caller's own.
+Value require(const Invocation& call) {
+  const auto* literal = ir::defined_by<ir::ArrayLiteral>(call[0].leaf);
+  if (literal == nullptr || !std::ranges::all_of(literal->rows, &ir::Value::is_constant)) {
+    refuse(call, "a string literal");
+  }
+  std::string message;
+  for (const Operand byte : literal->rows) {
+    message += static_cast<char>(byte->constant.bits);
+  }
+  return call.evaluator.certify(call[2],
+                                {call.evaluator.require(call[1].leaf, ir::Message() << message)});
+}
+
 Value zip(const Invocation& call) {
   const Operand count = call[0].size();
   return Value::record(call.closure.arguments).map([&](Operand leaf) {
@@ -257,6 +295,10 @@ Intrinsic find_array_intrinsic(std::string_view name) {
                                                               {"copy", copy},
                                                               {"manifest", copy},
                                                               {"opaque", opaque},
+                                                              {"sort", sort},
+                                                              {"sort_order", sort},
+                                                              {"is_gpu", is_gpu},
+                                                              {"require", require},
                                                               {"zip", zip},
                                                               {"unzip", unzip},
                                                               {"flat_index_", flat_index},

@@ -1,7 +1,7 @@
 // Applies functions. Lambdas and the functions of the prelude and the standard library are expanded
-// in place, as is any function that takes an accumulator or returns a function. Other calls go to
-// an IR function, which is specialised to the structure of the arguments and to the closures among
-// them:
+// in place unless they are `#[noinline]`, as is any function that takes an accumulator or returns a
+// function. Other calls go to an IR function, which is specialised to the structure of the
+// arguments and to the closures among them:
 //
 //     def first 't (xs: []t) = xs[0]
 //
@@ -192,7 +192,8 @@ Value Evaluator::invoke(const Closure& closure) {
   }
   const check::Function& function = *closure.function.node;
   Frame* callee = bind_scheme(closure);
-  if (function.symbol == nullptr || is_built_in(function.span)) {
+  if (function.symbol == nullptr ||
+      (is_built_in(function.span) && !has_attribute(function, "noinline"))) {
     return evaluate_body(closure, callee);
   }
   const auto has_accumulator = [](const Value& each) {
@@ -317,6 +318,8 @@ void Evaluator::define(Instance& instance, const Closure& closure, Frame* callee
   ir::Builder own(context);
   const Temporarily elsewhere(builder_, &own);
   const Temporarily no_callers(call_sites_, {});
+  // Built-in code has no user's expression around it here to take its location from.
+  own.provenance.location = source.span;
   ir::Body body = own.body([&] {
     const Value result = evaluate_body(closure, callee);
     if (!source.is_recursive) {

@@ -66,6 +66,7 @@ class KeyWriter : ir::Visitor {
     write(tuning.source);
   }
   void details(const ir::Relayout& relayout) { write(relayout.dimension); }
+  void details(const ir::Sort& sort) { write(sort.gives_order); }
   void details(const ir::Copy& copy) { write(copy.manifest); }
   void details(const ir::Differentiate& operation) { write(operation.mode); }
   void details(const ir::Slice& slice) { details(slice.subscripts); }
@@ -117,7 +118,7 @@ bool is_expensive(const Statement& statement) {
     return is_expensive(branch->then_body) || is_expensive(branch->else_body);
   }
   return statement.is<ir::Soac>() || statement.is<ir::Loop>() || statement.is<ir::Call>() ||
-         statement.is<ir::Copy>() || statement.is<ir::Concat>() ||
+         statement.is<ir::Copy>() || statement.is<ir::Concat>() || statement.is<ir::Sort>() ||
          statement.is<ir::Differentiate>();
 }
 

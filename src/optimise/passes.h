@@ -65,6 +65,9 @@ ir::Program merge_common_subexpressions(const ir::Program& program, Workspace& w
 /// Moves work that is the same in each iteration out of loops and SOACs.
 ir::Program hoist(const ir::Program& program, Workspace& workspace);
 
+/// Takes an invariant branch out of a SOAC, if only one side calls a function that gives an array.
+ir::Program unswitch(const ir::Program& program, Workspace& workspace);
+
 /// Moves an array read into the only branch that uses it.
 ir::Program sink_reads(const ir::Program& program, Workspace& workspace);
 

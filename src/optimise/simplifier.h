@@ -76,6 +76,8 @@ class Simplifier : public ir::Builder {
   /// or reshape that made the array. It is -1 for any other array.
   int loops_since(Operand array) const;
 
+  bool is_for_gpu() const { return !workspace_.has_cache(); }
+
   Operands add(const Statement* statement) override;
   void open_body() override;
   ir::Body close_body(Operands results) override;

@@ -25,11 +25,11 @@ bool has_vector_form(Op op, Scalar operand, Scalar result) {
     case Op::Sgn:
     case Op::Clz:
     case Op::Ctz:
-    case Op::MulHi:
     case Op::Gamma:
     case Op::Lgamma:
     case Op::Ldexp:
     case Op::Nextafter: return false;
+    case Op::MulHi: return operand == Scalar::U32;
     case Op::Popc: return size_in_bytes(operand) >= 4;
     case Op::Pow: return is_float(operand);
     case Op::Mod:

@@ -239,6 +239,9 @@ class Printer {
   void show(const ArrayLiteral& literal) { write("[{}]", names_(literal.rows)); }
   void show(const Scratch& /*unused*/) { write("scratch"); }
   void show(const Concat& concat) { write("concat({})", names_(concat.arrays)); }
+  void show(const Sort& sort) {
+    write("{}({})", sort.gives_order ? "sort_order" : "sort", names_(sort.numbers));
+  }
   void show(const Reshape& reshape) { write("reshape({})", names_(reshape.array)); }
   void show(const Index& index) { write("{}[{}]", names_(index.array), names_(index.indices)); }
   void show(const Slice& slice) { write("{}[{}]", names_(slice.array), names_(slice.subscripts)); }

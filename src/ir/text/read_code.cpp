@@ -143,6 +143,12 @@ const Statement* CodeReader::read_application(Head head) {
   if (tokens_.accept("manifest")) {
     return finish(Copy{read_only_argument(), true}, head);
   }
+  if (tokens_.accept("sort")) {
+    return finish(Sort{read_only_argument()}, head);
+  }
+  if (tokens_.accept("sort_order")) {
+    return finish(Sort{read_only_argument(), true}, head);
+  }
   if (tokens_.accept("concat")) {
     return finish(Concat{scope_.read_tuple()}, head);
   }

@@ -28,9 +28,9 @@ inline constexpr std::array outputs = {"collect"sv, "reduce"sv, "filter"sv, "con
 
 inline constexpr std::array derivatives = {"jvp"sv, "vjp"sv, "with_vjp"sv};
 
-inline constexpr std::array tuning_sources = {"parameter"sv,  "shared_memory"sv, "blocks"sv,
-                                              "block_size"sv, "processors"sv,    "lanes"sv,
-                                              "threads"sv};
+inline constexpr std::array tuning_sources = {
+    "parameter"sv,  "shared_memory"sv, "blocks"sv,  "block_size"sv,
+    "processors"sv, "lanes"sv,         "threads"sv, "gpu"sv};
 
 inline constexpr std::array external_kinds = {"primitive"sv, "record"sv, "sum"sv, "array"sv,
                                               "abstract"sv};

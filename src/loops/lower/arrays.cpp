@@ -2,6 +2,7 @@
 
 #include "loops/lower/memory.h"
 #include "loops/lower/operations.h"
+#include "support/error.h"
 
 namespace raido::loops {
 namespace {
@@ -71,6 +72,20 @@ void lower_operation(Lowering& lowering, const ir::Statement& statement,
     }
     rest.offset = lowering.builder.let("rest", rest.row(part.shape[0]).offset);
   }
+}
+
+void lower_operation(Lowering& lowering, const ir::Statement& statement,
+                     const ir::Sort& operation) {
+  if (lowering.target.gpu) {
+    throw CompileError({"unsupported-intrinsic", statement.location,
+                        "a GPU has no intrinsic for sorting; use `/raido/sort`"});
+  }
+  const Value numbers = carriable(lowering, lowering.value(operation.numbers));
+  const Value sorted = storage_for(lowering, statement.result());
+  lowering.builder.run(
+      operation.gives_order ? intrinsics::sort_order : intrinsics::sort,
+      {sorted.start(), numbers.start(), numbers.shape[0], static_cast<int>(numbers.element)});
+  lowering.bind(statement.result(), sorted);
 }
 
 void lower_operation(Lowering& lowering, const ir::Statement& statement,

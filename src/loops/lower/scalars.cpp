@@ -117,6 +117,7 @@ Expression raw_size(Lowering& lowering, const ir::Tuning& tuning) {
     case Source::Processors: return call(intrinsics::processors);
     case Source::Lanes: return lane_count();
     case Source::Threads: return call(intrinsics::free_threads);
+    case Source::Gpu: return lowering.target.gpu ? 1 : 0;
     case Source::Parameter: break;
   }
   const std::vector<Name>& names = lowering.program.tuning_names;

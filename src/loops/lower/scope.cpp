@@ -11,6 +11,7 @@ ir::Operands passed_through(const ir::Statement& statement, const ir::Operands& 
   switch (statement.kind) {
     case ir::Kind::ArrayLiteral:
     case ir::Kind::Copy:
+    case ir::Kind::Sort:
     case ir::Kind::Concat: return {};
     case ir::Kind::Update: return {statement.as<ir::Update>()->array};
     case ir::Kind::Accumulate: return statement.as<ir::Accumulate>()->arrays;

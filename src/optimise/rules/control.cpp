@@ -30,6 +30,15 @@ void substitute_known(Walk& walk, const Operands& variables, const Operands& kno
   }
 }
 
+/// is the target a GPU?  =>  1 or 0
+/// The standard library asks, where the two kinds of machine want different algorithms.
+Operand decide_target(Simplifier& simplifier, const Statement& /*statement*/,
+                      const ir::Tuning& operation) {
+  return operation.source == ir::Tuning::Source::Gpu
+             ? simplifier.i64(simplifier.is_for_gpu() ? 1 : 0)
+             : nullptr;
+}
+
 /// if true then a else b  =>  a
 Replacement decide_branch(Simplifier& simplifier, const Statement& /*statement*/,
                           const If& operation) {
@@ -241,6 +250,7 @@ Replacement scalarise_state(Simplifier& simplifier, const Statement& /*statement
 
 std::vector<Rule> control_rules() {
   return {rule<decide_branch>("decide-branch", RuleBook::Planned),
+          rule<decide_target>("decide-target"),
           rule<branch_to_select>("branch-to-select"),
           rule<hoist_branch_results>("hoist-branch-results"),
           rule<remove_invariant_state>("remove-invariant-state"),

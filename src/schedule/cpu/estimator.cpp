@@ -187,6 +187,14 @@ Cost Estimator::of(const Statement& /*statement*/, const Assert& check) {
   return varies(check.condition) ? 1 : 0.3;
 }
 
+Cost Estimator::of(const Statement& statement, const Sort& sort) {
+  const Cost cost = Cost(sort.gives_order ? 20 : 8) * sort.numbers->size() + 200;
+  if (cost.typical() > largest_parallel_part.typical()) {
+    largest_parallel_part = cost;
+  }
+  return allocating(statement.result()->type) + cost;
+}
+
 Cost Estimator::of(const Statement& statement, const Index& index) {
   if (statement.result()->is_array()) {
     return 0.5;

@@ -41,6 +41,7 @@ class Estimator {
   }
   Cost of(const Statement& statement, const ir::Primitive& primitive);
   Cost of(const Statement& statement, const ir::Assert& check);
+  Cost of(const Statement& statement, const ir::Sort& sort);
   Cost of(const Statement& statement, const ir::Index& index);
   Cost of(const Statement& statement, const ir::Update& update);
   Cost of(const Statement& statement, const ir::Accumulate& accumulate);

@@ -62,6 +62,7 @@ class ObstacleFinder : Visitor {
 
   void check(const Statement& /*statement*/, const auto& /*operation*/) {}
   void check(const Statement& /*statement*/, const Trace& /*trace*/) { refuse("it prints"); }
+  void check(const Statement& /*statement*/, const Sort& /*sort*/) { refuse("it sorts"); }
   void check(const Statement& /*statement*/, const Slice& slice) { check(slice.subscripts); }
   void check(const Statement& /*statement*/, const Update& update) { check(update.subscripts); }
 

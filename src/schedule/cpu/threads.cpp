@@ -30,7 +30,7 @@ double work_of(const Statement& statement) {
   } else if (const auto* loop = statement.as<Loop>()) {
     trips = loop->bound;
   }
-  if (statement.is<Call>() || (statement.is<Loop>() && trips == nullptr) ||
+  if (statement.is<Call>() || statement.is<Sort>() || (statement.is<Loop>() && trips == nullptr) ||
       (trips != nullptr && !trips->is_constant())) {
     return trivial_work;
   }

@@ -16,7 +16,7 @@ bool is_cost_centre(const ir::Statement& statement) {
   };
   return statement.location.file != nullptr &&
          (statement.is<ir::Soac>() || statement.is<ir::Copy>() || statement.is<ir::Concat>() ||
-          statement.attributes.has(ir::Attributes::Versions) ||
+          statement.is<ir::Sort>() || statement.attributes.has(ir::Attributes::Versions) ||
           (loop != nullptr && !ir::contains(loop->body, is_finer)));
 }
 
