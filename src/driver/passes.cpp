@@ -38,6 +38,7 @@ std::vector<Pass> optimisation_passes() {
       {"scan-by-columns", optimise::scan_by_columns, Differentiated},
       {"simplify", simplify<RuleBook::Full>, Differentiated},
       {"cse", optimise::merge_common_subexpressions, Differentiated},
+      {"share-sizes", optimise::share_sizes, Differentiated},
       {"hoist", optimise::hoist, Differentiated},
       {"simplify-hoisted", simplify<RuleBook::Full>, Differentiated},
       {"fuse", optimise::fuse, Differentiated},

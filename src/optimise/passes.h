@@ -62,6 +62,9 @@ ir::Program remove_copies(const ir::Program& program, Workspace& workspace);
 /// simplifier has done the same for scalars and views.
 ir::Program merge_common_subexpressions(const ir::Program& program, Workspace& workspace);
 
+/// Gives one variable to the sizes that are equal as polynomials, and decides their comparisons.
+ir::Program share_sizes(const ir::Program& program, Workspace& workspace);
+
 /// Moves work that is the same in each iteration out of loops and SOACs.
 ir::Program hoist(const ir::Program& program, Workspace& workspace);
 
