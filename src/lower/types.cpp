@@ -237,8 +237,22 @@ void TypeEvaluator::match(ScopedSize pattern, ScopedSize actual, const Symbols& 
   }
 }
 
+void TypeEvaluator::match(const SizePairs& sizes, Symbols wanted, Frame& target) {
+  // A module type may spell `k + 1` as `1 + k`. So a parameter is looked for inside a size only if
+  // it is nowhere a whole one, and then the checker has made sure that the spellings agree.
+  for (const auto& [pattern, actual] : sizes) {
+    if (const auto* variable = pattern.node->try_as<check::Variable>()) {
+      match(pattern, actual, wanted, target);
+      std::erase(wanted, variable->symbol);
+    }
+  }
+  for (const auto& [pattern, actual] : sizes) {
+    match(pattern, actual, wanted, target);
+  }
+}
+
 void TypeEvaluator::match(ScopedType pattern, ScopedType actual, const Symbols& wanted,
-                          Frame& target) {
+                          Frame& target, SizePairs& sizes) {
   if (pattern.node->is_plain) {
     return;
   }
@@ -250,7 +264,7 @@ void TypeEvaluator::match(ScopedType pattern, ScopedType actual, const Symbols& 
     return;
   }
   if (const ScopedType expanded = resolve(pattern); expanded.node != pattern.node) {
-    match(expanded, actual, wanted, target);
+    match(expanded, actual, wanted, target, sizes);
     return;
   }
   actual = resolve(actual);
@@ -259,16 +273,16 @@ void TypeEvaluator::match(ScopedType pattern, ScopedType actual, const Symbols& 
   } else if (pattern.node->is<check::ArrayType>() && actual.node->is<check::ArrayType>()) {
     const auto& formal = pattern.node->as<check::ArrayType>();
     const auto& given = actual.node->as<check::ArrayType>();
-    match(ScopedSize{formal.size, pattern.frame}, ScopedSize{given.size, actual.frame}, wanted,
-          target);
+    sizes.emplace_back(resolve(ScopedSize{formal.size, pattern.frame}),
+                       ScopedSize{given.size, actual.frame});
     match(ScopedType{formal.element, pattern.frame}, ScopedType{given.element, actual.frame},
-          wanted, target);
+          wanted, target, sizes);
   } else {
     const std::vector<const check::Type*> formal = components_of(*pattern.node);
     const std::vector<const check::Type*> given = components_of(*actual.node);
     for (std::size_t position = 0; position < std::min(formal.size(), given.size()); ++position) {
       match(ScopedType{formal[position], pattern.frame}, ScopedType{given[position], actual.frame},
-            wanted, target);
+            wanted, target, sizes);
     }
   }
 }
@@ -288,8 +302,10 @@ void TypeEvaluator::instantiate(const check::Scheme& scheme, Scoped<check::Expre
   // Through a module type or a recursive call, the use's instances are for other parameters than
   // this scheme's. Matching the two types finds the rest.
   if (target.bindings.size() < scheme.parameters.size()) {
+    SizePairs sizes;
     match(ScopedType{scheme.type, &target}, ScopedType{use.node->type, use.frame},
-          scheme.parameters, target);
+          scheme.parameters, target, sizes);
+    match(sizes, scheme.parameters, target);
   }
 }
 

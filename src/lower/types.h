@@ -49,8 +49,14 @@ class TypeEvaluator {
  private:
   /// Follows a size parameter to the unevaluated size that it is bound to.
   ScopedSize resolve(ScopedSize size);
-  /// Binds the `wanted` symbols in `pattern` to the corresponding parts of `actual`, unevaluated.
-  void match(ScopedType pattern, ScopedType actual, const Symbols& wanted, Frame& target);
+  /// A size of a definition's type, and the size in its place at a use.
+  using SizePairs = std::vector<std::pair<ScopedSize, ScopedSize>>;
+  /// Binds the `wanted` types in `pattern` to the corresponding parts of `actual`, unevaluated, and
+  /// adds their `sizes`.
+  void match(ScopedType pattern, ScopedType actual, const Symbols& wanted, Frame& target,
+             SizePairs& sizes);
+  /// Binds the `wanted` sizes, unevaluated.
+  void match(const SizePairs& sizes, Symbols wanted, Frame& target);
   void match(ScopedSize pattern, ScopedSize actual, const Symbols& wanted, Frame& target);
 
   Evaluator& evaluator_;
