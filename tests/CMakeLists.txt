@@ -12,7 +12,7 @@ raido_test(diagnostics raido test ${programs}/errors)
 raido_test(structure raido test -s ${programs})
 raido_test(examples raido test --backend=multicore ${PROJECT_SOURCE_DIR}/examples)
 
-foreach(folder language optimise autodiff backend)
+foreach(folder language sizes optimise autodiff backend)
   foreach(backend c multicore)
     raido_test(${folder}/${backend} raido test --backend=${backend} ${programs}/${folder})
   endforeach()

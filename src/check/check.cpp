@@ -84,7 +84,9 @@ std::vector<std::string> library_modules() {
 /// Loads and checks the files of one program, each once, and gathers their errors.
 class Loader {
  public:
-  explicit Loader(const Options& options) : options_(options) {}
+  explicit Loader(const Options& options) : options_(options) {
+    context_.is_strict = options.is_strict;
+  }
 
   Program run(const std::string& path, std::string text) {
     try {
@@ -159,6 +161,12 @@ class Loader {
   }
 
   Term import_library(const std::string& path, Span span) {
+    if (options_.is_strict) {
+      fail("strict-import", span,
+           fmt::format("`--strict` does not allow `{}`, since only Raido has `{}`", path,
+                       library_folder),
+           {{{}, "copy what you need into the package, or leave out `--strict`"}});
+    }
     const std::string file = "library/" + path.substr(library_folder.size());
     if (const auto found = library_.find(file); found != library_.end()) {
       return found->second;

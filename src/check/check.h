@@ -27,6 +27,9 @@ struct Options {
   std::vector<std::string> extra_entry_points;
   /// The texts of imported files, by path. Others are read from the disk.
   std::map<std::string, std::string> imports;
+  /// Accept only what Futhark does: sizes are compared as they are spelled, and there is no
+  /// standard library.
+  bool is_strict = false;
 };
 
 /// Reads, parses and checks a program, its imports and the prelude. Throws a CompileError with

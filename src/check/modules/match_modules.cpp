@@ -33,6 +33,16 @@ void match_abstract_type(const TypeDefinition& definition, const TypeDefinition&
   }
 }
 
+/// Whether the scheme has a size parameter that is nowhere a whole size, as `k` is not in
+/// `[k + 1]i32`. Lowering takes its value from the same place in the type that a use sees, so the
+/// first size that has it must keep its spelling in every module type on the way.
+bool reads_spelling(const Scheme& scheme) {
+  std::vector<Symbol*> inner = scheme.parameters;
+  std::erase_if(inner, [](const Symbol* each) { return each->kind == SymbolKind::TypeParameter; });
+  for_each_size(scheme.type, [&](Size size, Place) { std::erase(inner, symbol_of(size)); });
+  return !inner.empty();
+}
+
 class Matcher {
  public:
   Matcher(Context& context, Span span, std::string prefix)
@@ -143,7 +153,7 @@ class Matcher {
   void compare_types(const TypeDefinition& given, const TypeDefinition& wanted,
                      const std::string& name) {
     match_type_parameters(given, wanted, name, span_);
-    SizeUnifier sizes(context_);
+    SizeUnifier sizes(context_, context_.is_strict ? SizeRule::Spelling : SizeRule::Arithmetic);
     Substitution substitution(context_);
     for (std::size_t index = 0; index < given.parameters.size(); ++index) {
       substitution.rename(given.parameters[index], wanted.parameters[index]);
@@ -157,17 +167,20 @@ class Matcher {
       Printer printer;
       const std::string asked = printer.describe(wanted.type);
       const std::string found = printer.describe(given.type);
+      const std::string reason = sizes.reason(printer);
+      std::vector<Diagnostic::Note> notes = printer.notes();
+      if (!reason.empty()) {
+        notes.push_back({{}, reason});
+      }
       fail("spec-mismatch", span_,
-           fmt::format("the type `{}` should be {}, but it is {}", name, asked, found),
-           printer.notes());
+           fmt::format("the type `{}` should be {}, but it is {}", name, asked, found), notes);
     }
   }
 
-  /// Checks that some instance of the value's type can be used as the type of its spec.
-  void compare_values(const Term& given, const Scheme& wanted, const Symbol& spec) {
-    SizeUnifier sizes(context_);
+  /// Whether some instance of the value's type can be used as `wanted`.
+  bool has_instance(const Scheme& given, Type* wanted, SizeUnifier& sizes) {
     Substitution substitution(context_);
-    for (const Symbol* parameter : given.scheme->parameters) {
+    for (const Symbol* parameter : given.parameters) {
       substitution.bind(
           parameter,
           parameter->kind == SymbolKind::TypeParameter
@@ -175,21 +188,33 @@ class Matcher {
                              nullptr}
               : TypeArgument{nullptr, sizes.fresh_size(span_, "a parameter")});
     }
-    if (!sizes.unify(wanted.type, substitution.apply(given.scheme->type))) {
-      Printer printer;
-      const std::string asked = printer.describe(wanted.type);
-      const std::string found = printer.describe(given.scheme->type);
-      std::vector<Diagnostic::Note> notes = printer.side_by_side(wanted.type, given.scheme->type);
-      notes.push_back({given.symbol->span, "it is defined here"});
-      notes.push_back({spec.span, "and specified here"});
-      if (!sizes.reason().empty()) {
-        notes.push_back({{}, sizes.reason()});
-      }
-      fail(
-          "spec-mismatch", span_,
-          fmt::format("`{}{}` should be {}, but it is {}", prefix_, spec.name.text(), asked, found),
-          std::move(notes));
+    return sizes.unify(wanted, substitution.apply(given.type), !reads_spelling(given));
+  }
+
+  /// Checks a value against its spec, by Futhark's rule for sizes and then by arithmetic.
+  void compare_values(const Term& given, const Scheme& wanted, Symbol& spec) {
+    const bool is_fixed = given.symbol->has_fixed_spelling;
+    spec.has_fixed_spelling = is_fixed || reads_spelling(*given.scheme);
+    SizeUnifier by_spelling(context_, SizeRule::Spelling);
+    SizeUnifier by_arithmetic(context_, SizeRule::Arithmetic);
+    const bool may_calculate = !context_.is_strict && !is_fixed;
+    if (has_instance(*given.scheme, wanted.type, by_spelling) ||
+        (may_calculate && has_instance(*given.scheme, wanted.type, by_arithmetic))) {
+      return;
     }
+    Printer printer;
+    const std::string asked = printer.describe(wanted.type);
+    const std::string found = printer.describe(given.scheme->type);
+    std::vector<Diagnostic::Note> notes = printer.side_by_side(wanted.type, given.scheme->type);
+    notes.push_back({given.symbol->span, "it is defined here"});
+    notes.push_back({spec.span, "and specified here"});
+    const std::string reason = (may_calculate ? by_arithmetic : by_spelling).reason(printer);
+    if (!reason.empty()) {
+      notes.push_back({{}, reason});
+    }
+    fail("spec-mismatch", span_,
+         fmt::format("`{}{}` should be {}, but it is {}", prefix_, spec.name.text(), asked, found),
+         std::move(notes));
   }
 
   Context& context_;

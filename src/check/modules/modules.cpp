@@ -17,11 +17,11 @@ namespace {
 /// `r with rows = []`, keep the sizes that it had. If that is ill-typed they run again, and let the
 /// field take the sizes that its uses want.
 void infer_types(Context& context, Scope& scope, const syntax::Function& written,
-                 Function& function, bool may_recur) {
+                 Function& function, bool may_recur, SizeRule rule) {
   const Function blank = function;
   const std::size_t warnings = context.warnings.size();
   Elaborator(context, scope).definition(written, function, may_recur);
-  SizeInference inference(context);
+  SizeInference inference(context, rule);
   try {
     inference.definition(function);
   } catch (const CompileError& first) {
@@ -32,7 +32,7 @@ void infer_types(Context& context, Scope& scope, const syntax::Function& written
     context.warnings.resize(warnings);
     Elaborator(context, scope).definition(written, function, may_recur);
     try {
-      SizeInference(context, SizeInference::FieldSizes::FromUse).definition(function);
+      SizeInference(context, rule, SizeInference::FieldSizes::FromUse).definition(function);
     } catch (const CompileError& second) {
       // The reading that got further is more likely the one that was meant.
       const bool is_further =
@@ -44,9 +44,9 @@ void infer_types(Context& context, Scope& scope, const syntax::Function& written
 
 /// Runs every phase on one definition.
 void check_definition(Context& context, Scope& scope, const syntax::Function& written,
-                      Function& function, bool may_recur) {
+                      Function& function, bool may_recur, SizeRule rule) {
   const std::uint32_t start = context.tick();
-  infer_types(context, scope, written, function, may_recur);
+  infer_types(context, scope, written, function, may_recur, rule);
   check_exhaustiveness(function);
   check_recursion(function);
   check_causality(function, start);
@@ -58,11 +58,11 @@ void check_definition(Context& context, Scope& scope, const syntax::Function& wr
 /// for the definition that it shadows, as in `def (+) a b = {x = a.x + b.x}`. So if the recursive
 /// reading has an error and there is such a definition, this checks the other reading.
 void check_recursive_or_shadowing(Context& context, Scope& scope, const syntax::Function& written,
-                                  Function& function) {
+                                  Function& function, SizeRule rule) {
   const Function blank = function;
   const std::size_t warnings = context.warnings.size();
   try {
-    check_definition(context, scope, written, function, true);
+    check_definition(context, scope, written, function, true, rule);
   } catch (const CompileError&) {
     if (!function.symbol->is_used || !scope.has_term(written.name.name)) {
       throw;
@@ -70,7 +70,27 @@ void check_recursive_or_shadowing(Context& context, Scope& scope, const syntax::
     function = blank;
     function.symbol->is_used = false;
     context.warnings.resize(warnings);
-    check_definition(context, scope, written, function, false);
+    check_definition(context, scope, written, function, false, rule);
+  }
+}
+
+/// Checks a definition by Futhark's rule for sizes, and uses arithmetic only if that fails.
+/// Arithmetic makes some inferred types more precise, which could change the meaning of a
+/// definition that did not need it, or break its users.
+void check_by_either_rule(Context& context, Scope& scope, const syntax::Function& written,
+                          Function& function) {
+  const Function blank = function;
+  const std::size_t warnings = context.warnings.size();
+  try {
+    check_recursive_or_shadowing(context, scope, written, function, SizeRule::Spelling);
+  } catch (const CompileError&) {
+    if (context.is_strict) {
+      throw;
+    }
+    function = blank;
+    function.symbol->is_used = false;
+    context.warnings.resize(warnings);
+    check_recursive_or_shadowing(context, scope, written, function, SizeRule::Arithmetic);
   }
 }
 
@@ -185,7 +205,7 @@ Term ModuleChecker::value(const syntax::ValueDeclaration& written, Builder& buil
   function->span = span;
   function->attributes = written.attributes;
   try {
-    check_recursive_or_shadowing(context_, scope_, written.function, *function);
+    check_by_either_rule(context_, scope_, written.function, *function);
   } catch (const CompileError& error) {
     errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
     return {.symbol = function->symbol, .is_faulty = true};

@@ -30,7 +30,7 @@ TypeDefinition* ModuleChecker::type_definition(const std::vector<syntax::TypePar
   definition->parameters = bind_type_parameters(context_, scope_, parameters);
   Annotation& annotation = *elaborator.standalone_type(written);
   if (!annotation.sizes.empty()) {
-    SizeInference(context_).standalone_type(annotation);
+    SizeInference(context_, SizeRule::Spelling).standalone_type(annotation);
   }
   definition->type = annotation.type;
   definition->existentials = annotation.anonymous;
@@ -87,8 +87,9 @@ Term ModuleChecker::value_spec(const syntax::ValueSpec& written) {
            fmt::format("name it with a size parameter: `val {} [n] : ...`",
                        written.name.name.text())}});
   }
-  return {context_.symbol(SymbolKind::Global, written.name.name, written.name.span),
-          context_.copy(Scheme{definition.parameters, definition.type})};
+  Symbol* symbol = context_.symbol(SymbolKind::Global, written.name.name, written.name.span);
+  symbol->has_fixed_spelling = true;  // Until `match` shows what stands behind it.
+  return {symbol, context_.copy(Scheme{definition.parameters, definition.type})};
 }
 
 Signature ModuleChecker::signature(const syntax::Signature& written) {

@@ -104,17 +104,19 @@ Type* SizeInference::let(Let& let) {
       (resolve(value) == scalar_type(Scalar::I64) || names.front()->name.empty())) {
     return lightened(substitute(context_, type, names.front(), let.value), let);
   }
-  return hide(
-      context_, type, [&](const Symbol* symbol) { return contains(names, symbol); }, let.span,
-      let.unknown_sizes);
+  return without_names(type, names, let);
+}
+
+Type* SizeInference::without_names(Type* type, const std::vector<Symbol*>& names,
+                                   Expression& owner) {
+  const auto is_hidden = [&](const Symbol* symbol) { return contains(names, symbol); };
+  return hide(context_, sizes_.cancel(type, is_hidden), is_hidden, owner.span, owner.unknown_sizes);
 }
 
 Type* SizeInference::let_function(LetFunction& let) {
   function(let.function);
   let.function.symbol->level = context_.tick();
-  return hide(
-      context_, infer(*let.body), [&](auto* symbol) { return symbol == let.function.symbol; },
-      let.span, let.unknown_sizes);
+  return without_names(infer(*let.body), {let.function.symbol}, let);
 }
 
 Type* SizeInference::leave_scope(Type* type, std::uint32_t start, const std::vector<Symbol*>& names,
@@ -122,9 +124,9 @@ Type* SizeInference::leave_scope(Type* type, std::uint32_t start, const std::vec
   std::vector<Symbol*> hidden = unknown_since(type, start);
   std::erase_if(hidden, [&](const Symbol* size) { return is_witnessed(type, size); });
   hidden.insert(hidden.end(), names.begin(), names.end());
+  const auto is_hidden = [&](const Symbol* symbol) { return contains(hidden, symbol); };
   std::vector<Symbol*> unknowns;
-  return hide(
-      context_, type, [&](auto* symbol) { return contains(hidden, symbol); }, span, unknowns);
+  return hide(context_, sizes_.cancel(type, is_hidden), is_hidden, span, unknowns);
 }
 
 Type* SizeInference::conditional(If& conditional) {
@@ -202,7 +204,7 @@ void SizeInference::find_variant_sizes(Loop& loop, std::vector<LoopSize>& sizes,
           !mentions(next, is_inner)) {
         sizes_.unify(size.initial, next);
       }
-      const bool varies = !same_size(next, size.initial);
+      const bool varies = !sizes_.same(next, size.initial);
       if (varies) {
         loop.variant_sizes.push_back(size.variable);
       }

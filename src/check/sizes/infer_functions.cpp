@@ -42,7 +42,14 @@ void require_accessible(Type* type, const std::vector<Symbol*>& hidden, Span spa
 
 void SizeInference::definition(Function& checked) {
   definition_ = &checked;
-  function(checked);
+  try {
+    function(checked);
+  } catch (const CompileError&) {
+    // A mismatch that was postponed comes earlier, and may be the cause.
+    sizes_.check_postponed(false);
+    throw;
+  }
+  sizes_.check_postponed(true);
   if (checked.parameters.empty() && !checked.existentials.empty() &&
       !checked.scheme.parameters.empty()) {
     Printer printer;
@@ -59,6 +66,7 @@ void SizeInference::standalone_type(Annotation& annotation) {
   for (Expression* size : annotation.sizes) {
     infer(*size);
   }
+  sizes_.check_postponed(true);
   finalise(context_, sizes_, annotation);
 }
 
@@ -125,10 +133,11 @@ void SizeInference::function(Function& function) {
   }
   function.result = infer(*function.body);
   if (declared != nullptr) {
-    if (!sizes_.unify(declared->type, function.result)) {
-      sizes_.report(declared->type, function.result, result_span(*function.body), "the result",
-                    {{declared->written->span, "its type is declared here"}});
-    }
+    sizes_.expect({declared->type,
+                   function.result,
+                   result_span(*function.body),
+                   [] { return "the result"; },
+                   {{declared->written->span, "its type is declared here"}}});
     function.result = declared->type;
   }
   for (const Pattern* parameter : function.parameters) {

@@ -216,11 +216,9 @@ Type* SizeInference::apply(Apply& apply) {
   Type* type = apply.function->type;
   for (Argument& argument : apply.arguments) {
     const auto& arrow = sizes_.expose(type)->as<FunctionType>();
-    if (!sizes_.unify(arrow.parameter, argument.value->type)) {
-      const std::size_t position = &argument - apply.arguments.data();
-      sizes_.report(arrow.parameter, argument.value->type, argument.value->span,
-                    describe_argument(apply, position));
-    }
+    const std::size_t position = &argument - apply.arguments.data();
+    sizes_.expect({arrow.parameter, argument.value->type, argument.value->span,
+                   [&apply, position] { return describe_argument(apply, position); }});
     type = apply_once(apply, arrow, argument);
   }
   return lightened(type, apply);
@@ -259,9 +257,7 @@ Type* SizeInference::apply_once(Apply& apply, const FunctionType& arrow, Argumen
     apply.unknown_sizes.push_back(size);
   }
   if (is_inexpressible) {
-    result = hide(
-        context_, result, [&](auto* symbol) { return symbol == arrow.name; }, apply.span,
-        apply.unknown_sizes);
+    result = without_names(result, {arrow.name}, apply);
   }
   for (std::size_t index = known; index < apply.unknown_sizes.size(); ++index) {
     const Symbol* size = apply.unknown_sizes[index];

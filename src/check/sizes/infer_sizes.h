@@ -28,8 +28,8 @@ class SizeInference {
   /// What settles the sizes that a field's new value leaves open, as in `r with rows = []`.
   enum class FieldSizes : std::uint8_t { FromOldValue, FromUse };
 
-  explicit SizeInference(Context& context, FieldSizes field_sizes = FieldSizes::FromOldValue)
-      : context_(context), sizes_(context), field_sizes_(field_sizes) {}
+  SizeInference(Context& context, SizeRule rule, FieldSizes field_sizes = FieldSizes::FromOldValue)
+      : context_(context), sizes_(context, rule), field_sizes_(field_sizes) {}
 
   void definition(Function& function);
   /// Whether the other choice of `FieldSizes` could have made a difference so far.
@@ -82,6 +82,8 @@ class SizeInference {
   /// The type as it is seen from outside a scope. New unknown sizes replace the sizes that mention
   /// `names`, or an unknown size newer than `start` that the type does not witness.
   Type* leave_scope(Type* type, std::uint32_t start, const std::vector<Symbol*>& names, Span span);
+  /// Replaces the sizes that depend on `names` by unknown sizes, which `owner` reveals.
+  Type* without_names(Type* type, const std::vector<Symbol*>& names, Expression& owner);
   Type* loop(Loop& loop);
   struct LoopSize;
   /// Fills in `loop.variant_sizes`, and solves the other `sizes` as their initial values.

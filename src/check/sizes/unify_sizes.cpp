@@ -3,6 +3,8 @@
 
 #include "check/sizes/unify_sizes.h"
 
+#include <span>
+
 #include "check/tree/print.h"
 #include "check/tree/substitution.h"
 
@@ -195,43 +197,92 @@ bool SizeUnifier::refuse(std::string_view name, std::string reason) {
   return false;
 }
 
-void SizeUnifier::report(Type* expected, Type* actual, Span span, std::string_view subject,
-                         std::vector<Diagnostic::Note> advice) {
+bool SizeUnifier::refuse(Size expected, Size actual) {
+  refuse("size-mismatch", "");
+  difference_ = {essence_of(expected), essence_of(actual)};
+  return false;
+}
+
+std::string SizeUnifier::reason(Printer& printer) {
+  if (difference_.first != nullptr) {
+    return describe_difference(context_, printer, difference_.first, difference_.second);
+  }
+  return escapee_ == nullptr ? reason_ : "";
+}
+
+void SizeUnifier::report(const Demand& demand) {
   Printer printer;
   std::vector<std::string> sizes;
-  Diagnostic::Note cause{{}, reason_};
+  Diagnostic::Note cause{{}, reason(printer)};
   if (difference_.first != nullptr) {
     sizes = {printer.size(difference_.first), printer.size(difference_.second)};
-    cause.message = fmt::format(
-        "the sizes `{}` and `{}` are not known to be equal; if they are, `:>` or `sized` checks "
-        "that at run time",
-        sizes[0], sizes[1]);
   } else if (escapee_ != nullptr) {
     sizes = {printer.symbol(*escapee_)};
     cause = {escapee_->span, fmt::format("`{}` {}", sizes[0], reason_)};
   }
   printer.number_no_more_sizes();
-  const std::string wanted = printer.describe(expected);
-  const std::string found = printer.describe(actual);
-  std::vector<Diagnostic::Note> notes = printer.side_by_side(expected, actual, sizes);
+  const std::string wanted = printer.describe(demand.expected);
+  const std::string found = printer.describe(demand.actual);
+  std::vector<Diagnostic::Note> notes = printer.side_by_side(demand.expected, demand.actual, sizes);
   if (!cause.message.empty()) {
     notes.push_back(cause);
   }
-  for (const auto& more : {printer.notes(), advice}) {
+  for (const auto& more : {printer.notes(), demand.advice}) {
     notes.insert(notes.end(), more.begin(), more.end());
   }
-  fail(failure_, span, fmt::format("{} should be {}, but it is {}", subject, wanted, found), notes);
+  fail(failure_, demand.span,
+       fmt::format("{} should be {}, but it is {}", demand.subject(), wanted, found), notes);
 }
 
-void SizeUnifier::expect(Type* expected, Type* actual, Span span, std::string_view subject) {
-  if (!unify(expected, actual)) {
-    report(expected, actual, span, subject);
+void SizeUnifier::expect(const Demand& demand) {
+  const std::size_t earlier = postponed_.size();
+  bound_.clear();
+  const bool agree = unify_types(demand.expected, demand.actual, false);
+  for (Postponed& comparison : std::span(postponed_).subspan(earlier)) {
+    comparison.demand = demand;
+  }
+  if (!agree) {
+    report(demand);
   }
 }
 
-bool SizeUnifier::unify(Type* expected, Type* actual) {
+void SizeUnifier::expect(Type* expected, Type* actual, Span span, const char* subject) {
+  expect({expected, actual, span, [subject] { return subject; }});
+}
+
+void SizeUnifier::check_postponed(bool is_final) {
+  for (const auto& [expected, actual, demand] : postponed_) {
+    if ((is_final || (!is_open(expected) && !is_open(actual))) && !same(expected, actual)) {
+      refuse(expected, actual);
+      report(demand);
+    }
+  }
+}
+
+bool SizeUnifier::unify(Type* expected, Type* actual, bool may_postpone) {
+  const std::size_t earlier = postponed_.size();
   bound_.clear();
-  return unify_types(expected, actual, false);
+  bool agree = unify_types(expected, actual, false);
+  for (; postponed_.size() > earlier; postponed_.pop_back()) {
+    const Postponed& comparison = postponed_.back();
+    if (!may_postpone || !same(comparison.expected, comparison.actual)) {
+      agree = refuse(comparison.expected, comparison.actual);
+    }
+  }
+  return agree;
+}
+
+bool SizeUnifier::postpone(Size expected, Size actual) {
+  if (rule_ != SizeRule::Arithmetic || failure_ != "size-mismatch" ||
+      (!is_open(expected) && !is_open(actual))) {
+    return false;
+  }
+  postponed_.push_back({expected, actual});
+  return true;
+}
+
+Type* SizeUnifier::cancel(Type* type, const SymbolPredicate& unwanted) {
+  return rule_ == SizeRule::Arithmetic ? check::cancel(context_, type, unwanted) : type;
 }
 
 bool SizeUnifier::unify_types(Type* expected, Type* actual, bool is_flipped) {
@@ -266,8 +317,9 @@ bool SizeUnifier::unify_types(Type* expected, Type* actual, bool is_flipped) {
 bool SizeUnifier::unify_parts(Type* expected, Type* actual, bool is_flipped) {
   const std::vector<Size> sizes = sizes_of(expected);
   const std::vector<Type*> parts = parts_of(expected);
-  return std::equal(sizes.begin(), sizes.end(), sizes_of(actual).begin(),
-                    [&](Size one, Size other) { return unify(one, other); }) &&
+  return std::equal(
+             sizes.begin(), sizes.end(), sizes_of(actual).begin(),
+             [&](Size one, Size other) { return unify(one, other) || postpone(one, other); }) &&
          std::equal(parts.begin(), parts.end(), parts_of(actual).begin(),
                     [&](Type* one, Type* other) { return unify_types(one, other, is_flipped); });
 }
@@ -337,6 +389,7 @@ bool SizeUnifier::solve(TypeVariable& variable, Type* type) {
   if (variable.skeleton == nullptr && !is_within_limit(type, variable.constraint.limit)) {
     return refuse("lifted-type", "a type parameter is not lifted enough");
   }
+  type = cancel(type, [&](const Symbol* symbol) { return !is_visible(variable.level, *symbol); });
   // A lifted variable may stand for a type whose sizes differ from call to call. Those sizes become
   // existential in its solution.
   std::vector<Symbol*> existentials;
@@ -359,19 +412,26 @@ bool SizeUnifier::solve(TypeVariable& variable, Type* type) {
   return true;
 }
 
-bool SizeUnifier::may_mention(std::uint32_t level, Symbol& symbol) {
+bool SizeUnifier::is_visible(std::uint32_t level, const Symbol& symbol) const {
   if (symbol.kind == SymbolKind::SizeVariable) {
-    symbol.level = std::min(symbol.level, level);
     return true;
   }
   if (contains(bound_, &symbol)) {
     // A parameter is visible only to the variables that were made while it was in scope.
-    if (symbol.level < level && level <= symbol.scope_end) {
-      return true;
-    }
-    refuse("varying-size", "can differ from call to call, but one size must serve all calls here");
-  } else if (symbol.kind == SymbolKind::UnknownSize || symbol.level < level) {
+    return symbol.level < level && level <= symbol.scope_end;
+  }
+  return symbol.kind == SymbolKind::UnknownSize || symbol.level < level;
+}
+
+bool SizeUnifier::may_mention(std::uint32_t level, Symbol& symbol) {
+  if (symbol.kind == SymbolKind::SizeVariable) {
+    symbol.level = std::min(symbol.level, level);
+  }
+  if (is_visible(level, symbol)) {
     return true;
+  }
+  if (contains(bound_, &symbol)) {
+    refuse("varying-size", "can differ from call to call, but one size must serve all calls here");
   } else {
     refuse("scope-violation", "would be the size of something that was made before it was bound");
   }
@@ -383,17 +443,48 @@ bool SizeUnifier::solve(Symbol& variable, Size size) {
   if (mentions(size, [&](const Symbol* symbol) { return symbol == &variable; })) {
     return refuse("infinite-type", "a size would have to be defined by itself");
   }
-  bool is_visible = true;
+  bool is_allowed = true;
   if (!placeholders_.contains(&variable)) {
+    if (rule_ == SizeRule::Arithmetic) {
+      size = check::cancel(context_, size, [&](const Symbol* symbol) {
+        return !is_visible(variable.level, *symbol);
+      });
+    }
     for_each_symbol(size, [&](Symbol* symbol) {
-      is_visible = is_visible && may_mention(variable.level, *symbol);
+      is_allowed = is_allowed && may_mention(variable.level, *symbol);
     });
   }
-  variable.solution = is_visible ? size : nullptr;
-  return is_visible;
+  variable.solution = is_allowed ? size : nullptr;
+  return is_allowed;
 }
 
 bool SizeUnifier::unify(Size expected, Size actual) {
+  if (rule_ == SizeRule::Spelling) {
+    return unify_by_spelling(expected, actual);
+  }
+  if (!is_open(expected) && !is_open(actual)) {
+    return same(expected, actual) || refuse(expected, actual);
+  }
+  // Spelling would read `a + 1` against `1 + a` as a demand that `a` be 1.
+  if (is_open(expected) && is_open(actual) && same(expected, actual)) {
+    return true;
+  }
+  // Spelling may solve some variables before it fails, and those guesses must not stay.
+  std::vector<std::pair<Symbol*, std::uint32_t>> levels;
+  for (Size size : {expected, actual}) {
+    for_each_symbol(size, [&](Symbol* symbol) { levels.emplace_back(symbol, symbol->level); });
+  }
+  if (unify_by_spelling(expected, actual)) {
+    return true;
+  }
+  for (const auto& [symbol, level] : levels) {
+    symbol->solution = nullptr;
+    symbol->level = level;
+  }
+  return false;
+}
+
+bool SizeUnifier::unify_by_spelling(Size expected, Size actual) {
   Size left = essence_of(expected);
   Size right = essence_of(actual);
   Symbol* first = unsolved_variable(left);
@@ -416,8 +507,7 @@ bool SizeUnifier::unify(Size expected, Size actual) {
     return true;
   }
   if (failure_.empty() || failure_ == "size-mismatch") {
-    refuse("size-mismatch", "");
-    difference_ = {left, right};
+    refuse(left, right);
   }
   return false;
 }
@@ -425,6 +515,17 @@ bool SizeUnifier::unify(Size expected, Size actual) {
 Size SizeUnifier::join(Size left, Size right, Join& state) {
   if (same_size(left, right)) {
     return left;
+  }
+  if (rule_ == SizeRule::Arithmetic && same(left, right)) {
+    // What only one branch computes cancels, and has no value outside it.
+    const auto is_inner = [&](const Symbol* symbol) {
+      return symbol->kind == SymbolKind::UnknownSize && symbol->id > state.start;
+    };
+    for (Size size : {left, right}) {
+      if (Size outer = check::cancel(context_, size, is_inner); !mentions(outer, is_inner)) {
+        return outer;
+      }
+    }
   }
   // A variable that was made inside a branch can be determined only by the other branch.
   for (const auto& [own, other] : {std::pair(right, left), std::pair(left, right)}) {
@@ -434,7 +535,7 @@ Size SizeUnifier::join(Size left, Size right, Join& state) {
     }
   }
   for (const auto& [first, second, unknown] : state.differences) {
-    if (same_size(first, left) && same_size(second, right)) {
+    if (same(first, left) && same(second, right)) {
       return unknown;
     }
   }

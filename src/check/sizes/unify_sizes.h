@@ -1,13 +1,15 @@
 #pragma once
 
 // Size variables and unification for the second pass. Unifying `[n + 1][a]i32` with
-// `[b + 1][3]i32`, where `a` and `b` are variables, gives `a = 3` and `b = n`. There is no
-// arithmetic, so `n + 1` and `1 + n` do not unify.
+// `[b + 1][3]i32`, where `a` and `b` are variables, gives `a = 3` and `b = n`.
+//
+// `n + 1` and `1 + n` unify only under `SizeRule::Arithmetic`. Arithmetic solves no variable, so
+// comparing `a - 2` with `(n - 1) - 1` is *postponed*, in the hope that something else solves `a`.
 
 #include <tuple>
 #include <unordered_set>
 
-#include "check/tree/context.h"
+#include "check/sizes/arithmetic.h"
 
 namespace raido::check {
 
@@ -19,7 +21,12 @@ namespace raido::check {
 /// type, such as `(n: i64) -> [n]i32`, which no choice of separate size variables could express.
 class SizeUnifier {
  public:
-  explicit SizeUnifier(Context& context) : context_(context) {}
+  SizeUnifier(Context& context, SizeRule rule) : context_(context), rule_(rule) {}
+
+  /// Whether the sizes are the same already, with no variable to be solved.
+  bool same(Size left, Size right) const { return same_size(left, right, rule_); }
+  /// Under arithmetic, drops the `unwanted` symbols from each size in which they cancel.
+  Type* cancel(Type* type, const SymbolPredicate& unwanted);
 
   Size fresh_size(Span span, const char* origin);
   /// A variable that may be solved by any size, even one that is out of scope.
@@ -35,14 +42,27 @@ class SizeUnifier {
   /// Exposes every part of the type for which `wanted` holds.
   void expose_all(Type* type, const std::function<bool(const TypeVariable&)>& wanted);
 
-  /// Whether a value of `actual` may be used as `expected`; if not, `report` says why.
-  bool unify(Type* expected, Type* actual);
+  /// Whether a value of `actual` may be used as `expected`; if not, `reason` says why. With
+  /// `may_postpone`, a comparison may wait for the rest of the two types, but no longer.
+  bool unify(Type* expected, Type* actual, bool may_postpone = true);
   bool unify(Size expected, Size actual);
-  [[noreturn]] void report(Type* expected, Type* actual, Span span, std::string_view subject,
-                           std::vector<Diagnostic::Note> advice = {});
-  void expect(Type* expected, Type* actual, Span span, std::string_view subject);
   /// Why `unify` failed, where the two types do not show it; may be empty.
-  std::string reason() const { return escapee_ == nullptr ? reason_ : ""; }
+  std::string reason(Printer& printer);
+
+  /// That a value of `actual` be usable as `expected`, with the wording for an error.
+  struct Demand {
+    Type* expected;
+    Type* actual;
+    Span span;
+    std::function<std::string()> subject;
+    std::vector<Diagnostic::Note> advice;
+  };
+  /// Fails unless the types unify. What is postponed waits for `check_postponed`.
+  void expect(const Demand& demand);
+  void expect(Type* expected, Type* actual, Span span, const char* subject);
+  /// Fails if a postponed comparison does not hold. Until `is_final`, it passes over those that
+  /// still have an open variable.
+  void check_postponed(bool is_final);
 
   /// The state of joining the types of two branches.
   struct Join {
@@ -57,6 +77,19 @@ class SizeUnifier {
   Type* join(Type* left, Type* right, Join& state);
 
  private:
+  struct Postponed {
+    Size expected;
+    Size actual;
+    Demand demand;
+  };
+
+  [[noreturn]] void report(const Demand& demand);
+  /// Records that these sizes differ, and returns false.
+  bool refuse(Size expected, Size actual);
+  /// Futhark's rule: a variable takes the other side, and anything else must have the same form.
+  bool unify_by_spelling(Size expected, Size actual);
+  /// After two sizes have failed to unify: puts off comparing them, if that could help.
+  bool postpone(Size expected, Size actual);
   /// Records the name of the diagnostic and the reason for `report`, and returns false.
   bool refuse(std::string_view name, std::string reason);
   /// `is_flipped` holds inside an odd number of function parameters. There the roles swap, and
@@ -70,6 +103,8 @@ class SizeUnifier {
   Type* open_existentials(Type* type, const std::vector<Symbol*>& sizes, bool is_chosen_freely);
   bool solve(TypeVariable& variable, Type* type);
   bool solve(Symbol& variable, Size size);
+  /// Whether the symbol is in scope for a variable of that level.
+  bool is_visible(std::uint32_t level, const Symbol& symbol) const;
   /// Whether a variable of that level may have the symbol in its solution; if not, records why. A
   /// size variable is allowed, and is lowered to that level.
   bool may_mention(std::uint32_t level, Symbol& symbol);
@@ -81,6 +116,8 @@ class SizeUnifier {
   bool join_variable(TypeVariable& variable, Type* other, const Join& state);
 
   Context& context_;
+  SizeRule rule_;
+  std::vector<Postponed> postponed_;
   /// The parameters and existential sizes of the function types around the types being unified.
   std::vector<Symbol*> bound_;
   std::unordered_set<const Symbol*> placeholders_;

@@ -129,6 +129,7 @@ class Context {
   void warn(std::string_view name, Span span, std::string message,
             std::vector<Diagnostic::Note> notes = {});
 
+  bool is_strict = false;  ///< See `Options`.
   std::vector<Diagnostic> warnings;
   /// What the type parameter of each overloaded operator, or of `copy`, may be.
   std::unordered_map<const Symbol*, Constraint> overloads;

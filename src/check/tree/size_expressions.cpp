@@ -1,4 +1,5 @@
-// Walks and compares size expressions. Sizes are compared as syntax, with no arithmetic.
+// Walks and compares size expressions. Here they are compared as syntax; sizes/arithmetic.h does
+// more.
 
 #include "check/tree/size_expressions.h"
 

@@ -51,6 +51,9 @@ struct Symbol {
   std::uint32_t scope_end = 0;     ///< When a function's parameter left scope.
   const char* origin = nullptr;    ///< What an invented size is the size of, for messages.
   bool is_used = false;
+  /// For a `val`: a definition behind it may have a size parameter that gets its value from the
+  /// spelling of this type, as `k` does where `[k + 1]` stands behind `[n + 1]`.
+  bool has_fixed_spelling = false;
 };
 
 /// A fully annotated expression of type `i64`: mostly a `Literal`, a `Variable`, or an `Apply` of
