@@ -20,20 +20,22 @@ bool may_fold(const check::Program& program) {
 
 int check_file(int argc, char** argv) {
   bool is_quiet = false;
-  bool is_strict = false;
-  const std::string path = only_program(parse_options(
-      argc, argv, "[options] PROGRAM",
-      {flag('w', nullptr, "Print no warnings.", is_quiet),
-       flag('W', nullptr, "The same as -w.", is_quiet),
-       flag(0, "Werror", "Treat warnings as errors.", is_strict), error_format_option()}));
-  const check::Program program = check::check_program(path);
-  if (is_quiet && !is_strict) {
+  bool warnings_are_errors = false;
+  check::Options options;
+  const std::string path = only_program(
+      parse_options(argc, argv, "[options] PROGRAM",
+                    {flag('w', nullptr, "Print no warnings.", is_quiet),
+                     flag('W', nullptr, "The same as -w.", is_quiet),
+                     flag(0, "Werror", "Treat warnings as errors.", warnings_are_errors),
+                     strict_option(options.is_strict), error_format_option()}));
+  const check::Program program = check::check_program(path, options);
+  if (is_quiet && !warnings_are_errors) {
     return 0;
   }
   const std::vector<Diagnostic> warnings =
       may_fold(program) ? driver::compile(program, {.passes = std::vector<std::string>()}).warnings
                         : program.warnings;
-  if (is_strict && !warnings.empty()) {
+  if (warnings_are_errors && !warnings.empty()) {
     throw CompileError(warnings);
   }
   report(warnings, "warning");

@@ -94,6 +94,7 @@ int compile(int argc, char** argv, target::Target target) {
        text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", version),
        text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
        flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
+       strict_option(pipeline.is_strict),
        {0, "no-vectorise", nullptr, "Make no vector code for the CPU.",
         [&](const std::string&) { target.processor.has_vectors = false; }},
        flag(0, "time-lines", "Give profiles of CPU code the time of each line.",
@@ -113,7 +114,8 @@ int compile(int argc, char** argv, target::Target target) {
   if (!print::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
   }
-  const check::Program source = check::check_program(path, {pipeline.extra_entry_points});
+  const check::Program source = check::check_program(
+      path, {.extra_entry_points = pipeline.extra_entry_points, .is_strict = pipeline.is_strict});
   const driver::Compilation compilation = driver::compile(source, pipeline);
   if (!is_quiet) {
     report(compilation.warnings, "warning");

@@ -66,6 +66,7 @@ struct Request {
   bool rules = false;
   bool round_trip = false;
   bool hides_locations = false;
+  bool is_strict = false;
 
   bool reads_ir() const { return path.ends_with(".ir"); }
   bool runs_whole_pipeline() const {
@@ -89,6 +90,7 @@ Request parse_request(int argc, char** argv) {
        flag('r', "rules", "Print how often each rule fired instead of the IR.", request.rules),
        text('e', "run", "ENTRY", "Interpret the IR on standard input instead.", request.entry),
        flag(0, "no-locations", "Leave source locations out of the IR.", request.hides_locations),
+       strict_option(request.is_strict),
        flag(0, "reread", "Print the IR and read it back after each pass.", request.round_trip)});
   if (!request.lists) {
     request.path = only_program(arguments);
@@ -161,6 +163,7 @@ class Inspection {
   explicit Inspection(const Request& request)
       : request_(request),
         options_{.target = &target_named(request.backend),
+                 .is_strict = request.is_strict,
                  .verify = true,
                  .round_trip = request.round_trip} {
     options_.passes = chosen_passes(request, *options_.target);

@@ -10,11 +10,12 @@ namespace {
 int eval(int argc, char** argv) {
   std::string path;
   bool is_quiet = false;
-  const std::vector<std::string> expressions =
-      parse_options(argc, argv, "[options] EXPRESSIONS",
-                    {text('f', "file", "FILE", "Bring this file's definitions into scope.", path),
-                     flag('w', "no-warnings", "Print no warnings.", is_quiet)});
-  const tools::Session session(path, !is_quiet);
+  bool is_strict = false;
+  const std::vector<std::string> expressions = parse_options(
+      argc, argv, "[options] EXPRESSIONS",
+      {text('f', "file", "FILE", "Bring this file's definitions into scope.", path),
+       flag('w', "no-warnings", "Print no warnings.", is_quiet), strict_option(is_strict)});
+  const tools::Session session(path, !is_quiet, is_strict);
   for (const std::string& expression : expressions) {
     fmt::print("{}\n", session.value_of(expression));
   }

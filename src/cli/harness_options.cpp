@@ -25,6 +25,7 @@ std::vector<Option> with_harness_options(tools::HarnessOptions& options, std::ve
        list("pass-option", "OPTION", "Give this option to the programs.", options.program_options),
        list("pass-compiler-option", "OPTION", "Give this option to the compiler.",
             options.compiler_options),
+       strict_option(options.is_strict),
        text(0, "runner", "PROGRAM", "Run the programs through this one.", options.runner),
        text(0, "tuning", "EXTENSION", "Use PROGRAM.fut.EXTENSION if it exists (default: tuning).",
             options.tuning_extension),

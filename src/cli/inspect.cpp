@@ -17,6 +17,13 @@ std::string program_argument(int argc, char** argv) {
   return only_program(parse_options(argc, argv, "PROGRAM", {}));
 }
 
+check::Program checked_argument(int argc, char** argv) {
+  check::Options options;
+  const std::string path = only_program(
+      parse_options(argc, argv, "[options] PROGRAM", {strict_option(options.is_strict)}));
+  return check::check_program(path, options);
+}
+
 /// The declarations live as long as the process.
 syntax::File parse_file(const std::string& path) {
   static Arena arena;
@@ -74,7 +81,7 @@ int defs(int argc, char** argv) {
 }
 
 int imports(int argc, char** argv) {
-  const check::Program program = check::check_program(program_argument(argc, argv));
+  const check::Program program = checked_argument(argc, argv);
   for (const check::File& file : program.files) {
     if (!file.is_built_in && &file != &program.files.back()) {
       fmt::print("{}\n", file.source->path());
@@ -84,7 +91,7 @@ int imports(int argc, char** argv) {
 }
 
 int hash(int argc, char** argv) {
-  const check::Program program = check::check_program(program_argument(argc, argv));
+  const check::Program program = checked_argument(argc, argv);
   std::string tokens;
   for (const check::File& file : program.files) {
     if (file.is_built_in) {

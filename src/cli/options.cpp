@@ -45,6 +45,10 @@ Option text(char letter, const char* name, const char* argument, std::string_vie
   return {letter, name, argument, help, [&target](const std::string& value) { target = value; }};
 }
 
+Option strict_option(bool& target) {
+  return flag(0, "strict", "Keep to Futhark: no size arithmetic, and no /raido/ imports.", target);
+}
+
 std::vector<std::string> parse_options(int argc, char** argv, std::string_view usage,
                                        std::vector<Option> options) {
   options.push_back({'h', "help", nullptr, "Print this help.", [&](const std::string&) {

@@ -22,6 +22,9 @@ Option flag(char letter, const char* name, std::string_view help, bool& target);
 Option text(char letter, const char* name, const char* argument, std::string_view help,
             std::string& target);
 
+/// `--strict`, which every command that checks a program has.
+Option strict_option(bool& target);
+
 /// Applies the options, which may be abbreviated, and returns the other arguments. Answers
 /// `--help` and `--version` and exits. `usage` is what follows the command's name in the help.
 std::vector<std::string> parse_options(int argc, char** argv, std::string_view usage,

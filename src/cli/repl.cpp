@@ -123,7 +123,7 @@ bool obey(const std::string& line, tools::Session& session, std::string& path) {
   const auto is = [&](std::string_view name) { return word.size() > 1 && name.starts_with(word); };
   if (is(":load")) {
     const std::string wanted = rest.empty() ? path : rest;
-    session = tools::Session(wanted);
+    session = tools::Session(wanted, true, session.is_strict());
     path = wanted;
   } else if (is(":type")) {
     fmt::print("{} : {}\n", rest, session.type_of(rest));
@@ -143,9 +143,11 @@ bool obey(const std::string& line, tools::Session& session, std::string& path) {
 }
 
 int repl(int argc, char** argv) {
-  const std::vector<std::string> files = parse_options(argc, argv, "[PROGRAM]", {});
+  bool is_strict = false;
+  const std::vector<std::string> files =
+      parse_options(argc, argv, "[options] [PROGRAM]", {strict_option(is_strict)});
   std::string path = files.empty() ? "" : only_program(files);
-  tools::Session session(path);
+  tools::Session session(path, true, is_strict);
   current_session = &session;
   rl_completion_entry_function = next_completion;
   if (const std::string history = history_path(); !history.empty()) {

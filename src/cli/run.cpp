@@ -9,11 +9,12 @@ namespace {
 int run(int argc, char** argv) {
   std::string entry = "main";
   bool quiet = false;
+  driver::PipelineOptions options;
   const std::string path = only_program(parse_options(
       argc, argv, "[options] PROGRAM < ARGUMENTS",
       {text('e', "entry-point", "NAME", "Run this entry point instead of `main`.", entry),
-       flag('w', "no-warnings", "Print no warnings.", quiet)}));
-  const driver::Compilation compilation = driver::compile(path, {});
+       flag('w', "no-warnings", "Print no warnings.", quiet), strict_option(options.is_strict)}));
+  const driver::Compilation compilation = driver::compile(path, options);
   if (!quiet) {
     report(compilation.warnings, "warning");
   }

@@ -37,6 +37,7 @@ int script(int argc, char** argv) {
        list("pass-option", "OPTION", "Give this option to the program.", options.program_options),
        list("pass-compiler-option", "OPTION", "Give this option to the compiler.",
             options.compiler_options),
+       strict_option(options.is_strict),
        flag(0, "skip-compilation", "Use the server that is beside the program.", is_compiled),
        {'D', "debug", nullptr, "Run the program with -D.", logging("-D")},
        {'L', "log", nullptr, "Run the program with -L.", logging("-L")},

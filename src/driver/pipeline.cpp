@@ -125,7 +125,9 @@ bool PipelineOptions::verifies() const {
 }
 
 Compilation compile(const std::string& path, const PipelineOptions& options) {
-  return compile(check::check_program(path, {options.extra_entry_points}), options);
+  return compile(check::check_program(path, {.extra_entry_points = options.extra_entry_points,
+                                             .is_strict = options.is_strict}),
+                 options);
 }
 
 Compilation compile(const check::Program& source, const PipelineOptions& options) {

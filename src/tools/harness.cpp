@@ -27,6 +27,10 @@ std::string executable_beside(const std::string& program) {
   return stem.find('/') == std::string::npos ? "./" + stem : stem;
 }
 
+Words HarnessOptions::command(const std::string& subcommand) const {
+  return is_strict ? Words{compiler, subcommand, "--strict"} : Words{compiler, subcommand};
+}
+
 Harness::Harness(const HarnessOptions& options, std::string program, TestSpec spec,
                  const std::string& executable)
     : options_(options),
@@ -48,9 +52,8 @@ std::vector<TestCase> Harness::selected_cases() const {
 }
 
 std::string Harness::compile() const {
-  return run_compiler(
-      Words{options_.compiler, options_.backend, "--server", program_, "-o", executable_} +
-      options_.compiler_options);
+  return run_compiler(options_.command(options_.backend) +
+                      Words{"--server", program_, "-o", executable_} + options_.compiler_options);
 }
 
 Server& Harness::server() {

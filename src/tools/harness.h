@@ -20,6 +20,10 @@ struct HarnessOptions {
   std::string entry;                        ///< If not empty, the only one to run.
   Words excluded;                           ///< Tags.
   std::size_t threads = 0;
+  bool is_strict = false;
+
+  /// The start of a command that runs one of the compiler's subcommands.
+  Words command(const std::string& subcommand) const;
 };
 
 /// One program under test, and the server that runs it.

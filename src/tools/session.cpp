@@ -104,10 +104,11 @@ const check::Function& last_definition(const check::Program& program) {
 
 }  // namespace
 
-Session::Session(const std::string& path, bool warns)
+Session::Session(const std::string& path, bool warns, bool is_strict)
     : path_(path.empty() ? "<input>" : path),
-      source_(path.empty() ? "" : SourceFile(path, read_file(path)).text()) {
-  const check::Program program = check::check_source(path_, source_);
+      source_(path.empty() ? "" : SourceFile(path, read_file(path)).text()),
+      is_strict_(is_strict) {
+  const check::Program program = check::check_source(path_, source_, {.is_strict = is_strict_});
   for (const Diagnostic& warning : program.warnings) {
     fmt::print(stderr, "{}", warns ? render(warning, "warning") : "");
   }
@@ -125,7 +126,7 @@ check::Program Session::check(const std::string& before, const std::string& text
                               const std::string& after) const {
   const std::string start = source_ + "\n" + before;
   try {
-    return check::check_source(path_, start + text + "\n" + after);
+    return check::check_source(path_, start + text + "\n" + after, {.is_strict = is_strict_});
   } catch (const CompileError& error) {
     const SourceFile input("<input>", text);
     const auto move = [&](Span& span) {

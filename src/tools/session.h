@@ -14,7 +14,10 @@ namespace raido::tools {
 class Session {
  public:
   /// Starts from all that the file defines, local names too; or from nothing, if `path` is empty.
-  explicit Session(const std::string& path = "", bool warns = true);
+  explicit Session(const std::string& path = "", bool warns = true, bool is_strict = false);
+
+  /// See `check::Options`.
+  bool is_strict() const { return is_strict_; }
 
   /// Whether the text parses as declarations.
   static bool is_declaration(const std::string& text);
@@ -38,6 +41,7 @@ class Session {
   std::string path_;
   std::string source_;  ///< The text of the file and of all declarations so far.
   std::vector<std::string> names_;
+  bool is_strict_;
 };
 
 }  // namespace raido::tools

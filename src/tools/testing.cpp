@@ -27,7 +27,7 @@ class ProgramTest {
       return {true, {}};
     }
     if (spec_.error) {
-      expect_error(*spec_.error, run_program({options_.compiler, "check", program_}), 2);
+      expect_error(*spec_.error, run_program(options_.command("check") + Words{program_}), 2);
       return {};
     }
     switch (options_.mode) {
@@ -36,10 +36,10 @@ class ProgramTest {
           attempt("structure " + test.stage, [&] { check_structure(test); });
         }
         break;
-      case TestMode::Lowered: succeed({"dev", "--after=lower", "--counts", program_}); break;
-      case TestMode::Checked: succeed({"check", program_}); break;
+      case TestMode::Lowered: succeed("dev", {"--after=lower", "--counts"}); break;
+      case TestMode::Checked: succeed("check"); break;
       case TestMode::Interpreted:
-        succeed({"check", program_});
+        succeed("check");
         run_cases();
         break;
       case TestMode::CompileOnly: check_warnings(harness_.compile()); break;
@@ -68,9 +68,9 @@ class ProgramTest {
     }
   }
 
-  /// Runs the compiler, which must succeed, and gives its output.
-  std::string succeed(const Words& arguments) const {
-    const Outcome outcome = run_program(Words{options_.compiler} + arguments);
+  /// Runs the compiler on the program, which must succeed, and gives its output.
+  std::string succeed(const std::string& subcommand, const Words& arguments = {}) const {
+    const Outcome outcome = run_program(options_.command(subcommand) + arguments + Words{program_});
     require_success(outcome);
     return outcome.output;
   }
@@ -97,7 +97,7 @@ class ProgramTest {
   }
 
   void check_structure(const StructureTest& test) const {
-    check_counts(test, succeed(Words{"dev", "--counts", program_} + stage_options(test.stage)));
+    check_counts(test, succeed("dev", Words{"--counts"} + stage_options(test.stage)));
   }
 
   void run_cases() {
@@ -136,8 +136,9 @@ class ProgramTest {
   }
 
   void interpret(const TestCase& test) {
-    const Outcome outcome = run_program(
-        {options_.compiler, "run", "-w", "-e", test.entry, program_}, binary(spec_.inputs(test)));
+    const Outcome outcome =
+        run_program(options_.command("run") + Words{"-w", "-e", test.entry, program_},
+                    binary(spec_.inputs(test)));
     judge(test, outcome, [&] {
       // Traces are printed among the results, and only they have a colon.
       std::vector<std::string_view> lines = lines_of(outcome.output);
