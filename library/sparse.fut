@@ -26,7 +26,10 @@ local module matrices (T: numeric) = {
                                     (a: matrix [n] [m] [k]) : *[n]r =
     tabulate n (\row ->
       let (start, end) = (at a.starts row, at a.starts (row + 1))
-      in f (end - start) a.columns[start:end] a.values[start:end])
+      let (columns, values) = (a.columns[start:end], a.values[start:end])
+      -- Rows are short, so asking of each whether threads should share it would cost too much.
+      in if is_gpu () then f (end - start) columns values
+         else #[sequential] f (end - start) columns values)
 
   -- | From entries that are sorted by row.
   local def from_sorted [k] (n: i64) (m: i64) (rows: [k]i64) (columns: [k]i64) (values: [k]t)

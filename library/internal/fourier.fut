@@ -116,7 +116,8 @@ module fourier (T: float) = {
   local def short_columns [n] [m] (xss: [n][m]t) : [m][n]t =
     let roots = tabulate n (root n)
     let places = scrambled_places n
-    in tabulate m (\column -> gather (all_passes roots (tabulate n (\i -> at_2d xss i column))) places)
+    in #[vectorise]
+       tabulate m (\column -> gather (all_passes roots (tabulate n (\i -> at_2d xss i column))) places)
 
   -- | For a smooth length. Folding it into a matrix also gives the lanes more columns.
   #[noinline]

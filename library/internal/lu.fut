@@ -24,13 +24,13 @@ module elimination (T: float) = {
         let (top, chosen) = (xs[j], xs[p])
         in \i -> let x = xs[i] in if i == j then chosen else if i == p then top else x
       let pivot = if columns[j, p] T.== zero then one else columns[j, p]
-      let multipliers = map (T./ pivot) (tabulate k (exchanged columns[j]))
+      let leading = tabulate k (exchanged columns[j])
+      let multipliers = map2 (\i x -> if i > j then x T./ pivot else zero) (iota k) leading
       let update c column =
         let (element, above) = (exchanged column, column[p])
-        in tabulate k (\i ->
-             let (x, multiplier) = (element i, multipliers[i])
-             let lowered = if c == j then multiplier else T.(x - multiplier * above)
-             in if c < j || i <= j then x else lowered)
+        in if c < j then tabulate k element
+           else if c == j then tabulate k (\i -> if i > j then multipliers[i] else leading[i])
+           else tabulate k (\i -> T.(element i - multipliers[i] * above))
       in (map2 update (iota w) columns, tabulate k (exchanged order), exchanges + i64.bool (p != j))
 
   -- | Writes `rows[i]` into the row `places[i]`, from the column `first` on.
@@ -61,7 +61,7 @@ module elimination (T: float) = {
   -- | Both factors in one matrix, the order of the rows, and the number of exchanges.
   def factorise [n] (a: [n][n]t) : ([n][n]t, [n]i64, i64) =
     if n > largest_unblocked then blocked a
-    else let (columns, order, exchanges) = eliminate (transpose a)
+    else let (columns, order, exchanges) = eliminate (transpose (manifest a))
          in (transpose columns, order, exchanges)
 
   -- | Whether some pivot is no larger than the rounding error of the sum that gave it. Unlike a

@@ -39,7 +39,7 @@ void add_attribute(const check::Attribute& attribute, ir::Attributes& attributes
   static const std::map<std::string_view, ir::Attributes::Flag> flags = {
       {"inline", Inline},         {"noinline", NoInline},
       {"sequential", Sequential}, {"sequential_outer", SequentialOuter},
-      {"unroll", Unroll},         {"sequential_inner", SequentialInner}};
+      {"unroll", Unroll},         {"sequential_inner", SequentialInner}, {"vectorise", Vectorise}};
   if (const auto flag = flags.find(attribute.name.text()); flag != flags.end()) {
     attributes.flags |= flag->second;
   } else if (attribute.name == "warn" && !attribute.arguments.empty() &&

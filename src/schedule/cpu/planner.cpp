@@ -163,7 +163,8 @@ void Planner::compare_with_lanes(const Statement& statement, Choice& choice) {
   const auto wins = [&](double inner_size) { return wins_at(width, inner_size); };
   // Where the loops inside are as long as this one, they are short only if it is.
   const bool wins_if_short = nests && !soac.width->is_constant() && wins_at(lanes, 8);
-  if ((!wins(8) && !wins(200) && !wins_if_short) || leaves_lanes_to_rows(soac)) {
+  const bool is_asked = statement.attributes.has(Attributes::Vectorise);
+  if (!is_asked && ((!wins(8) && !wins(200) && !wins_if_short) || leaves_lanes_to_rows(soac))) {
     choice.reason = nests ? "a loop inside it is the better one" : "vector code would be slower";
     return;
   }
@@ -171,7 +172,7 @@ void Planner::compare_with_lanes(const Statement& statement, Choice& choice) {
     return each.is<Soac>() && (choose(each).verdict != Verdict::Scalar ||
                                each.as<Soac>()->schedule == Schedule::Parallel);
   };
-  const bool is_clear = wins(8) && wins(200) && !contains(soac.body, is_rival);
+  const bool is_clear = is_asked || (wins(8) && wins(200) && !contains(soac.body, is_rival));
   choice.verdict = is_clear ? Verdict::Vector : Verdict::Either;
   const Cost total =
       at_end + (soac.width->is_constant()
