@@ -1,7 +1,8 @@
 -- | Discrete Fourier transforms of any length, in `fft.f32` and `fft.f64`.
 --
--- A complex number is a record `{re, im}`, and the module `complex` has its arithmetic. As in NumPy,
--- a forward transform sums `x[j] * exp (-2 pi i * j * k / n)`, and an inverse divides by `n`.
+-- A complex number is a record `{re, im}`, and the module `complex` has its arithmetic. As in
+-- NumPy, a forward transform sums `x[j] * exp (-2 pi i * j * k / n)`, and an inverse divides by
+-- `n`.
 
 import "internal/basics"
 import "internal/fourier"
@@ -42,7 +43,8 @@ local module transforms (T: float) = {
     let xss = require "An inverse real transform to n points takes n / 2 + 1 frequencies."
                       (n > 0 && h == half + 1) xss
     let is_even = n % 2 == 0
-    -- Real data has no imaginary part at the lowest frequency, nor at the highest of an even length.
+    -- Real data has no imaginary part at the lowest frequency, nor at the highest of an even
+    -- length.
     let given k j = let z = at_2d xss k j in if k == 0 || 2 * k == n then complex.real z.re else z
     let roots = tabulate half (\k -> complex.conjugate (core.root n k))
     let packed k j =

@@ -79,13 +79,14 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
     basic.backwards (at_2d a) (\i x -> x T./ at_2d a i i) (unless_diagonal_vanishes a b)
 
   -- | The rows of a matrix in this `order` are the product of a lower triangle with ones on its
-  -- diagonal and an upper triangle. `factors` has both, without the ones. `sign` is that of the order.
+  -- diagonal and an upper triangle. `factors` has both, without the ones. `sign` is that of the
+  -- order.
   type lu [n] = {factors: [n][n]t, order: [n]i64, sign: t, is_singular: bool}
 
   -- | The LU factorisation, with partial pivoting. Any square matrix has one. A matrix counts as
   -- singular if a pivot is no more than rounding error.
   --
-  -- >>> let {factors, order, sign = _, is_singular = _} = linalg.f64.lu [[1, 3], [2, 4]] in (factors, order)
+  -- >>> let it = linalg.f64.lu [[1, 3], [2, 4]] in (it.factors, it.order)
   -- ([[2, 4], [0.5, 1]], [1, 0])
   def lu [n] (a: [n][n]t) : lu [n] =
     let (factors, order, exchanges) = elimination.factorise a
@@ -157,8 +158,8 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
   def cholesky_solve [n] (lower: [n][n]t) (b: [n]t) : *[n]t =
     solve_upper (transpose lower) (solve_lower lower b)
 
-  -- | `(q, r)` with `a = q r`, where `q` has orthonormal columns and `r` is upper triangular. `k` is
-  -- the lesser of `m` and `n`.
+  -- | `(q, r)` with `a = q r`, where `q` has orthonormal columns and `r` is upper triangular. `k`
+  -- is the lesser of `m` and `n`.
   --
   -- >>> linalg.f64.qr [[3], [4]]
   -- ([[-0.6], [-0.8]], [[-5]])
@@ -176,15 +177,16 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
     let a = require "Least squares needs at least as many rows as columns." (m >= n) a
     let (packed, _) = reflections.factorise n (transpose a ++ [b])
     let noise = T.(epsilon * (i64 4 + sqrt (i64 m)))
-    let adds_nothing j = T.abs (at_2d packed j j) T.<= noise T.* basic.length_of (j + 1) (at_2d packed j)
+    let adds_nothing j =
+      T.abs (at_2d packed j j) T.<= noise T.* basic.length_of (j + 1) (at_2d packed j)
     let reflected =
       require "Cannot find least squares: the matrix is singular, so its columns are dependent."
               (!(any adds_nothing (iota n)))
               (tabulate n (at_2d packed n))
     in basic.backwards (\i j -> at_2d packed j i) (\i x -> x T./ at_2d packed i i) reflected
 
-  -- | The eigenvalues of a symmetric matrix in ascending order, and a matrix with their eigenvectors
-  -- as its columns. Only the lower triangle is read.
+  -- | The eigenvalues of a symmetric matrix in ascending order, and a matrix with their
+  -- eigenvectors as its columns. Only the lower triangle is read.
   --
   -- >>> let (values, vectors) = linalg.f64.eigen [[2, 0], [0, 1]] in (values, vectors[:, 0])
   -- ([1, 2], [0, 1])
@@ -199,10 +201,11 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
   -- [1, 3]
   def eigenvalues [n] (a: [n][n]t) : [n]t = (eigen a).0
 
-  -- | Solves `apply x = b` for a symmetric, positive definite `apply`. It stops once the residual is
-  -- at most `tolerance` times as long as `b`, or after `most_steps`; `converged` says which.
+  -- | Solves `apply x = b` for a symmetric, positive definite `apply`. It stops once the residual
+  -- is at most `tolerance` times as long as `b`, or after `most_steps`; `converged` says which.
   --
-  -- >>> (linalg.f64.conjugate_gradients (linalg.f64.matvec [[4, 2], [2, 10]]) 1e-9 10 [8, 22]).solution
+  -- >>> let apply = linalg.f64.matvec [[4, 2], [2, 10]]
+  -- ... in (linalg.f64.conjugate_gradients apply 1e-9 10 [8, 22]).solution
   -- [1, 2]
   def conjugate_gradients [n] (apply: [n]t -> [n]t) (tolerance: t) (most_steps: i64) (b: [n]t)
                           : {solution: [n]t, steps: i64, converged: bool} =

@@ -12,19 +12,20 @@ import "sort"
 local module generator = {
   type key = u64
 
-  -- | The generator itself, which scrambles a counter of four words. The key's low half is its first
-  -- word.
+  -- | The generator itself, which scrambles a counter of four words. The key's low half is its
+  -- first word.
   --
   -- >>> random.philox 0 (0, 0, 0, 0)
   -- (1713891541, 3781805453, 3159862348, 2600524760)
   def philox (key: key) (counter: (u32, u32, u32, u32)) : (u32, u32, u32, u32) =
     #[unroll] loop (a, b, c, d) = counter for done < 10i32 do
-      let round = u32.i32 done in
-      ( u32.mul_hi c 0xcd9e8d57 ^ b ^ (u32.u64 key + round * 0x9e3779b9)
-      , c * 0xcd9e8d57
-      , u32.mul_hi a 0xd2511f53 ^ d ^ (u32.u64 (key >> 32) + round * 0xbb67ae85)
-      , a * 0xd2511f53
-      )
+      let low = u32.u64 key + u32.i32 done * 0x9e3779b9
+      let high = u32.u64 (key >> 32) + u32.i32 done * 0xbb67ae85
+      in ( u32.mul_hi c 0xcd9e8d57 ^ b ^ low
+         , c * 0xcd9e8d57
+         , u32.mul_hi a 0xd2511f53 ^ d ^ high
+         , a * 0xd2511f53
+         )
 }
 
 local type key = generator.key
@@ -43,10 +44,10 @@ local module reals (T: float) (M: exact_maths with t = T.t)
                    (P: {val fraction : u32 -> u32 -> T.t val spacing : T.t}) = {
   local type t = T.t
 
-  -- | Half a step keeps the fraction above 0. It is added with `fma`, so that it is not fused on only
-  -- some machines.
-  local def minus_log (low: u32) (high: u32) : t =
-    T.(neg (M.log (fma P.spacing (f64 0.5) (P.fraction low high))))
+  -- | A fraction that is half a step away from both 0 and 1. The sum is exact.
+  local def inside (low: u32) (high: u32) : t = T.(P.fraction low high + P.spacing * f64 0.5)
+
+  local def minus_log (low: u32) (high: u32) : t = T.neg (M.log (inside low high))
 
   -- | Number `index` of `uniform`.
   --
@@ -62,7 +63,7 @@ local module reals (T: float) (M: exact_maths with t = T.t)
   -- true
   def normal_at (key: key) (index: i64) : t =
     let (a, b, c, d) = draw key index
-    in T.(sqrt (i64 2 * minus_log a b) * M.cospi (fma P.spacing (f64 0.5) (P.fraction c d)))
+    in T.(sqrt (i64 2 * minus_log a b) * M.cospi (inside c d))
 
   -- | Number `index` of `exponential`.
   --
@@ -109,7 +110,8 @@ local module integers (T: integral) = {
 
   -- | `n` integers from `least` to `greatest`, both included.
   --
-  -- >>> let throws = random.i32.uniform (random.key 1) (1, 6) 99 in (i32.minimum throws, i32.maximum throws)
+  -- >>> let throws = random.i32.uniform (random.key 1) (1, 6) 99
+  -- ... in (i32.minimum throws, i32.maximum throws)
   -- (1, 6)
   def uniform (key: key) (range: (t, t)) (n: i64) : *[n]t = tabulate n (uniform_at key range)
 }
@@ -165,7 +167,8 @@ module random = {
   }
 
   module f64 = reals f64 exact_f64 {
-    def fraction (low: u32) (high: u32) = f64.from_bits (0x3ff0000000000000 | join low high >> 12) - 1
+    def fraction (low: u32) (high: u32) =
+      f64.from_bits (0x3ff0000000000000 | join low high >> 12) - 1
     def spacing = f64.epsilon
   }
 

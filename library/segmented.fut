@@ -84,8 +84,8 @@ module segmented = {
   def replicate [m] 't (counts: [m]i64) (xs: [m]t) : *[]t =
     expand (.0) (\(_, x) _ -> x) (zip counts xs)
 
-  -- | Makes a segment of the elements that share a key. Gives the keys in order, the lengths and the
-  -- elements, which keep their order within a segment.
+  -- | Makes a segment of the elements that share a key. Gives the keys in order, the lengths and
+  -- the elements, which keep their order within a segment.
   --
   -- >>> segmented.group_by (<=) [true, false, true] [1, 2, 3]
   -- ([false, true], [1, 2], [2, 1, 3])

@@ -28,7 +28,7 @@ local def index_of_rank [n] 't (le: t -> t -> bool) (rank: i64) (xs: [n]t) : i64
 
 local def top_indices [n] 't (le: t -> t -> bool) (order: (m: i64) -> [m]t -> [m]i64) (k: i64)
                              (xs: [n]t) : [k]i64 =
-  let xs = require "Cannot take the top k: k is negative, or more than there are." (0 <= k && k <= n) xs
+  let xs = require "Cannot take the top k: k is negative or too large." (0 <= k && k <= n) xs
   -- From the end, so that of equal elements the first ones win.
   let backwards = reverse xs
   let least = if k == 0 then -1 else index_of_rank le (n - k) backwards

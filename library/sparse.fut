@@ -37,7 +37,8 @@ local module matrices (T: numeric) = {
     let starts = scan (+) 0 (hist (+) 0 (n + 1) (map (+ 1) rows) (replicate k 1))
     in {starts, columns = map i32.i64 columns, values, width = width_of m}
 
-  -- | The `n` by `m` matrix with these `(row, column, value)` entries. Those for one place are added.
+  -- | The `n` by `m` matrix with these `(row, column, value)` entries. Those for one place are
+  -- added.
   --
   -- >>> sparse.f64.to_dense (sparse.f64.from_triples 2 2 [(1, 0, 5), (0, 1, 2), (1, 0, 1)])
   -- [[0, 2], [6, 0]]
@@ -51,8 +52,8 @@ local module matrices (T: numeric) = {
     in from_sorted n m (map (>> bits) places) (map (& ((1 << bits) - 1)) places)
                    (segmented.reduce (T.+) (T.i64 0) lengths values)
 
-  -- | The matrix of `m` columns with these fields, which are SciPy's `indptr`, `indices` and `data`.
-  -- A row's columns may be in any order, and may repeat.
+  -- | The matrix of `m` columns with these fields, which are SciPy's `indptr`, `indices` and
+  -- `data`. A row's columns may be in any order, and may repeat.
   --
   -- >>> sparse.f64.to_dense (sparse.f64.from_rows 2 2 [0, 1, 2] [1, 0] [2, 6])
   -- [[0, 2], [6, 0]]
@@ -61,7 +62,10 @@ local module matrices (T: numeric) = {
     let ascends = length starts == n + 1 && starts[0] == 0 && starts[n] == k
                   && all (\row -> starts[row] <= starts[row + 1]) (iota n)
     let are_inside = all (\column -> 0 <= column && i64.i32 column < m) columns
-    in { starts = sized (n + 1) (require "A sparse matrix needs one more start than it has rows, ascending from 0 to its number of entries." ascends starts)
+    let starts =
+      require "A sparse matrix needs n + 1 starts, ascending from 0 to its number of entries."
+              ascends starts
+    in { starts = sized (n + 1) starts
        , columns = require "An entry lies outside the sparse matrix." are_inside columns
        , values
        , width = width_of m
@@ -88,14 +92,16 @@ local module matrices (T: numeric) = {
   -- [[0, 0, 7]]
   def to_dense [n] [m] [k] (a: matrix [n] [m] [k]) : *[n][m]t =
     let (rows, columns, values) = unzip3 (to_triples a)
-    in reduce_by_index_2d (replicate n (replicate m (T.i64 0))) (T.+) (T.i64 0) (zip rows columns) values
+    let zero = T.i64 0
+    in reduce_by_index_2d (replicate n (replicate m zero)) (T.+) zero (zip rows columns) values
 
   -- | The product with a vector.
   --
   -- >>> sparse.f64.matvec (sparse.f64.from_dense [[0, 2], [6, 1]]) [1, 10]
   -- [20, 16]
   def matvec [n] [m] [k] (a: matrix [n] [m] [k]) (xs: [m]t) : *[n]t =
-    map_rows (\_ columns values -> T.sum (map2 (\column value -> value T.* xs[column]) columns values)) a
+    let term column value = value T.* xs[column]
+    in map_rows (\_ columns values -> T.sum (map2 term columns values)) a
 
   -- | The product with a dense matrix.
   --
@@ -108,7 +114,8 @@ local module matrices (T: numeric) = {
 
   -- | The product of two sparse matrices. It needs memory for all the terms before they are added.
   --
-  -- >>> let a = sparse.f64.from_dense [[0, 2], [3, 0]] in sparse.f64.to_dense (sparse.f64.product a a)
+  -- >>> let a = sparse.f64.from_dense [[0, 2], [3, 0]]
+  -- ... in sparse.f64.to_dense (sparse.f64.product a a)
   -- [[6, 0], [0, 6]]
   def product [n] [m] [p] [k] [l] (a: matrix [n] [m] [k]) (b: matrix [m] [p] [l])
               : ?[r].matrix [n] [p] [r] =

@@ -14,7 +14,8 @@ local module statistics (T: float) (S: {val sort [n] : [n]T.t -> *[n]T.t}) = {
     let block = 1024
     let whole = n / block
     let part start count = T.sum (tabulate count (\i -> term (start + i)))
-    in T.sum (tabulate whole (\number -> part (number * block) block)) T.+ part (whole * block) (n % block)
+    in T.sum (tabulate whole (\number -> part (number * block) block))
+       T.+ part (whole * block) (n % block)
 
   -- | One less than `n`, or NaN if that leaves nothing to estimate a spread from.
   local def freedom (n: i64) : t = if n < 2 then T.nan else T.i64 (n - 1)

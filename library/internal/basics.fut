@@ -1,7 +1,7 @@
 -- | What all the standard library's modules share.
 
--- | `xs[i]`, where `i` is known to be in bounds. Only the read is unchecked: `#[unsafe]` around more
--- code would also remove the checks of any function that a user has passed in.
+-- | `xs[i]`, where `i` is known to be in bounds. Only the read is unchecked: `#[unsafe]` around
+-- more code would also remove the checks of any function that a user has passed in.
 def at 't (xs: []t) (i: i64) : t = #[unsafe] xs[i]
 
 def at_2d 't (xss: [][]t) (i: i64) (j: i64) : t = #[unsafe] xss[i, j]

@@ -1,4 +1,5 @@
--- | Cholesky's factorisation. A matrix that is not positive definite leaves 0 or NaN on the diagonal.
+-- | Cholesky's factorisation. A matrix that is not positive definite leaves 0 or NaN on the
+-- diagonal.
 
 import "basics"
 import "dense"
@@ -29,5 +30,6 @@ module square_roots (T: float) = {
       let lower[done:done + w, done:done + w] = corner
       in lower with [done + w:, done:done + w] = below
 
-  def factorise [n] (a: [n][n]t) : [n][n]t = if n > largest_unblocked then blocked a else unblocked a
+  def factorise [n] (a: [n][n]t) : [n][n]t =
+    if n > largest_unblocked then blocked a else unblocked a
 }

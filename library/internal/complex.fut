@@ -19,7 +19,8 @@ module complex_numbers (T: float) = {
   --
   -- >>> fft.f64.complex.polar 2 (f64.pi / 2)
   -- {im = 2, re = 0}
-  def polar (magnitude: T.t) (angle: T.t) : t = T.(make (magnitude * cos angle) (magnitude * sin angle))
+  def polar (magnitude: T.t) (angle: T.t) : t =
+    T.(make (magnitude * cos angle) (magnitude * sin angle))
 
   -- | The complex conjugate.
   --

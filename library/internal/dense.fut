@@ -2,8 +2,9 @@
 
 import "basics"
 
--- | Up to this size a matrix is factorised a column at a time, in code that the vector lanes can run
--- for a batch of matrices. A larger one is worked in blocks, so that most of the work is products.
+-- | Up to this size a matrix is factorised a column at a time, in code that the vector lanes can
+-- run for a batch of matrices. A larger one is worked in blocks, so that most of the work is
+-- products.
 def largest_unblocked : i64 = 32
 
 module dense (T: float) = {

@@ -32,7 +32,8 @@ local module series (T: float) (P: {val terms : i64 val halve : T.t -> (i32, T.t
 
   -- The Taylor series of `sin (pi * r) / r`, in `r * r`.
   def sine_coefficient (k: i64) : f64 =
-    #[unroll] loop c = f64.pi for j < k do -c * f64.pi * f64.pi / f64.i64 ((2 * j + 2) * (2 * j + 3))
+    #[unroll] loop c = f64.pi for j < k do
+      -c * f64.pi * f64.pi / f64.i64 ((2 * j + 2) * (2 * j + 3))
 
   def cospi (x: t) : t =
     let r = T.(f64 0.5 - x)

@@ -1,9 +1,9 @@
 -- | The Fourier transform along an array's first dimension, on which all of `fft` is built.
 --
 -- Each *column* is transformed by itself and becomes a row, so `[n][m]` gives `[m][n]`. A processor
--- gives neighbouring columns to its vector lanes, which then all use the same twiddle factors. A long
--- column is first folded into a matrix, and one whose length has a large prime factor becomes a
--- convolution.
+-- gives neighbouring columns to its vector lanes, which then all use the same twiddle factors. A
+-- long column is first folded into a matrix, and one whose length has a large prime factor becomes
+-- a convolution.
 
 import "basics"
 import "complex"
@@ -11,7 +11,8 @@ import "complex"
 -- | A prime factor above this is quicker by convolution.
 local def largest_radix : i64 = 61
 
--- | The radix of the next pass, when `rest` is left of the length. It is at most `largest_radix + 1`.
+-- | The radix of the next pass, when `rest` is left of the length. It is at most `largest_radix +
+-- 1`.
 local def next_radix (rest: i64) : i64 =
   #[unsafe] if rest % 4 == 0 then 4
             else loop radix = 2 while radix <= largest_radix && rest % radix != 0 do radix + 1
@@ -88,8 +89,8 @@ module fourier (T: float) = {
 
   -- | One pass, after others whose radices multiply to `done`. Every pass reads equal parts of the
   -- array and interleaves its results, which is Pease's arrangement.
-  local def pass [n] [radix] (roots: [n]t) (done: i64) (xs: [n]t) (butterfly: (i64 -> t) -> [radix]t)
-                 : [n]t =
+  local def pass [n] [radix] (roots: [n]t) (done: i64) (xs: [n]t)
+                 (butterfly: (i64 -> t) -> [radix]t) : [n]t =
     let part = #[unsafe] n / radix
     let group start i =
       map2 (\k y -> if k == 0 then y else y complex.* at roots (start * k))
@@ -116,8 +117,8 @@ module fourier (T: float) = {
   local def short_columns [n] [m] (xss: [n][m]t) : [m][n]t =
     let roots = tabulate n (root n)
     let places = scrambled_places n
-    in #[vectorise]
-       tabulate m (\column -> gather (all_passes roots (tabulate n (\i -> at_2d xss i column))) places)
+    let transform j = gather (all_passes roots (tabulate n (\i -> at_2d xss i j))) places
+    in #[vectorise] tabulate m transform
 
   -- | For a smooth length. Folding it into a matrix also gives the lanes more columns.
   #[noinline]
@@ -147,8 +148,8 @@ module fourier (T: float) = {
     let chirp = tabulate n (\k -> root (2 * n) (k * k % (2 * n)))
     let tap k = let k = i64.min k (padded - k) in if k < n then complex.conjugate chirp[k] else zero
     let filter = head (smooth_columns (tabulate padded (\k -> [tap k])))
-    let spectra =
-      smooth_columns (tabulate_2d padded m (\k j -> if k < n then xss[k, j] complex.* chirp[k] else zero))
+    let sample k j = if k < n then xss[k, j] complex.* chirp[k] else zero
+    let spectra = smooth_columns (tabulate_2d padded m sample)
     -- Transforming twice reverses, so the second transform is the inverse of the first.
     let backwards = smooth_columns (transpose (map (map2 (complex.*) filter) spectra))
     let point j k = backwards[j, if k == 0 then 0 else padded - k] complex.* chirp[k]

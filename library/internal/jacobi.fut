@@ -28,17 +28,19 @@ module rotations (T: float) = {
       let opposite = n - 1 - i
       in T.(at cosines i * element i + at sines i * element opposite)
     let rotated i j = if i + j == n - 1 then zero else mix (\row -> mix (at_2d a row) j) i
-    let moved (row: [n]t) = sized n (row[:1] ++ row[n - 1:] ++ row[1:n - 1])
+    let moved (row: [n]t) : [n]t = row[:1] ++ row[n - 1:] ++ row[1:n - 1]
     in (tabulate n (\i -> #[unsafe] moved (tabulate n (rotated (source n i)))),
         tabulate_2d n n (\i j -> mix (\row -> at_2d vectors row j) (source n i)))
 
   local def largest [n] (a: [n][n]t) (counts: i64 -> i64 -> bool) : t =
-    T.maximum (map T.maximum (tabulate_2d n n (\i j -> if counts i j then T.abs (at_2d a i j) else zero)))
+    let size i j = if counts i j then T.abs (at_2d a i j) else zero
+    in T.maximum (map T.maximum (tabulate_2d n n size))
 
   -- | The eigenvalues in no order, and an eigenvector in each row. Only the lower triangle is read.
   def diagonalise [n] (given: [n][n]t) : ([n]t, [n][n]t) =
     let even = n + n % 2
-    let a = tabulate_2d even even (\i j -> if i < n && j < n then at_2d given (i64.max i j) (i64.min i j) else zero)
+    let element i j = if i < n && j < n then at_2d given (i64.max i j) (i64.min i j) else zero
+    let a = tabulate_2d even even element
     let noise = T.epsilon T.* largest a (\_ _ -> true)
     -- One more sweep follows convergence, since derivatives converge a sweep behind their values.
     let ((a, vectors), _) =

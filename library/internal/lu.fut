@@ -35,7 +35,8 @@ module elimination (T: float) = {
 
   -- | Writes `rows[i]` into the row `places[i]`, from the column `first` on.
   local def write_rows [n] [h] [w] (into: *[n][n]t) (places: [h]i64) (first: i64) (rows: [h][w]t) =
-    scatter_2d into (flatten (map (\place -> tabulate w (\j -> (place, first + j))) places)) (flatten rows)
+    let targets = map (\place -> tabulate w (\j -> (place, first + j))) places
+    in scatter_2d into (flatten targets) (flatten rows)
 
   -- | Each step takes a panel off the matrix that is left. A row's factors are kept under its first
   -- number, so that later exchanges need not move them.
@@ -52,10 +53,12 @@ module elimination (T: float) = {
         let places = map (\i -> order[done + i]) moves
         let upper = tabulate (k - w) (\j ->
           forwards (\i c -> panel[c, i]) (\_ x -> x) (tabulate w (\i -> rest[moves[i], w + j])))
-        let reduced i j = rest[moves[w + i], w + j] T.- sum_of w (\c -> panel[c, w + i] T.* upper[j, c])
+        let reduced i j =
+          rest[moves[w + i], w + j] T.- sum_of w (\c -> panel[c, w + i] T.* upper[j, c])
         let factors = write_rows factors places done (manifest (transpose panel))
         let factors = write_rows factors places[:w] (done + w) (manifest (transpose upper))
-        in (tabulate_2d (k - w) (k - w) reduced, factors, order with [done:] = places, exchanges + more)
+        let order[done:] = places
+        in (tabulate_2d (k - w) (k - w) reduced, factors, order, exchanges + more)
     in (gather factors order, order, exchanges)
 
   -- | Both factors in one matrix, the order of the rows, and the number of exchanges.

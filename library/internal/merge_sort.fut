@@ -27,8 +27,8 @@ local def merge_tile [n] 't (le: t -> t -> bool) (xs: [n]t) (left: run) (right: 
       in (#[unsafe] merged with [place] = copy (if is_left then x else y), taken + i64.bool is_left)
   in (merged, before, after)
 
--- | Merges pairs of runs. `runs` gives, for a place, the pair that is merged there. With a comparison
--- that is not a total order, tiles could disagree and lose elements, so that is checked.
+-- | Merges pairs of runs. `runs` gives, for a place, the pair that is merged there. With a
+-- comparison that is not a total order, tiles could disagree and lose elements, so that is checked.
 local def merge_runs [n] 't (le: t -> t -> bool) (runs: i64 -> (run, run)) (xs: [n]t) : *[n]t =
   let count = divide_up n tile
   let (tiles, befores, afters) =

@@ -1,7 +1,8 @@
 -- | Householder's QR factorisation, of a matrix that is given as its columns.
 --
 -- Reflection `j` takes `x` to `x - weight * (v . x) * v`, where `v` is 0 before `j` and 1 at `j`.
--- The factorised column `j` is *packed*: it has R's column up to `j`, and the rest of `v` after that.
+-- The factorised column `j` is *packed*: it has R's column up to `j`, and the rest of `v` after
+-- that.
 
 import "basics"
 import "dense"
@@ -40,17 +41,21 @@ module reflections (T: float) = {
   local def reflect_all [w] [k] [n] (weights: [w]t) (vs: [w][k]t) (columns: [n][k]t) : *[n][k]t =
     let with_each (xs: [k]t) = map (\v -> T.(sum (map2 (*) xs v))) vs
     let overlaps = map with_each vs
-    let amounts = map (forwards (at_2d overlaps) (\i x -> at weights i T.* x)) (map with_each columns)
-    in tabulate_2d n k (\j i -> at_2d columns j i T.- sum_of w (\c -> at_2d amounts j c T.* at_2d vs c i))
+    let amounts =
+      map (forwards (at_2d overlaps) (\i x -> at weights i T.* x)) (map with_each columns)
+    let change j i = sum_of w (\c -> at_2d amounts j c T.* at_2d vs c i)
+    in tabulate_2d n k (\j i -> at_2d columns j i T.- change j i)
 
   #[noinline]
   local def blocked [n] [m] (count: i64) (columns: [n][m]t) : ([n][m]t, [count]t) =
     #[unsafe]
-    loop (columns, weights) = (copy columns, replicate count zero) for step < divide_up count block do
+    loop (columns, weights) = (copy columns, replicate count zero)
+    for step < divide_up count block do
       let done = step * block
       let w = i64.min block (count - done)
-      let (panel, more) = unblocked w (sized w columns[done:done + w, done:])
-      let columns[done + w:, done:] = reflect_all more (map2 unpack (iota w) panel) columns[done + w:, done:]
+      let (panel: [w][m - done]t, more) = unblocked w columns[done:done + w, done:]
+      let vs = map2 unpack (iota w) panel
+      let columns[done + w:, done:] = reflect_all more vs columns[done + w:, done:]
       in (columns with [done:done + w, done:] = panel, weights with [done:done + w] = more)
 
   -- | The packed columns and the weights, after `count` reflections.
@@ -65,7 +70,8 @@ module reflections (T: float) = {
       let done = step * block
       let js = reverse (iota (i64.min block (count - done)))
       let vs = map (\j -> unpack j packed[done + j, done:]) js
-      in basis with [done:, done:] = reflect_all (map (\j -> weights[done + j]) js) vs basis[done:, done:]
+      let own = map (\j -> weights[done + j]) js
+      in basis with [done:, done:] = reflect_all own vs basis[done:, done:]
 
   -- | The columns of Q.
   def basis [n] [m] [count] (packed: [n][m]t) (weights: [count]t) : [count][m]t =

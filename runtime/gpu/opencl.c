@@ -138,14 +138,26 @@ RD_PRIVATE const char* rd_language_option(rd_worker* worker, struct rd_driver* c
   return major == 2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
 }
 
+// Unless it is told otherwise, a driver may be some units out in dividing singles and taking their
+// square roots. The option is an error on a device that cannot do better.
+RD_PRIVATE const char* rd_rounding_option(rd_worker* worker, struct rd_driver* cl) {
+  uint64_t abilities = 0;
+  RD_CL(GetDeviceInfo, cl->device, RD_CL_DEVICE_SINGLE_FP_CONFIG, sizeof abilities, &abilities,
+        NULL);
+  return abilities & RD_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+             ? "-cl-fp32-correctly-rounded-divide-sqrt"
+             : "";
+}
+
 RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source,
                                            bool wants_binary) {
   struct rd_driver* cl = worker->context->device->driver;
   const char* given = worker->context->config->device.options;
   RD_CL_CREATE(cl->program, CreateProgramWithSource, cl->context, 1, &source, NULL);
-  char* options = rd_format("-w -DRD_BLOCK_SIZE=%" PRId64 " %s %s %s",
-                            worker->context->device->block_size, rd_language_option(worker, cl),
-                            cl->is_processor ? "-DRD_ON_PROCESSOR" : "", given ? given : "");
+  char* options =
+      rd_format("-w -DRD_BLOCK_SIZE=%" PRId64 " %s %s %s %s", worker->context->device->block_size,
+                rd_language_option(worker, cl), rd_rounding_option(worker, cl),
+                cl->is_processor ? "-DRD_ON_PROCESSOR" : "", given ? given : "");
   for (char* end = options; end && (end = strchr(end, '\n'));) {
     *end = ' ';
   }

@@ -53,7 +53,10 @@ ir::Program trace_program(Tracer& tracer, const Slots& parameters, Callback body
     }
     return declare_results(tracer.context, results, function, entry);
   });
-  ir::Program program{{}, {std::move(function)}, {std::move(entry)}};
+  ir::Program program = std::move(tracer.support);
+  program.functions.push_back(std::move(function));
+  program.entry_points = {std::move(entry)};
+  ir::export_globals(program);
   ir::infer_signatures(program);
   return program;
 }

@@ -7,6 +7,8 @@
 //
 // So C++'s own loops and branches run while tracing, and only what they emit reaches the IR.
 
+#include <map>
+
 #include "ir/traverse.h"
 #include "raido/detail/trace.hpp"
 
@@ -20,6 +22,13 @@ using ir::Operand;
 using ir::Operands;
 using ir::OperandSpan;
 
+/// A call into the standard library, lowered. See trace_library.cpp.
+struct LibraryProgram {
+  std::string prefix;  ///< What the names of its functions begin with in the traced program.
+  std::size_t leaf_count = 0;  ///< The entry point's results are sizes, and then this many leaves.
+  ir::Function entry;
+};
+
 /// The builder of the function that this thread is tracing. The user's code holds a `Node` in place
 /// of each operand, and the tracer refuses a node that is used outside the function that made it.
 class Tracer : public ir::Builder {
@@ -30,6 +39,8 @@ class Tracer : public ir::Builder {
   ~Tracer() override;
 
   const bool is_for_gpu;
+  std::map<std::string, LibraryProgram> library_programs;  ///< By their source.
+  ir::Program support;  ///< The constants and functions that those need.
 
   /// Gives this thread's tracer, or throws if there is none. What it emits next is located at
   /// `where`, unless that has no file, in which case the last location stays.

@@ -15,6 +15,9 @@ class WorkedExamples(CommandTest):
     def test_the_walkthrough(self) -> None:
         self.assertGreater(self.follow(DOCS / "walkthrough.md"), 5)
 
+    def test_the_standard_library(self) -> None:
+        self.assertGreater(self.follow(DOCS / "standard-library.md"), 5)
+
     def follow(self, page: Path) -> int:
         """Returns how many commands the page has."""
         self.environment["PATH"] = f"{BUILD}:{self.environment['PATH']}"

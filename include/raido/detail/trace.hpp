@@ -136,5 +136,24 @@ RAIDO_EXPORT Nodes scan(const Operator& op, const Nodes& arrays, std::optional<N
 RAIDO_EXPORT Nodes permute(Callback combine, const Nodes& defaults, Callback target,
                            const Nodes& values, Location where);
 
+// ---- The standard library
+
+/// What a user's function is to the elements of a call's first argument.
+enum class Takes { Comparison, Operator, Vector };
+
+struct LibraryCall {
+  const char* module;
+  const char* name;  ///< For messages.
+  /// A Futhark expression. The arguments are `a`, `b` and so on, and the user's function is `f`.
+  std::string code;
+  /// If there is one, `m` is the module for this type, such as `sort.f32`.
+  Element element = Element::Unit;
+  const Callback* function = nullptr;
+  Takes takes = Takes::Comparison;
+};
+
+RAIDO_EXPORT Nodes call_library(const LibraryCall& call, const std::vector<Nodes>& arguments,
+                                Location where);
+
 }  // namespace detail
 }  // namespace raido

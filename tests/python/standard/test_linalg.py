@@ -33,8 +33,13 @@ class Linalg(LibraryTest):
 
     def test_batches(self):
         for count, n in sizes([(0, 3), (3, 0), (21, 4)], [(1000, 8), (19, 40)]):
-            a, b = self.random.standard_normal((count, n, n)), self.random.standard_normal((count, n))
-            self.assert_close(self.program.batch(a, b), np.linalg.solve(a, b[..., None])[..., 0], 1e-9)
+            a, b = (
+                self.random.standard_normal((count, n, n)),
+                self.random.standard_normal((count, n)),
+            )
+            self.assert_close(
+                self.program.batch(a, b), np.linalg.solve(a, b[..., None])[..., 0], 1e-9
+            )
 
     def test_singular_matrices(self):
         repeated = self.system(40)[0][[0, *range(39)]]
@@ -70,7 +75,9 @@ class Linalg(LibraryTest):
                 self.assertEqual(self.program.descended(a, 1, b)[1], n == 1)
 
     def test_reflections(self):
-        for m, n in sizes([(0, 0), (1, 1), (9, 4), (4, 9), (45, 40)], [(300, 70), (70, 130), (9000, 3)]):
+        for m, n in sizes(
+            [(0, 0), (1, 1), (9, 4), (4, 9), (45, 40)], [(300, 70), (70, 130), (9000, 3)]
+        ):
             with self.subTest(m=m, n=n):
                 a, b = self.random.standard_normal((m, n)), self.random.standard_normal(m)
                 if m >= n > 0:

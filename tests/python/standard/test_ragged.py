@@ -19,7 +19,9 @@ class Ragged(LibraryTest):
             rows = ["".join(map(str, row)) for row in np.split(digits, lengths.cumsum())[:-1]]
             totals, running = self.program.folded(lengths, digits)
             assert_array_equal(totals, [int(row or 0) for row in rows])
-            assert_array_equal(running, [int(row[: i + 1]) for row in rows for i in range(len(row))])
+            assert_array_equal(
+                running, [int(row[: i + 1]) for row in rows for i in range(len(row))]
+            )
             places, repeated = self.program.expanded(lengths, -lengths)
             assert_array_equal(places, [i for row in rows for i in range(len(row))])
             assert_array_equal(repeated, np.repeat(-lengths, lengths))
@@ -79,7 +81,9 @@ class Ragged(LibraryTest):
         fractions = np.linspace(0, 1, 21)
         for count in (1, 2, 41):
             numbers = self.random.random(count)
-            self.assert_close(self.program.quantiles(fractions, numbers), np.quantile(numbers, fractions))
+            self.assert_close(
+                self.program.quantiles(fractions, numbers), np.quantile(numbers, fractions)
+            )
         assert_array_equal(self.program.quantiles([0.0, 0.5], [1, np.inf]), [1, np.inf])
         assert_array_equal(self.program.quantiles([0.0], [1, np.nan]), [np.nan])
         assert_array_equal(self.program.quantiles([0.0], np.zeros(0)), [np.nan])

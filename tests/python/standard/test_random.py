@@ -53,7 +53,9 @@ class Random(LibraryTest):
 
     def test_integers(self):
         for least, greatest in ((-3, 2), (-128, 127)):
-            values, counts = np.unique(self.program.bytes(2, least, greatest, 9000), return_counts=True)
+            values, counts = np.unique(
+                self.program.bytes(2, least, greatest, 9000), return_counts=True
+            )
             assert_array_equal(values, np.arange(least, greatest + 1))
             self.assertGreater(stats.chisquare(counts).pvalue, 0.001)
         for greatest in (3 << 62, 2**64 - 1):
