@@ -27,7 +27,7 @@ class Manual(unittest.TestCase):
         (folder / "staged").rename(folder / "moved")
         [project] = examples("cpp.md", "cmake")
         programs = examples("cpp.md", "cpp")
-        names = ["example", "second", "third", "fourth"]
+        names = ["example", "second", "third", "fourth", "fifth"]
         for name, program in zip(names, programs, strict=True):
             (folder / f"{name}.cpp").write_text(program)
         for name in names[1:]:
