@@ -12,7 +12,8 @@
 //     rules/         checks patterns, recursion and the order in which sizes are computed
 //     consumption/   checks that nothing is used after it has been updated in place
 //
-// Comments call types/ the *first pass* and sizes/ the *second pass*.
+// Comments call types/ the *first pass* and sizes/ the *second pass*. An editor, which checks the
+// same files again and again, uses workspace.h in place of this.
 
 #include <map>
 #include <string>
@@ -33,7 +34,8 @@ struct Options {
 };
 
 /// Reads, parses and checks a program, its imports and the prelude. Throws a CompileError with
-/// every fault found, or a UserError if the file cannot be read. Needs `run_on_large_stack`.
+/// every fault found, or a UserError if the file cannot be read. Source files live as long as the
+/// process. Needs `run_on_large_stack`.
 Program check_program(const std::string& path, const Options& options = {});
 
 /// As `check_program`, for a file that would be at `path` and holds `text`.

@@ -42,8 +42,8 @@ Json location(Span span) {
 
 std::string json_line(const Diagnostic& diagnostic, std::string_view severity) {
   Json notes = Json::array();
-  for (const auto& [span, message] : diagnostic.notes) {
-    notes.push_back({{"message", message}, {"location", location(span)}});
+  for (const Diagnostic::Note& note : diagnostic.notes) {
+    notes.push_back({{"message", note.message}, {"location", location(note.span)}});
   }
   const Json whole = {{"severity", severity},
                       {"name", diagnostic.name},

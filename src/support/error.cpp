@@ -83,9 +83,10 @@ std::string render(const Diagnostic& diagnostic, std::string_view severity,
                                  heading(diagnostic.span, severity, palette.severity, palette),
                                  palette.bold, diagnostic.message, palette.plain, diagnostic.name,
                                  excerpt(diagnostic.span, palette.severity, palette));
-  for (const auto& [span, message] : diagnostic.notes) {
-    text += fmt::format("{} {}\n{}", heading(span, "note", palette.note, palette),
-                        note_text(message, palette), excerpt(span, palette.note, palette));
+  for (const Diagnostic::Note& note : diagnostic.notes) {
+    text +=
+        fmt::format("{} {}\n{}", heading(note.span, "note", palette.note, palette),
+                    note_text(note.message, palette), excerpt(note.span, palette.note, palette));
   }
   return text;
 }

@@ -9,11 +9,18 @@
 
 namespace raido {
 
+/// Text to put in place of a span.
+struct Edit {
+  Span span;
+  std::string text;
+};
+
 /// Something to tell the user about a place in their program.
 struct Diagnostic {
   struct Note {
     Span span;  ///< May be empty, for advice that belongs to no place.
     std::string message;
+    std::vector<Edit> fixes;  ///< Each is one way to follow the advice.
   };
 
   std::string_view name;  ///< Stable and kebab-case, such as `unknown-name`.

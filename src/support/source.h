@@ -52,6 +52,8 @@ struct Span {
   std::string_view text() const;
   /// From the start of this span to the end of `last`.
   Span to(Span last) const { return {file, begin, last.end}; }
+  /// Whether a cursor at this offset touches the span.
+  bool touches(std::uint32_t offset) const { return begin <= offset && offset <= end; }
   /// `file:line:column`
   std::string describe() const;
 };

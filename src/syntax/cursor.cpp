@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "syntax/literals.h"
 
@@ -14,9 +15,12 @@ Cursor::Depth::Depth(Cursor& cursor, int weight) : cursor_(cursor), outer_(curso
 
 void Cursor::Depth::add(int weight) {
   if (cursor_.depth_ + weight > deepest_nesting * links_per_level) {
+    // The rest of the file is given up, since its parts would each meet the limit again.
+    const Span place = cursor_.peek().span;
+    cursor_.next_ = cursor_.input_.tokens.size() - 1;
     throw CompileError(
         Diagnostic{"nesting-too-deep",
-                   cursor_.peek().span,
+                   place,
                    "this is nested too deeply",
                    {{{},
                      fmt::format("the limit is {} levels, or a chain of {} `let`s or operators",
@@ -47,52 +51,105 @@ bool Cursor::accept_operator(std::string_view text) {
   return at_operator(text) && accept(Operator);
 }
 
-const Token& Cursor::expect(TokenKind kind) {
-  if (!at(kind)) {
-    fail(fmt::format("`{}`", spelling(kind)));
+void Cursor::expect(TokenKind kind) {
+  if (!accept(kind)) {
+    recover(error_here(fmt::format("`{}`", spelling(kind))), kind);
+    accept(kind);
   }
-  return advance();
 }
 
 void Cursor::close(const Token& opening, TokenKind closing) {
   if (!accept(closing)) {
-    fail(fmt::format("`{}`", spelling(closing)),
-         {{opening.span, fmt::format("to close this `{}`", opening.span.text())}});
+    recover(error_here(fmt::format("`{}`", spelling(closing)),
+                       {{opening.span, fmt::format("to close this `{}`", opening.span.text())}}),
+            closing);
+    accept(closing);
   }
 }
 
-/// A hint for a syntax error that looks like a habit from another language; otherwise empty.
-std::string_view Cursor::advice_here() const {
+Span Cursor::since(Span start) const {
+  const std::uint32_t end = next_ > 0 ? input_.tokens[next_ - 1].span.end : 0;
+  // What is missing took no token, and lies at the end of the last.
+  return {start.file, std::min(start.begin, end), end};
+}
+
+/// A hint for a syntax error that looks like a habit from another language.
+std::optional<Diagnostic::Note> Cursor::advice_here() const {
+  using Note = Diagnostic::Note;
   const auto was = [&](std::size_t back, TokenKind kind) {
     return next_ >= back && input_.tokens[next_ - back].kind == kind;
   };
-  if (at_operator("//") || at_operator("/*")) {
-    return "a comment starts with `--`";
+  const Span here = peek().span;
+  if (at_operator("//")) {
+    return Note{{}, "a comment starts with `--`", {{here, "--"}}};
+  }
+  if (at_operator("/*")) {
+    return Note{{}, "a comment starts with `--`"};
   }
   if (at(For) || at(While)) {
-    return "a loop starts with its state, as in `loop sum = 0 for i < n do sum + i`";
+    return Note{{}, "a loop starts with its state, as in `loop sum = 0 for i < n do sum + i`"};
   }
   if (at_operator("=>")) {
-    return "the arrow is written `->`";
+    return Note{{}, "the arrow is written `->`", {{here, "->"}}};
   }
-  if ((at(Dot) && at_attached(Number, 1)) || (was(1, Dot) && was(2, Number))) {
-    return "a float needs digits on both sides of its point, as in `0.5` and `1.0`";
+  const std::string digits =
+      "a float needs digits on both sides of its point, as in `0.5` and `1.0`";
+  if (at(Dot) && at_attached(Number, 1)) {
+    return Note{{}, digits, {{here, "0."}}};
+  }
+  if (was(1, Dot) && was(2, Number)) {
+    return Note{{}, digits, {{input_.tokens[next_ - 1].span, ".0"}}};
   }
   if (at(Equals) && (was(2, If) || was(2, While))) {
-    return "to compare, write `==`";
+    return Note{{}, "to compare, write `==`", {{here, "=="}}};
   }
-  return "";
+  return std::nullopt;
 }
 
-void Cursor::fail(std::string_view expected, std::vector<Diagnostic::Note> notes) const {
-  if (const std::string_view advice = advice_here(); !advice.empty()) {
-    notes.push_back({{}, std::string(advice)});
+Diagnostic Cursor::error_here(std::string_view expected,
+                              std::vector<Diagnostic::Note> notes) const {
+  if (const std::optional<Diagnostic::Note> advice = advice_here()) {
+    notes.push_back(*advice);
   }
   const std::string found =
       at(End) ? "the end of the file" : fmt::format("`{}`", peek().span.text());
-  throw CompileError(Diagnostic{"syntax-error", peek().span,
-                                fmt::format("expected {}, but found {}", expected, found),
-                                std::move(notes)});
+  return {"syntax-error", peek().span, fmt::format("expected {}, but found {}", expected, found),
+          std::move(notes)};
+}
+
+void Cursor::fail(std::string_view expected, std::vector<Diagnostic::Note> notes) const {
+  // Making a CompileError takes time in the length of the line, and this one would not be shown.
+  throw is_recovering_ ? CompileError(Diagnostic())
+                       : CompileError(error_here(expected, std::move(notes)));
+}
+
+void Cursor::report(Diagnostic error) {
+  // After an error in the lexer, a syntax error would most likely report the same fault again.
+  if (!is_recovering_ && !has_bad_tokens_) {
+    input_.errors.push_back(std::move(error));
+  }
+  is_recovering_ = true;
+}
+
+void Cursor::recover(Diagnostic error, TokenKind wanted) {
+  report(std::move(error));
+  constexpr std::array boundaries = {Comma, Let, In, Then, Else, For, While, Do, Case};
+  for (int brackets = 0; !at(End) && !at_declaration_keyword(); advance()) {
+    const TokenKind kind = peek().kind;
+    const bool is_boundary =
+        kind == wanted || closes_bracket(kind) || std::ranges::count(boundaries, kind) > 0;
+    if (brackets == 0 && is_boundary) {
+      return;
+    }
+    brackets += opens_bracket(kind) ? 1 : 0;
+    brackets -= closes_bracket(kind) ? 1 : 0;
+  }
+}
+
+/// These keywords occur in no expression, pattern or type.
+bool Cursor::at_declaration_keyword() const {
+  return at(Def) || at(Entry) || at(Type) || at(Module) || at(Open) || at(Import) || at(Local) ||
+         at(Val) || at(Include);
 }
 
 Identifier Cursor::identifier(std::string_view what) {
@@ -149,7 +206,7 @@ Path Cursor::path(std::string_view what) {
 }
 
 Attribute Cursor::attribute() {
-  const Token& opening = expect(AttributeStart);
+  const Token& opening = advance();
   Attribute body = attribute_body();
   close(opening, RightBracket);
   return body;
@@ -178,7 +235,10 @@ std::vector<Attribute> Cursor::attributes() {
 }
 
 Identifier Cursor::size_binder() {
-  const Token& opening = expect(LeftBracket);
+  if (!at(LeftBracket)) {
+    fail("`[`");
+  }
+  const Token& opening = advance();
   const Identifier name = identifier("the name of a size");
   close(opening, RightBracket);
   return name;

@@ -8,9 +8,13 @@ namespace raido::syntax {
 /// The lowest layer of the parser: a place among the tokens, syntax errors, and the pieces of the
 /// grammar that hold no others, such as names and constants. The `at` methods only look ahead,
 /// `accept` takes a token if it is the one wanted, and `expect` insists on it.
+///
+/// A missing token is reported, and parsing goes on as if it were there. A missing name, pattern or
+/// type is thrown by `fail`, and caught by the nearest expression, module or declaration.
 class Cursor {
  public:
-  Cursor(const SourceFile& source, Arena& arena) : arena_(arena), input_(tokenise(source)) {}
+  Cursor(const SourceFile& source, Arena& arena)
+      : arena_(arena), input_(tokenise(source)), has_bad_tokens_(!input_.errors.empty()) {}
 
  protected:
   using enum TokenKind;
@@ -39,13 +43,19 @@ class Cursor {
   const Token& advance();
   bool accept(TokenKind kind);
   bool accept_operator(std::string_view text);
-  const Token& expect(TokenKind kind);
+  void expect(TokenKind kind);
   /// Expects the closing bracket. If it is missing, the error also points at `opening`.
   void close(const Token& opening, TokenKind closing);
+  Diagnostic error_here(std::string_view expected, std::vector<Diagnostic::Note> notes = {}) const;
   [[noreturn]] void fail(std::string_view expected, std::vector<Diagnostic::Note> notes = {}) const;
-  std::string_view advice_here() const;
+  std::optional<Diagnostic::Note> advice_here() const;
+  /// Records the error, unless it is likely to follow from another.
+  void report(Diagnostic error);
+  /// Reports the error, and skips to `wanted` or to where an enclosing construct may go on.
+  void recover(Diagnostic error, TokenKind wanted = End);
+  bool at_declaration_keyword() const;
   /// The span from `start` to the last token taken.
-  Span since(Span start) const { return start.to(input_.tokens[next_ - 1].span); }
+  Span since(Span start) const;
 
   Identifier identifier(std::string_view what);
   bool at_infix_binder(std::size_t ahead = 0) const;
@@ -89,6 +99,8 @@ class Cursor {
   Tokens input_;
   std::size_t next_ = 0;
   int depth_ = 0;
+  bool has_bad_tokens_;
+  bool is_recovering_ = false;  ///< There has been an error in this declaration.
 };
 
 }  // namespace raido::syntax

@@ -245,6 +245,21 @@ Tokens tokenise(const SourceFile& source) {
   return Lexer(source).run();
 }
 
+bool opens_bracket(TokenKind kind) {
+  using enum TokenKind;
+  return kind == LeftParenthesis || kind == LeftBracket || kind == LeftBrace ||
+         kind == AttributeStart;
+}
+
+bool closes_bracket(TokenKind kind) {
+  using enum TokenKind;
+  return kind == RightParenthesis || kind == RightBracket || kind == RightBrace;
+}
+
+bool is_keyword(TokenKind kind) {
+  return kind >= TokenKind::True && kind < TokenKind::Underscore;
+}
+
 std::string_view spelling(TokenKind kind) {
   return spellings[static_cast<int>(kind) - first_keyword];
 }

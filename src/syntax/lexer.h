@@ -94,6 +94,10 @@ struct Tokens {
 /// literals are read later, by the functions in literals.h.
 Tokens tokenise(const SourceFile& source);
 
+bool opens_bracket(TokenKind kind);
+bool closes_bracket(TokenKind kind);
+bool is_keyword(TokenKind kind);
+
 /// How a keyword or a piece of punctuation is written.
 std::string_view spelling(TokenKind kind);
 

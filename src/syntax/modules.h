@@ -3,6 +3,7 @@
 // The syntax tree of declarations, modules and module types. A module type is called a *signature*,
 // each item in a signature is a *spec*, and a parametric module is a *functor*.
 
+#include "syntax/lexer.h"
 #include "syntax/tree.h"
 
 namespace raido::syntax {
@@ -23,6 +24,7 @@ enum class SpecKind : std::uint8_t { Value, Type, Module, Include };
 
 struct Spec : Tagged<SpecKind> {
   Span span;
+  Span documentation;  ///< The doc comment above it, if there is one.
   std::vector<Attribute> attributes;
 };
 
@@ -61,6 +63,7 @@ struct ParenthesisedSignature : Node<Signature, SignatureKind::Parenthesised> {
 
 struct SpecsSignature : Node<Signature, SignatureKind::Specs> {
   std::vector<const Spec*> specs;
+  bool is_damaged = false;  ///< A spec with a syntax error is left out.
 };
 
 /// `inner with name parameters = definition`
@@ -86,7 +89,8 @@ enum class ModuleKind : std::uint8_t {
   Structure,
   Ascription,
   Functor,
-  Application
+  Application,
+  Broken
 };
 
 struct Module : Tagged<ModuleKind> {
@@ -136,13 +140,18 @@ struct AppliedModule : Node<Module, ModuleKind::Application> {
   const Module* argument = nullptr;
 };
 
+/// Stands where a syntax error leaves no module.
+struct BrokenModule : Node<Module, ModuleKind::Broken> {};
+
 // Declarations
 
-enum class DeclarationKind : std::uint8_t { Value, Type, Module, Signature, Open, Import };
+enum class DeclarationKind : std::uint8_t { Value, Type, Module, Signature, Open, Import, Broken };
 
 struct Declaration : Tagged<DeclarationKind> {
   Span span;
+  Span documentation;  ///< The doc comment above it, if there is one.
   bool is_local = false;
+  bool is_damaged = false;  ///< It has a syntax error, so its tree is only a guess.
   std::vector<Attribute> attributes;
 };
 
@@ -173,8 +182,16 @@ struct ImportDeclaration : Node<Declaration, DeclarationKind::Import> {
   const ImportModule* module = nullptr;
 };
 
+/// A declaration that a syntax error leaves no tree of.
+struct BrokenDeclaration : Node<Declaration, DeclarationKind::Broken> {
+  DeclarationKind meant = DeclarationKind::Value;  ///< By its keyword.
+  Identifier name;                                 ///< May be empty.
+};
+
 struct File {
   std::vector<const Declaration*> declarations;
+  Span documentation;          ///< The doc comment of the file as a whole, if there is one.
+  std::vector<Token> tokens;   ///< The last is `End`.
   std::vector<Span> comments;  ///< In order, each from its `--` to the end of its line.
 };
 

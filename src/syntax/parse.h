@@ -14,7 +14,7 @@ constexpr int deepest_nesting = 10'000;
 constexpr int links_per_level = 15;
 
 struct ParseResult {
-  File file;  ///< Without the declarations that have errors.
+  File file;  ///< Has broken nodes if there are errors.
   std::vector<Diagnostic> errors;
 };
 
@@ -23,8 +23,8 @@ struct ParseResult {
 ///     f x + 1    =>    Infix{+, Apply{f, [x]}, 1}
 ///
 /// The tree shows the program as it was written: the checker resolves names and removes sugar.
-/// Errors are returned, not thrown. After one, parsing carries on at the next declaration that
-/// starts a line, so that one run can report several.
+/// Errors are returned, not thrown. After one, the parser keeps as much of the declaration as it
+/// can, for an editor, and reports nothing more until the next declaration.
 ParseResult parse(const SourceFile& source, Arena& arena);
 
 }  // namespace raido::syntax

@@ -49,7 +49,11 @@ const Expression* ExpressionParser::expression(int lowest_precedence) {
   for (int precedence = precedence_here(); precedence >= lowest_precedence;
        precedence = precedence_here()) {
     depth.add();
-    left = continuation(left, precedence);
+    try {
+      left = continuation(left, precedence);
+    } catch (const CompileError& error) {
+      recover(error.diagnostics().front());
+    }
   }
   return left;
 }
@@ -149,6 +153,16 @@ const Expression* ExpressionParser::range(const Expression* first) {
 
 /// What may stand on either side of a binary operator.
 const Expression* ExpressionParser::operand() {
+  const Span start = peek().span;
+  try {
+    return unguarded_operand();
+  } catch (const CompileError& error) {
+    recover(error.diagnostics().front());
+    return finish(make<BrokenExpression>(), start);
+  }
+}
+
+const Expression* ExpressionParser::unguarded_operand() {
   if (at(Let)) {
     return let();
   }
@@ -374,7 +388,13 @@ std::vector<Step> ExpressionParser::steps(std::vector<Step> taken) {
   Depth depth(*this, 0);
   while (at_attached(LeftBracket) || at_attached(Dot)) {
     depth.add();
-    taken.push_back(accept(Dot) && !at(LeftBracket) ? field_step() : subscripts());
+    try {
+      taken.push_back(accept(Dot) && !at(LeftBracket) ? field_step() : subscripts());
+    } catch (const CompileError& error) {
+      // What comes before the dot is kept, since an editor offers its fields there.
+      report(error.diagnostics().front());
+      break;
+    }
   }
   return taken;
 }
@@ -434,9 +454,10 @@ const Expression* ExpressionParser::let() {
 }
 
 const Expression* ExpressionParser::let_body(Span let_span) {
-  if (!accept(In) && !at(Let)) {
-    fail("`in` or another `let`", {{let_span, "this `let` needs a body"}});
+  if (!at(In) && !at(Let)) {
+    recover(error_here("`in` or another `let`", {{let_span, "this `let` needs a body"}}));
   }
+  accept(In);
   return expression();
 }
 
@@ -446,9 +467,10 @@ const Expression* ExpressionParser::conditional() {
   node->condition = expression();
   expect(Then);
   node->when_true = expression();
-  if (!accept(Else)) {
-    fail("`else`", {{start, "every `if` needs both branches"}});
+  if (!at(Else)) {
+    recover(error_here("`else`", {{start, "every `if` needs both branches"}}));
   }
+  accept(Else);
   node->when_false = expression();
   return finish(node, start);
 }

@@ -1,7 +1,9 @@
 // Parses a file: its declarations, modules and module types.
 
 #include <algorithm>
+#include <utility>
 
+#include "syntax/documentation.h"
 #include "syntax/literals.h"
 #include "syntax/parser.h"
 
@@ -12,37 +14,99 @@ ParseResult parse(const SourceFile& source, Arena& arena) {
 }
 
 ParseResult ModuleParser::file() {
-  ParseResult result{{{}, std::move(input_.comments)}, std::move(input_.errors)};
-  const bool has_bad_tokens = !result.errors.empty();
-  while (!at(End)) {
-    const std::size_t start = next_;
-    try {
-      result.file.declarations.push_back(declaration());
-    } catch (const CompileError& error) {
-      // After an error in the lexer, a syntax error would most likely report the same fault again.
-      if (!has_bad_tokens) {
-        result.errors.push_back(error.diagnostics().front());
-      }
-      next_ = std::max(next_, start + 1);
-      skip_to_declaration();
-    }
-  }
-  return result;
+  file_documentation_ = file_documentation(input_.comments, peek());
+  std::vector<const Declaration*> all = declarations(End);
+  return {
+      {std::move(all), file_documentation_, std::move(input_.tokens), std::move(input_.comments)},
+      std::move(input_.errors)};
 }
 
-/// Recovers from an error by skipping to a declaration's keyword in the first column of a line.
-void ModuleParser::skip_to_declaration() {
-  for (; !at(End); advance()) {
-    const bool is_keyword =
-        at(Def) || at(Entry) || at(Type) || at(Module) || at(Open) || at(Import) || at(Local);
-    const Span span = peek().span;
-    if (is_keyword && span.file->text()[span.begin - 1] == '\n') {
+/// The declarations of a file or a structure, up to `closing`.
+std::vector<const Declaration*> ModuleParser::declarations(TokenKind closing) {
+  std::vector<const Declaration*> all;
+  while (!at(closing) && !at(End)) {
+    const std::size_t start = next_;
+    try {
+      Declaration* next = declaration();
+      next->is_damaged = is_recovering_;
+      all.push_back(next);
+    } catch (const CompileError& error) {
+      report(error.diagnostics().front());
+      all.push_back(broken_declaration(start));
+    }
+    if (is_recovering_) {
+      skip_to_declaration(start, closing);
+    }
+  }
+  return all;
+}
+
+/// Tells from its first tokens what the declaration at `start` was meant to declare.
+const Declaration* ModuleParser::broken_declaration(std::size_t start) {
+  const std::size_t stop = std::exchange(next_, start);
+  auto* node = make<BrokenDeclaration>();
+  node->is_damaged = true;
+  while (next_ < stop && !at(Let) && (at(Local) || !at_declaration_keyword())) {
+    node->is_local |= advance().kind == Local;
+  }
+  if (next_ < stop) {
+    const TokenKind keyword = advance().kind;
+    if (keyword == Module) {
+      node->meant = accept(Type) ? DeclarationKind::Signature : DeclarationKind::Module;
+    } else if (keyword == Open || keyword == Import) {
+      node->meant = DeclarationKind::Open;
+    } else if (keyword == Type) {
+      node->meant = DeclarationKind::Type;
+      next_ += at(Tilde) || at_operator("^") ? 1 : 0;
+    }
+    node->name = at(Name) ? identifier("a name") : Identifier();
+  }
+  next_ = std::max(stop, start + 1);
+  return finish(node, input_.tokens[start].span);
+}
+
+/// Skips the rest of the damaged declaration or spec at `start`, up to a keyword that starts a line
+/// or to `closing`. Errors are reported again from a keyword that is indented no further than the
+/// damaged one, since any other may be a part of it.
+void ModuleParser::skip_to_declaration(std::size_t start, TokenKind closing) {
+  const Token& damaged = input_.tokens[start];
+  const SourceFile& source = *damaged.span.file;
+  const int indentation = source.position(damaged.span.begin).column;
+  next_ = std::max(next_, start + 1);
+  for (int braces = 0; !at(End) && !(braces == 0 && at(closing)); advance()) {
+    braces += at(LeftBrace) ? 1 : 0;
+    braces -= at(RightBrace) ? 1 : 0;
+    const bool is_old_definition = at(Let) && damaged.kind == Let;
+    if (!at_declaration_keyword() && !is_old_definition) {
+      continue;
+    }
+    const Position here = source.position(peek().span.begin);
+    const bool starts_line = source.position(input_.tokens[next_ - 1].span.end).line < here.line;
+    const bool is_outside = here.column <= indentation;
+    if (starts_line && (is_outside || !is_old_definition)) {
+      is_recovering_ = !is_outside;
       return;
     }
   }
 }
 
+/// The doc comment between the last token and the next.
+Span ModuleParser::documentation_here() const {
+  const std::uint32_t from =
+      next_ > 0 ? input_.tokens[next_ - 1].span.end : file_documentation_.end;
+  return documentation_between(input_.comments, from, peek().span.begin);
+}
+
 Declaration* ModuleParser::declaration() {
+  const Span documentation = documentation_here();
+  Declaration* node = undocumented_declaration();
+  if (documentation.file != nullptr) {
+    node->documentation = documentation;
+  }
+  return node;
+}
+
+Declaration* ModuleParser::undocumented_declaration() {
   const Depth depth(*this);
   const Span start = peek().span;
   if (accept(Local)) {
@@ -161,6 +225,16 @@ const ImportModule* ModuleParser::import() {
 }
 
 const Module* ModuleParser::module() {
+  const Span start = peek().span;
+  try {
+    return unguarded_module();
+  } catch (const CompileError& error) {
+    recover(error.diagnostics().front());
+    return finish(make<BrokenModule>(), start);
+  }
+}
+
+const Module* ModuleParser::unguarded_module() {
   Depth depth(*this);
   const Span start = peek().span;
   if (accept(Backslash)) {
@@ -196,9 +270,7 @@ const Module* ModuleParser::module_atom() {
   }
   if (accept(LeftBrace)) {
     auto* node = make<StructureModule>();
-    while (!at(RightBrace) && !at(End)) {
-      node->declarations.push_back(declaration());
-    }
+    node->declarations = declarations(RightBrace);
     close(first, RightBrace);
     return finish(node, first.span);
   }
@@ -250,20 +322,42 @@ const Signature* ModuleParser::signature_atom() {
     close(first, RightParenthesis);
     return finish(node, first.span);
   }
-  if (accept(LeftBrace)) {
-    auto* node = make<SpecsSignature>();
-    while (!at(RightBrace) && !at(End)) {
-      std::vector<Attribute> marks = attributes();
-      Spec* item = spec();
-      item->attributes = std::move(marks);
-      node->specs.push_back(item);
-    }
-    close(first, RightBrace);
-    return finish(node, first.span);
+  if (at(LeftBrace)) {
+    return specs();
   }
   auto* node = make<NamedSignature>();
   node->name = path("a module type");
   return finish(node, first.span);
+}
+
+const Signature* ModuleParser::specs() {
+  const Token& opening = advance();
+  auto* node = make<SpecsSignature>();
+  while (!at(RightBrace) && !at(End)) {
+    const std::size_t start = next_;
+    try {
+      const Span documentation = documentation_here();
+      std::vector<Attribute> marks = attributes();
+      Spec* item = spec();
+      item->documentation = documentation;
+      item->attributes = std::move(marks);
+      if (!is_recovering_) {
+        node->specs.push_back(item);
+      }
+    } catch (const CompileError& error) {
+      report(error.diagnostics().front());
+    }
+    if (is_recovering_) {
+      node->is_damaged = true;
+      // A definition shows that the closing brace is missing.
+      if (at(Def) || at(Entry)) {
+        break;
+      }
+      skip_to_declaration(start, RightBrace);
+    }
+  }
+  close(opening, RightBrace);
+  return finish(node, opening.span);
 }
 
 Spec* ModuleParser::spec() {

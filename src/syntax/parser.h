@@ -3,8 +3,9 @@
 // The recursive-descent parser behind `parse`, private to this folder. It is in layers, and each
 // uses only those before it.
 //
-// A method named after a piece of the grammar takes that piece from the input, or throws a
-// CompileError. An *atom* is a piece that can be an argument without more parentheses.
+// A method named after a piece of the grammar takes that piece from the input; `Cursor` says
+// what happens if it is not there. An *atom* is a piece that can be an argument without more
+// parentheses.
 
 #include "syntax/cursor.h"
 
@@ -54,6 +55,7 @@ class ExpressionParser : public TypeParser {
   const Variable* operator_name();
   const Expression* range(const Expression* first);
   const Expression* operand();
+  const Expression* unguarded_operand();
   const Expression* prefix();
   const Expression* application();
   bool at_atom() const;
@@ -82,18 +84,26 @@ class ModuleParser : public ExpressionParser {
   ParseResult file();
 
  private:
-  void skip_to_declaration();
+  std::vector<const Declaration*> declarations(TokenKind closing);
+  const Declaration* broken_declaration(std::size_t start);
+  void skip_to_declaration(std::size_t start, TokenKind closing);
+  Span documentation_here() const;
   Declaration* declaration();
+  Declaration* undocumented_declaration();
   Declaration* value_declaration();
   Declaration* module_declaration();
   TypeBinding type_binding(bool may_be_abstract);
   ModuleFunction module_function(TokenKind separator);
   const syntax::Module* module();
+  const syntax::Module* unguarded_module();
   const syntax::Module* module_atom();
   const ImportModule* import();
   const Signature* signature();
   const Signature* signature_atom();
+  const Signature* specs();
   Spec* spec();
+
+  Span file_documentation_;
 };
 
 }  // namespace raido::syntax

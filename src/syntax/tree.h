@@ -223,7 +223,8 @@ enum class ExpressionKind : std::uint8_t {
   Loop,
   Ascription,
   Assert,
-  Attributed
+  Attributed,
+  Broken
 };
 
 struct Expression : Tagged<ExpressionKind> {
@@ -419,5 +420,8 @@ struct Attributed : Node<Expression, ExpressionKind::Attributed> {
   Attribute attribute;
   const Expression* value = nullptr;
 };
+
+/// Stands where a syntax error leaves no expression.
+struct BrokenExpression : Node<Expression, ExpressionKind::Broken> {};
 
 }  // namespace raido::syntax

@@ -35,6 +35,9 @@ Environment* primitives(Context& context) {
   for (const Name name : {Name("&&"), Name("||")}) {
     base->terms.set(name, {context.intrinsic(name), context.copy(Scheme{{}, connective})});
   }
+  // The prefix operators have no names in scope, but all files must share their symbols.
+  context.intrinsic(Name("neg"));
+  context.intrinsic(Name("not"));
   return base;
 }
 

@@ -9,6 +9,7 @@
 #include "check/modules/module_types.h"
 #include "check/sizes/unify_sizes.h"
 #include "check/tree/print.h"
+#include "check/types/source_index.h"
 
 namespace raido::check {
 namespace {
@@ -56,19 +57,34 @@ class Matcher {
 
  private:
   template <class T>
-  const T& require(const Table<T>& table, Name name, std::string_view what) const {
-    const T* found = table.find(name);
+  const T& require(const Environment& members, Table<T> Environment::* table, Name name,
+                   std::string_view what) const {
+    const T* found = (members.*table).find(name);
+    if (found == nullptr && members.is_incomplete) {
+      throw FollowOnError();
+    }
     if (found == nullptr) {
       std::vector<Name> candidates;
-      for (const auto& entry : table) {
+      for (const auto& entry : members.*table) {
         candidates.push_back(entry.first);
       }
       fail("missing-member", span_,
            fmt::format("this module lacks the {} `{}{}`, which its module type asks for", what,
                        prefix_, name.text()),
-           suggest(name, candidates));
+           suggest({name, {}}, candidates));
     }
     return *found;
+  }
+
+  /// Tells the index which definition stands behind each spec, even if others are missing.
+  template <class T>
+  void index_members(const Table<T>& given, const Table<T>& wanted) const {
+    for (const auto& [name, asked] : wanted) {
+      if (const T* own = given.find(name)) {
+        context_.index->implementations.emplace_back(Meaning(asked).definition(),
+                                                     Meaning(*own).definition());
+      }
+    }
   }
 
   /// Runs `work` with the module's name added to the path that messages show.
@@ -92,8 +108,12 @@ class Matcher {
     if (wanted.members == nullptr) {
       return;
     }
+    if (context_.index != nullptr) {
+      index_members(given.members->types, wanted.members->types);
+      index_members(given.members->terms, wanted.members->terms);
+    }
     for (const auto& [name, asked] : wanted.members->types) {
-      const TypeDefinition* own = require(given.members->types, name, "type");
+      const TypeDefinition* own = require(*given.members, &Environment::types, name, "type");
       if (bound_.contains(asked->declares)) {
         match_abstract_type(*own, *asked, prefix_ + name.str(), span_);
         realisation.define(asked->declares, own);
@@ -101,7 +121,8 @@ class Matcher {
     }
     for (const auto& [name, asked] : wanted.members->terms) {
       const bool is_module = asked.module != nullptr;
-      const Term& own = require(given.members->terms, name, is_module ? "module" : "value");
+      const Term& own =
+          require(*given.members, &Environment::terms, name, is_module ? "module" : "value");
       if (own.is_faulty) {
         throw FollowOnError();
       }

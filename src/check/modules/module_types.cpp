@@ -47,8 +47,8 @@ const TypeDefinition* substitute(Context& context, Substitution& substitution,
 
 const Signature* substitute(Context& context, Substitution& substitution,
                             const Signature& signature) {
-  return context.copy(
-      Signature{signature.bound, substitute(context, substitution, *signature.module)});
+  return context.copy(Signature{
+      signature.bound, substitute(context, substitution, *signature.module), signature.span});
 }
 
 /// Moves each symbol of `wanted` that the module names into `members`. `path` leads to the module.
@@ -88,6 +88,7 @@ const ModuleType* substitute(Context& context, Substitution& substitution,
                                    substitute(context, substitution, *module.result)});
   }
   auto* members = context.make<Environment>();
+  members->is_incomplete = module.members->is_incomplete;
   for (const auto& [name, definition] : module.members->types) {
     members->types.set(name, substitute(context, substitution, *definition));
   }

@@ -1,97 +1,32 @@
-// Checks declarations and module expressions, and runs the checker's phases on each definition (see
-// `check_definition`).
+// Checks declarations and module expressions.
 
 #include "check/modules/modules.h"
 
 #include <utility>
 
-#include "check/consumption/consumption.h"
-#include "check/rules/rules.h"
-#include "check/sizes/infer_sizes.h"
-#include "check/types/elaborate.h"
+#include "check/modules/definitions.h"
+#include "check/types/source_index.h"
+#include "support/temporarily.h"
 
 namespace raido::check {
 namespace {
 
-/// Runs the two passes of inference. They try first to let a replaced field, as in
-/// `r with rows = []`, keep the sizes that it had. If that is ill-typed they run again, and let the
-/// field take the sizes that its uses want.
-void infer_types(Context& context, Scope& scope, const syntax::Function& written,
-                 Function& function, bool may_recur, SizeRule rule) {
-  const Function blank = function;
-  const std::size_t warnings = context.warnings.size();
-  Elaborator(context, scope).definition(written, function, may_recur);
-  SizeInference inference(context, rule);
-  try {
-    inference.definition(function);
-  } catch (const CompileError& first) {
-    if (!inference.has_replaced_sized_field()) {
-      throw;
-    }
-    function = blank;
-    context.warnings.resize(warnings);
-    Elaborator(context, scope).definition(written, function, may_recur);
-    try {
-      SizeInference(context, rule, SizeInference::FieldSizes::FromUse).definition(function);
-    } catch (const CompileError& second) {
-      // The reading that got further is more likely the one that was meant.
-      const bool is_further =
-          second.diagnostics().front().span.begin > first.diagnostics().front().span.begin;
-      throw CompileError(is_further ? second.diagnostics() : first.diagnostics());
-    }
+/// The kind and the name that a declaration has or was meant to have.
+std::pair<syntax::DeclarationKind, Name> declared_by(const syntax::Declaration& written) {
+  using Kind = syntax::DeclarationKind;
+  switch (written.kind) {
+    case Kind::Value:
+      return {Kind::Value, written.as<syntax::ValueDeclaration>().function.name.name};
+    case Kind::Type: return {Kind::Type, written.as<syntax::TypeDeclaration>().binding.name.name};
+    case Kind::Module: return {Kind::Module, written.as<syntax::ModuleDeclaration>().name.name};
+    case Kind::Signature:
+      return {Kind::Signature, written.as<syntax::SignatureDeclaration>().name.name};
+    case Kind::Open:
+    case Kind::Import: return {Kind::Open, Name()};
+    case Kind::Broken: break;
   }
-}
-
-/// Runs every phase on one definition.
-void check_definition(Context& context, Scope& scope, const syntax::Function& written,
-                      Function& function, bool may_recur, SizeRule rule) {
-  const std::uint32_t start = context.tick();
-  infer_types(context, scope, written, function, may_recur, rule);
-  check_exhaustiveness(function);
-  check_recursion(function);
-  check_causality(function, start);
-  check_consumption(context, function);
-  warn_of_deprecations(context, function);
-}
-
-/// Checks a definition with its own name in scope. Libraries that predate recursion use that name
-/// for the definition that it shadows, as in `def (+) a b = {x = a.x + b.x}`. So if the recursive
-/// reading has an error and there is such a definition, this checks the other reading.
-void check_recursive_or_shadowing(Context& context, Scope& scope, const syntax::Function& written,
-                                  Function& function, SizeRule rule) {
-  const Function blank = function;
-  const std::size_t warnings = context.warnings.size();
-  try {
-    check_definition(context, scope, written, function, true, rule);
-  } catch (const CompileError&) {
-    if (!function.symbol->is_used || !scope.has_term(written.name.name)) {
-      throw;
-    }
-    function = blank;
-    function.symbol->is_used = false;
-    context.warnings.resize(warnings);
-    check_definition(context, scope, written, function, false, rule);
-  }
-}
-
-/// Checks a definition by Futhark's rule for sizes, and uses arithmetic only if that fails.
-/// Arithmetic makes some inferred types more precise, which could change the meaning of a
-/// definition that did not need it, or break its users.
-void check_by_either_rule(Context& context, Scope& scope, const syntax::Function& written,
-                          Function& function) {
-  const Function blank = function;
-  const std::size_t warnings = context.warnings.size();
-  try {
-    check_recursive_or_shadowing(context, scope, written, function, SizeRule::Spelling);
-  } catch (const CompileError&) {
-    if (context.is_strict) {
-      throw;
-    }
-    function = blank;
-    function.symbol->is_used = false;
-    context.warnings.resize(warnings);
-    check_recursive_or_shadowing(context, scope, written, function, SizeRule::Arithmetic);
-  }
+  const auto& broken = written.as<syntax::BrokenDeclaration>();
+  return {broken.meant, broken.name.name};
 }
 
 }  // namespace
@@ -112,52 +47,59 @@ void qualify(Name module, std::span<Symbol* const> symbols) {
   }
 }
 
-CheckedModule ModuleChecker::file(const syntax::File& written) {
-  const CheckedModule checked = structure(written.declarations, {}, true);
-  if (has_faulty_declaration_) {
-    throw FollowOnError();
-  }
-  return checked;
+CheckedModule ModuleChecker::file(const syntax::File& written, Span span) {
+  return structure(written.declarations, span, true);
 }
 
-void ModuleChecker::top_level_declaration(const syntax::Declaration& written, Builder& builder) {
-  // Without the names that a faulty `open` or `import` would bring, the rest of the file would make
-  // no sense, so such an error ends the file.
-  if (written.is<syntax::OpenDeclaration>() || written.is<syntax::ImportDeclaration>()) {
-    return declaration(written, builder);
-  }
+bool ModuleChecker::succeeds(const std::function<void()>& work) {
   try {
-    return declaration(written, builder);
+    work();
+    return true;
   } catch (const CompileError& error) {
     errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
   } catch (const FollowOnError&) {
     // Its cause is among the errors.
   }
-  has_faulty_declaration_ = true;
-  if (const auto* type = written.try_as<syntax::TypeDeclaration>()) {
-    builder.visible->types.set(type->binding.name.name, nullptr);
-  } else if (const auto* named = written.try_as<syntax::SignatureDeclaration>()) {
-    builder.visible->signatures.set(named->name.name, nullptr);
-  } else {
-    builder.visible->terms.set(written.is<syntax::ModuleDeclaration>()
-                                   ? written.as<syntax::ModuleDeclaration>().name.name
-                                   : written.as<syntax::ValueDeclaration>().function.name.name,
-                               {.is_faulty = true});
+  return false;
+}
+
+void ModuleChecker::mark_faulty(const syntax::Declaration& written, Builder& builder) {
+  const auto [kind, name] = declared_by(written);
+  builder.exported.is_incomplete = true;
+  if (kind == syntax::DeclarationKind::Open) {
+    builder.visible->is_incomplete = true;
+  } else if (kind == syntax::DeclarationKind::Type) {
+    builder.visible->types.set(name, nullptr);
+  } else if (kind == syntax::DeclarationKind::Signature) {
+    builder.visible->signatures.set(name, nullptr);
+  } else if (!name.empty()) {
+    builder.visible->terms.set(name, {.is_faulty = true});
+  }
+}
+
+void ModuleChecker::note_binder(const syntax::Identifier& name, const Meaning& meaning) {
+  if (context_.index != nullptr) {
+    context_.index->add_binder(name, meaning);
   }
 }
 
 CheckedModule ModuleChecker::structure(const std::vector<const syntax::Declaration*>& declarations,
                                        Span span, bool is_file) {
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, span);
   Builder builder{*context_.make<Structure>(), *context_.make<Environment>(),
                   context_.make<Environment>(), is_file};
   builder.code.span = span;
   scope_.open(*builder.visible);
   for (const syntax::Declaration* written : declarations) {
-    if (errors_.size() >= most_diagnostics) {
-      throw FollowOnError();
+    const std::size_t earlier = errors_.size();
+    if (earlier >= most_diagnostics || !succeeds([&] { declaration(*written, builder); })) {
+      mark_faulty(*written, builder);
     }
-    is_file ? top_level_declaration(*written, builder) : declaration(*written, builder);
+    // What the parser guessed may have errors that the user never made.
+    if (written->is_damaged && !written->is<syntax::ModuleDeclaration>()) {
+      errors_.resize(earlier);
+      builder.exported.is_incomplete = true;
+    }
   }
   for (const auto& [name, term] : builder.exported.terms) {
     builder.code.exports.push_back({name, term.symbol});
@@ -169,48 +111,56 @@ CheckedModule ModuleChecker::structure(const std::vector<const syntax::Declarati
 }
 
 void ModuleChecker::declaration(const syntax::Declaration& written, Builder& builder) {
-  const auto define = [&](auto Environment::* table, Name name, auto meaning) {
-    (builder.visible->*table).set(name, meaning);
+  const auto define = [&](auto Environment::* table, const syntax::Identifier& name, auto meaning) {
+    note_binder(name, Meaning(meaning));
+    (builder.visible->*table).set(name.name, meaning);
     if (!written.is_local) {
-      (builder.exported.*table).set(name, meaning);
+      (builder.exported.*table).set(name.name, meaning);
     }
   };
   if (const auto* function = written.try_as<syntax::ValueDeclaration>()) {
     declare_once(builder.terms, function->function.name);
-    define(&Environment::terms, function->function.name.name, value(*function, builder));
+    define(&Environment::terms, function->function.name, value(*function, builder));
   } else if (const auto* type = written.try_as<syntax::TypeDeclaration>()) {
     declare_once(builder.types, type->binding.name);
-    define(&Environment::types, type->binding.name.name, type_binding(type->binding));
+    define(&Environment::types, type->binding.name, type_binding(type->binding));
   } else if (const auto* inner = written.try_as<syntax::ModuleDeclaration>()) {
     declare_once(builder.terms, inner->name);
-    define(&Environment::terms, inner->name.name, module_binding(*inner, builder));
+    define(&Environment::terms, inner->name, module_binding(*inner, builder));
   } else if (const auto* named = written.try_as<syntax::SignatureDeclaration>()) {
     declare_once(builder.signatures, named->name);
-    define(&Environment::signatures, named->name.name, context_.copy(signature(*named->signature)));
+    Signature* checked = context_.copy(signature(*named->signature));
+    checked->span = named->name.span;
+    define(&Environment::signatures, named->name, checked);
   } else if (const auto* opened = written.try_as<syntax::OpenDeclaration>()) {
     open(*opened->module, !written.is_local, builder);
+  } else if (const auto* imported = written.try_as<syntax::ImportDeclaration>()) {
+    open(*imported->module, false, builder);
   } else {
-    open(*written.as<syntax::ImportDeclaration>().module, false, builder);
+    throw FollowOnError();
   }
 }
 
 Term ModuleChecker::value(const syntax::ValueDeclaration& written, Builder& builder) {
   const auto& [name, span] = written.function.name;
   if (written.is_entry && !builder.is_file) {
-    fail("nested-entry-point", span, "an entry point must be at the top level of its file",
-         {{{}, "define it here with `def`, and add an `entry` outside that calls it"}});
+    errors_.push_back(
+        {"nested-entry-point",
+         span,
+         "an entry point must be at the top level of its file",
+         {{{}, "define it here with `def`, and add an `entry` outside that calls it"}}});
   }
   auto* function = context_.make<Function>();
   function->symbol = generated_.emplace_back(context_.symbol(SymbolKind::Global, name, span));
   function->span = span;
   function->attributes = written.attributes;
-  try {
-    check_by_either_rule(context_, scope_, written.function, *function);
-  } catch (const CompileError& error) {
-    errors_.insert(errors_.end(), error.diagnostics().begin(), error.diagnostics().end());
-    return {.symbol = function->symbol, .is_faulty = true};
-  } catch (const FollowOnError&) {
-    return {.symbol = function->symbol, .is_faulty = true};
+  const bool is_sound =
+      succeeds([&] { check_definition(context_, scope_, written.function, *function); });
+  if (!is_sound || written.is_damaged) {
+    const Scheme* stated = stated_scheme(context_, scope_, written.function);
+    return {.symbol = function->symbol,
+            .scheme = stated != nullptr ? stated : &function->scheme,
+            .is_faulty = stated == nullptr};
   }
   if (function->parameters.empty()) {
     generated_.insert(generated_.end(), function->existentials.begin(),
@@ -235,8 +185,10 @@ Term ModuleChecker::module_binding(const syntax::ModuleDeclaration& written, Bui
 
 void ModuleChecker::open(const syntax::Module& written, bool is_exported, Builder& builder) {
   const CheckedModule opened = module(written);
-  const Environment& members =
-      Scope::members_of(*opened.type, {Name(written.span.text()), written.span});
+  const Environment& members = Scope::members_of(*opened.type, written.span);
+  if (context_.index != nullptr) {
+    context_.index->openings.push_back({written.span, &members});
+  }
   if (!opened.code->is<ModuleReference>()) {
     builder.code.declarations.push_back({nullptr, opened.code, nullptr});
   }
@@ -262,6 +214,7 @@ CheckedModule ModuleChecker::module(const syntax::Module& written) {
     }
     case syntax::ModuleKind::Functor:
       return functor(written.as<syntax::FunctorModule>().function, 0, written.span);
+    case syntax::ModuleKind::Broken: throw FollowOnError();
     case syntax::ModuleKind::Application: break;
   }
   return application(written.as<syntax::AppliedModule>());
@@ -282,7 +235,8 @@ CheckedModule ModuleChecker::ascription(CheckedModule inner, const syntax::Signa
                                         Span span) {
   const Signature wanted = signature(written);
   Substitution realisation(context_);
-  match(context_, *inner.type, wanted, span, realisation);
+  // If the module does not match, its users can still be checked against the module type.
+  succeeds([&] { match(context_, *inner.type, wanted, span, realisation); });
   auto* node = context_.make<ModuleAscription>();
   node->span = span;
   node->inner = inner.code;
@@ -299,15 +253,15 @@ CheckedModule ModuleChecker::functor(const syntax::ModuleFunction& written,
   }
   const syntax::ModuleParameter& parameter = written.parameters[first_parameter];
   const Signature* wanted = context_.copy(signature(*parameter.signature));
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, parameter.signature->span.to(written.body->span));
   auto* node = context_.make<Functor>();
   node->span = span;
   node->parameter = bind_parameter(parameter.name, *wanted).symbol;
   node->members = find_members(*wanted->module, wanted->bound);
-  std::vector<Symbol*> outer = std::exchange(generated_, {});
+  const Temporarily inside(generated_, {});
   const CheckedModule body = functor(written, first_parameter + 1, span);
   node->body = body.code;
-  const Signature result{std::exchange(generated_, std::move(outer)), body.type};
+  const Signature result{generated_, body.type};
   return {node, context_.copy(ModuleType{nullptr, wanted, context_.copy(result)})};
 }
 

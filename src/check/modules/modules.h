@@ -27,11 +27,11 @@ class ModuleChecker {
   /// Gives the checked file that an import refers to.
   using Importer = std::function<Term(const syntax::ImportModule&)>;
 
-  /// Errors are added to `errors` where checking can go on, and otherwise thrown.
+  /// Errors are added to `errors`, and checking goes on at the next declaration or spec.
   ModuleChecker(Context& context, Scope& scope, Importer importer, std::vector<Diagnostic>& errors)
       : context_(context), scope_(scope), importer_(std::move(importer)), errors_(errors) {}
 
-  CheckedModule file(const syntax::File& written);
+  CheckedModule file(const syntax::File& written, Span span);
 
   /// The file's top-level values that have no errors.
   const auto& definitions() const { return definitions_; }
@@ -52,10 +52,12 @@ class ModuleChecker {
   // Modules (modules.cpp)
   CheckedModule structure(const std::vector<const syntax::Declaration*>& declarations, Span span,
                           bool is_file);
-  /// Like `declaration`, but records an error and marks the name as faulty, so that the rest of the
-  /// file is still checked.
-  void top_level_declaration(const syntax::Declaration& written, Builder& builder);
+  /// Runs `work`, records its errors, and returns whether it had none.
+  bool succeeds(const std::function<void()>& work);
+  /// Keeps later uses of what a faulty declaration was to declare from being further errors.
+  void mark_faulty(const syntax::Declaration& written, Builder& builder);
   void declaration(const syntax::Declaration& written, Builder& builder);
+  void note_binder(const syntax::Identifier& name, const Meaning& meaning);
   Term value(const syntax::ValueDeclaration& written, Builder& builder);
   Term module_binding(const syntax::ModuleDeclaration& written, Builder& builder);
   void open(const syntax::Module& written, bool is_exported, Builder& builder);
@@ -72,6 +74,7 @@ class ModuleChecker {
   /// Checks a module type. Each call gives a signature with symbols of its own.
   Signature signature(const syntax::Signature& written);
   Signature specs(const syntax::SpecsSignature& written);
+  void spec(const syntax::Spec& written, Signature& result, Environment& members);
   void include(const syntax::IncludeSpec& written, Signature& result, Environment& members);
   /// Checks `signature with t = type`, which gives an abstract type a definition.
   Signature refinement(const syntax::RefinedSignature& written);
@@ -80,7 +83,7 @@ class ModuleChecker {
   Term bind_parameter(const syntax::Identifier& name, const Signature& signature);
   Term value_spec(const syntax::ValueSpec& written);
   TypeDefinition* type_definition(const std::vector<syntax::TypeParameter>& parameters,
-                                  const syntax::Type& written);
+                                  const syntax::Type& written, Span name);
   /// Checks `type t = ...`, or `type t` in a module type, which declares an abstract type.
   const TypeDefinition* type_binding(const syntax::TypeBinding& written);
 
@@ -88,7 +91,6 @@ class ModuleChecker {
   Scope& scope_;
   Importer importer_;
   std::vector<Diagnostic>& errors_;
-  bool has_faulty_declaration_ = false;
   /// The module-level symbols that the innermost functor's body has bound so far.
   std::vector<Symbol*> generated_;
   std::vector<std::pair<const syntax::ValueDeclaration*, const Function*>> definitions_;

@@ -23,10 +23,11 @@ void require_used(const std::vector<Symbol*>& parameters, Type* type) {
 }  // namespace
 
 TypeDefinition* ModuleChecker::type_definition(const std::vector<syntax::TypeParameter>& parameters,
-                                               const syntax::Type& written) {
-  const Scope::Block block(scope_);
+                                               const syntax::Type& written, Span name) {
+  const Scope::Block block(scope_, name.to(written.span));
   Elaborator elaborator(context_, scope_);
   auto* definition = context_.make<TypeDefinition>();
+  definition->span = name;
   definition->parameters = bind_type_parameters(context_, scope_, parameters);
   Annotation& annotation = *elaborator.standalone_type(written);
   if (!annotation.sizes.empty()) {
@@ -44,8 +45,9 @@ TypeDefinition* ModuleChecker::type_definition(const std::vector<syntax::TypePar
 const TypeDefinition* ModuleChecker::type_binding(const syntax::TypeBinding& written) {
   const auto& [name, span] = written.name;
   if (written.definition == nullptr) {
-    const Scope::Block block(scope_);
+    const Scope::Block block(scope_, span);
     auto* definition = context_.make<TypeDefinition>();
+    definition->span = span;
     definition->parameters = bind_type_parameters(context_, scope_, written.parameters);
     definition->declares = context_.symbol(SymbolKind::AbstractType, name, span);
     definition->liftedness = definition->declares->liftedness = written.liftedness;
@@ -58,7 +60,7 @@ const TypeDefinition* ModuleChecker::type_binding(const syntax::TypeBinding& wri
     definition->type = context_.named_type(definition->declares, std::move(arguments));
     return definition;
   }
-  TypeDefinition* definition = type_definition(written.parameters, *written.definition);
+  TypeDefinition* definition = type_definition(written.parameters, *written.definition, span);
   definition->written = written.definition;
   require_used(definition->parameters, definition->type);
   if (definition->liftedness > written.liftedness) {
@@ -79,7 +81,8 @@ const TypeDefinition* ModuleChecker::type_binding(const syntax::TypeBinding& wri
 }
 
 Term ModuleChecker::value_spec(const syntax::ValueSpec& written) {
-  const TypeDefinition& definition = *type_definition(written.type_parameters, *written.type);
+  const TypeDefinition& definition =
+      *type_definition(written.type_parameters, *written.type, written.name.span);
   if (!definition.existentials.empty()) {
     fail("anonymous-size-in-spec", definition.existentials.front()->span,
          "in a `val`, only a function's result may have an anonymous size",
@@ -107,45 +110,64 @@ Signature ModuleChecker::signature(const syntax::Signature& written) {
 }
 
 Signature ModuleChecker::specs(const syntax::SpecsSignature& written) {
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, written.span);
   auto& members = *context_.make<Environment>();
+  members.is_incomplete = written.is_damaged;
   scope_.open(members);
   Signature result{{}, structure_type(context_, &members)};
   std::unordered_map<Name, Span> terms;
   std::unordered_map<Name, Span> types;
-  for (const syntax::Spec* spec : written.specs) {
-    if (const auto* value = spec->try_as<syntax::ValueSpec>()) {
+  const auto check = [&](const syntax::Spec& each) {
+    if (const auto* value = each.try_as<syntax::ValueSpec>()) {
       declare_once(terms, value->name);
-      const Term term = value_spec(*value);
-      members.terms.set(value->name.name, term);
-      result.bound.push_back(term.symbol);
-    } else if (const auto* type = spec->try_as<syntax::TypeSpec>()) {
+    } else if (const auto* type = each.try_as<syntax::TypeSpec>()) {
       declare_once(types, type->binding.name);
-      const TypeDefinition* definition = type_binding(type->binding);
-      members.types.set(type->binding.name.name, definition);
-      if (definition->declares != nullptr) {
-        result.bound.push_back(definition->declares);
-      }
-    } else if (const auto* inner = spec->try_as<syntax::ModuleSpec>()) {
+    } else if (const auto* inner = each.try_as<syntax::ModuleSpec>()) {
       declare_once(terms, inner->name);
-      const Signature nested = signature(*inner->signature);
-      qualify(inner->name.name, nested.bound);
-      Symbol* symbol = context_.symbol(SymbolKind::Module, inner->name.name, inner->name.span);
-      members.terms.set(inner->name.name, {symbol, nullptr, nested.module});
-      result.bound.insert(result.bound.end(), nested.bound.begin(), nested.bound.end());
-      result.bound.push_back(symbol);
-    } else {
-      include(spec->as<syntax::IncludeSpec>(), result, members);
+    }
+    spec(each, result, members);
+  };
+  for (const syntax::Spec* each : written.specs) {
+    if (errors_.size() >= most_diagnostics || !succeeds([&] { check(*each); })) {
+      members.is_incomplete = true;
     }
   }
   return result;
+}
+
+void ModuleChecker::spec(const syntax::Spec& written, Signature& result, Environment& members) {
+  if (const auto* value = written.try_as<syntax::ValueSpec>()) {
+    const Term term = value_spec(*value);
+    note_binder(value->name, Meaning(term));
+    members.terms.set(value->name.name, term);
+    result.bound.push_back(term.symbol);
+  } else if (const auto* type = written.try_as<syntax::TypeSpec>()) {
+    const TypeDefinition* definition = type_binding(type->binding);
+    note_binder(type->binding.name, Meaning(definition));
+    members.types.set(type->binding.name.name, definition);
+    if (definition->declares != nullptr) {
+      result.bound.push_back(definition->declares);
+    }
+  } else if (const auto* inner = written.try_as<syntax::ModuleSpec>()) {
+    const Signature nested = signature(*inner->signature);
+    qualify(inner->name.name, nested.bound);
+    Symbol* symbol = context_.symbol(SymbolKind::Module, inner->name.name, inner->name.span);
+    const Term term{symbol, nullptr, nested.module};
+    note_binder(inner->name, Meaning(term));
+    members.terms.set(inner->name.name, term);
+    result.bound.insert(result.bound.end(), nested.bound.begin(), nested.bound.end());
+    result.bound.push_back(symbol);
+  } else {
+    include(written.as<syntax::IncludeSpec>(), result, members);
+  }
 }
 
 void ModuleChecker::include(const syntax::IncludeSpec& written, Signature& result,
                             Environment& members) {
   const Signature included = signature(*written.signature);
   const Span span = written.signature->span;
-  const Environment& more = Scope::members_of(*included.module, {Name(span.text()), span});
+  const Environment& more = Scope::members_of(*included.module, span);
+  members.is_incomplete |= more.is_incomplete;
   for (const auto& [name, definition] : more.types) {
     const TypeDefinition* const* earlier = members.types.find(name);
     if (earlier != nullptr && (*earlier)->declares != nullptr) {
@@ -168,10 +190,9 @@ void ModuleChecker::include(const syntax::IncludeSpec& written, Signature& resul
 Signature ModuleChecker::refinement(const syntax::RefinedSignature& written) {
   Signature result = signature(*written.inner);
   const Span span = written.name.front().span.to(written.name.back().span);
-  const TypeDefinition* definition = type_definition(written.parameters, *written.definition);
-  Scope members;
-  members.open(
-      Scope::members_of(*result.module, {Name(written.inner->span.text()), written.inner->span}));
+  const TypeDefinition* definition = type_definition(written.parameters, *written.definition, span);
+  Scope members(context_);
+  members.open(Scope::members_of(*result.module, written.inner->span));
   const TypeDefinition& abstract = members.type(written.name);
   if (std::erase(result.bound, abstract.declares) == 0) {
     fail("not-abstract", span,
@@ -194,7 +215,7 @@ Term ModuleChecker::bind_parameter(const syntax::Identifier& name, const Signatu
 
 Signature ModuleChecker::functor_signature(const syntax::FunctorSignature& written) {
   const Signature* parameter = context_.copy(signature(*written.parameter));
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, written.parameter->span.to(written.span));
   if (!written.parameter_name.name.empty()) {
     bind_parameter(written.parameter_name, *parameter);
   }

@@ -12,8 +12,12 @@ namespace raido::check {
 constexpr std::string_view negation_advice =
     "`f -x` subtracts; to pass a negative argument, write `f (-x)`";
 
-/// Hints that follow from the two types alone: a missing conversion or a missing argument.
-std::vector<std::string> advice_on_types(Type* expected, Type* actual);
+/// Hints that follow from the two types alone: a missing conversion or a missing argument. `span`
+/// is what has the type `actual`.
+std::vector<Diagnostic::Note> advice_on_types(Type* expected, Type* actual, Span span);
+
+/// The note for an array literal that was meant as an index of what comes before it.
+Diagnostic::Note advice_on_spaced_index(const Expression& literal);
 
 /// Hints for an argument that does not fit the parameter of `arrow`. `arguments` are all that were
 /// written, and `call` holds those that have been accepted, so the faulty one is the next.

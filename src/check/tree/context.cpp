@@ -51,6 +51,13 @@ void sort_fields(std::vector<Field>& fields) {
   }
 }
 
+Context::Context(Arena& arena, const Context& earlier)
+    : is_strict(earlier.is_strict),
+      overloads(earlier.overloads),
+      arena_(arena),
+      clock_(earlier.clock_),
+      operators_(earlier.operators_) {}
+
 Symbol* Context::symbol(SymbolKind kind, Name name, Span span) {
   auto* result = make<Symbol>();
   result->kind = kind;

@@ -77,9 +77,13 @@ Size resolve(Size size);
 /// Puts fields in the order that `RecordType` has them.
 void sort_fields(std::vector<Field>& fields);
 
+struct SourceIndex;
+
 class Context {
  public:
   explicit Context(Arena& arena) : arena_(arena) {}
+  /// Goes on from `earlier`, with its operators and its clock, but builds in another arena.
+  Context(Arena& arena, const Context& earlier);
 
   template <class T>
   T* make() {
@@ -102,6 +106,8 @@ class Context {
 
   /// Advances the clock that orders symbols, scopes and variables.
   std::uint32_t tick() { return ++clock_; }
+  /// Makes all that is made from now on later than `time`, which another context's clock showed.
+  void catch_up(std::uint32_t time) { clock_ = std::max(clock_, time); }
 
   Symbol* symbol(SymbolKind kind, Name name, Span span);
   /// Makes a nameless size. `origin` completes the phrase "the size of ..." in messages.
@@ -129,7 +135,8 @@ class Context {
   void warn(std::string_view name, Span span, std::string message,
             std::vector<Diagnostic::Note> notes = {});
 
-  bool is_strict = false;  ///< See `Options`.
+  bool is_strict = false;        ///< See `Options`.
+  SourceIndex* index = nullptr;  ///< Null unless an editor wants one.
   std::vector<Diagnostic> warnings;
   /// What the type parameter of each overloaded operator, or of `copy`, may be.
   std::unordered_map<const Symbol*, Constraint> overloads;

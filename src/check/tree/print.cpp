@@ -36,6 +36,15 @@ std::string take_carets(std::string& text) {
   return carets;
 }
 
+std::string subscript(std::ptrdiff_t number) {
+  std::string text;
+  for (const char digit : std::to_string(number)) {
+    // The subscript digits are U+2080 to U+2089.
+    text += {'\xE2', '\x82', static_cast<char>(0x80 + (digit - '0'))};
+  }
+  return text;
+}
+
 /// Like `resolve`, but also follows a variable whose solution has existential sizes.
 Type* known_form(Type* type) {
   const auto* variable = resolve(type)->try_as<TypeVariable>();
@@ -161,7 +170,15 @@ std::string Printer::rows(const ArrayType& array) {
   return "[" + (text == "_" ? "" : differs ? marked(text) : text) + "]";
 }
 
+std::string Printer::abbreviation(Type* shown) const {
+  const bool may_have_one = shown->is<RecordType>() || shown->is<SumType>();
+  return abbreviation_ && may_have_one ? abbreviation_(shown) : "";
+}
+
 std::string Printer::unmarked(Type* shown) {
+  if (std::string name = abbreviation(shown); !name.empty()) {
+    return name;
+  }
   switch (shown->kind) {
     case TypeKind::Scalar: return std::string(name_of(shown->as<ScalarType>().scalar));
     case TypeKind::Array: {
@@ -215,7 +232,7 @@ std::string Printer::variable(const TypeVariable& unknown) {
 std::string Printer::atom(Type* shown) {
   shown = resolve(shown);
   const bool is_compound =
-      shown->is<SumType>() || shown->is<FunctionType>() ||
+      (shown->is<SumType>() && abbreviation(shown).empty()) || shown->is<FunctionType>() ||
       (shown->is<NamedType>() && !shown->as<NamedType>().arguments.empty()) ||
       (shown->is<TypeVariable>() && !shown->as<TypeVariable>().variants.empty());
   return is_compound ? "(" + type(shown) + ")" : type(shown);
@@ -269,7 +286,8 @@ std::string Printer::symbol(const Symbol& shown) {
   if (!shown.name.empty()) {
     return shown.name.str();
   }
-  return fmt::format("?{}", std::find(seen.begin(), seen.end(), &shown) - seen.begin() + 1);
+  const auto number = std::find(seen.begin(), seen.end(), &shown) - seen.begin() + 1;
+  return names_sizes_ ? "d" + subscript(number) : fmt::format("?{}", number);
 }
 
 std::string Printer::size(Size shown) {

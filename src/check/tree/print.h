@@ -23,12 +23,18 @@ class Printer {
 
   /// From now on, leaves blank any nameless size that has not been given a number yet.
   void number_no_more_sizes() { numbers_sizes_ = false; }
+  /// From now on, calls nameless sizes `d₁`, `d₂` and so on, for text that has no notes.
+  void name_sizes() { names_sizes_ = true; }
+  /// From now on, writes a record or a sum by the name that `name_of` gives it, if that is not
+  /// empty.
+  void abbreviate(std::function<std::string(Type*)> name_of) { abbreviation_ = std::move(name_of); }
   /// Gives a note with one type above the other and carets under what differs, or no note if they
   /// differ nowhere or everywhere. A size is marked only if its text contains one of `sizes`.
   std::vector<Diagnostic::Note> side_by_side(Type* expected, Type* actual,
                                              std::vector<std::string> sizes = {});
 
  private:
+  std::string abbreviation(Type* type) const;
   /// Writes a type without marking it as a whole, though its parts may be marked.
   std::string unmarked(Type* type);
   /// Writes the outer size of an array, in brackets.
@@ -44,6 +50,8 @@ class Printer {
 
   bool shows_sizes_;
   bool numbers_sizes_ = true;
+  bool names_sizes_ = false;
+  std::function<std::string(Type*)> abbreviation_;
   /// During `side_by_side`, the parts of the other type that correspond to the parts still to be
   /// written, with the next one last.
   std::vector<Type*> counterparts_;

@@ -101,11 +101,14 @@ struct EntryPoint {
   Value result;
 };
 
+struct Unit;
+
 struct Program {
   std::vector<File> files;  ///< Each after those it imports; the user's own file is the last.
   std::vector<EntryPoint> entry_points;
   std::vector<Diagnostic> warnings;
-  std::unique_ptr<Arena> arena;  ///< Owns every node. Source files live as long as the process.
+  std::unique_ptr<Arena> arena;      ///< For nodes that the program's users add.
+  std::shared_ptr<const Unit> root;  ///< Owns the checked files.
 };
 
 }  // namespace raido::check

@@ -156,6 +156,7 @@ struct TypeDefinition {
   Liftedness liftedness = Liftedness::Unlifted;
   Symbol* declares = nullptr;             ///< The abstract type, if this is its own declaration.
   const syntax::Type* written = nullptr;  ///< Null once types have been substituted in it.
+  Span span;                              ///< Of its name where it is declared.
 };
 
 /// The one node for each primitive type.

@@ -55,10 +55,12 @@ void Calls::fail_to_apply(const Apply& call, Type* arrow, const Expression& argu
   }
   std::vector<Diagnostic::Note> notes;
   if (argument.is<Array>() && resolve(call.type)->is<ArrayType>()) {
-    notes.push_back({argument.span, "to index, remove the space before `[`"});
+    notes.push_back(advice_on_spaced_index(argument));
   }
   if (const std::string_view word = argument.span.text(); word == "and" || word == "or") {
-    notes.push_back({argument.span, "between two values, write `&&` or `||`"});
+    notes.push_back({argument.span,
+                     "between two values, write `&&` or `||`",
+                     {{argument.span, word == "and" ? "&&" : "||"}}});
   }
   if (const Span span = call.function->span;
       span.begin > 0 && span.file->text()[span.begin - 1] == '-') {

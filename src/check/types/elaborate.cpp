@@ -5,6 +5,7 @@
 #include "check/tree/print.h"
 #include "check/tree/substitution.h"
 #include "check/types/calls.h"
+#include "check/types/source_index.h"
 
 namespace raido::check {
 namespace {
@@ -48,7 +49,9 @@ Expression* Elaborator::unguarded(const syntax::Expression& written) {
     case Kind::String: return string(written.as<syntax::String>());
     case Kind::Hole: return holes_.emplace_back(context_.node<Hole>(span, types_.fresh(span)));
     case Kind::Variable: return variable(written.as<syntax::Variable>().path, span);
-    case Kind::Parenthesised: return expression(*written.as<syntax::Parenthesised>().inner);
+    case Kind::Broken: throw FollowOnError();
+    case Kind::Parenthesised:
+      return indexed(span, expression(*written.as<syntax::Parenthesised>().inner));
     case Kind::LocalOpen: return local_open(written.as<syntax::LocalOpen>());
     case Kind::Tuple:
       return record(numbered<syntax::Record::Field>(written.as<syntax::Tuple>().elements), span);
@@ -105,6 +108,13 @@ Literal* Elaborator::literal(const syntax::Constant& value, Span span) {
   return literals_.emplace_back(context_.node<Literal>(span, type), value).first;
 }
 
+Expression* Elaborator::indexed(Span span, Expression* value) {
+  if (context_.index != nullptr) {
+    context_.index->parts.push_back({span, value});
+  }
+  return value;
+}
+
 Expression* Elaborator::string(const syntax::String& written) {
   Type* byte = scalar_type(Scalar::U8);
   auto* node = context_.node<Array>(written.span, unsized_array(byte));
@@ -131,7 +141,12 @@ Expression* Elaborator::variable(const syntax::Path& path, Span span) {
          fmt::format("the underscore says that `{}` is never used", name.text()),
          {{term.symbol->span, "to use it, rename it here"}});
   }
-  Expression* result = use(term, length == path.size() ? span : span.to(path[length - 1].span));
+  Variable* named = use(term, length == path.size() ? span : span.to(path[length - 1].span));
+  if (context_.index != nullptr) {
+    // The lookup has just recorded the name.
+    context_.index->occurrences.back().use = named;
+  }
+  Expression* result = named;
   for (; length < path.size(); ++length) {
     const auto& [field, field_span] = path[length];
     result = access(result, {field, {}, field_span}, span.to(field_span));
@@ -166,8 +181,9 @@ Variable* Elaborator::use(const Term& term, Span span) {
 }
 
 Expression* Elaborator::local_open(const syntax::LocalOpen& written) {
-  const Scope::Block block(scope_);
-  scope_.open(Scope::members_of(*scope_.module(written.module).module, written.module.back()));
+  const Scope::Block block(scope_, written.inner->span);
+  const Term module = scope_.module(written.module);
+  scope_.open(Scope::members_of(*module.module, written.module.back().span));
   return expression(*written.inner);
 }
 
@@ -228,7 +244,7 @@ Type* Elaborator::field_type(Type* source, Name field, Span span) {
              ? std::vector<Diagnostic::Note>{{{},
                                               "the size of an array is `length xs`, and the "
                                               "fields of its elements are `map (.field) xs`"}}
-             : suggest(field, candidates));
+             : suggest({field, span}, candidates));
   }
   return wanted->fields.front().type;
 }
@@ -279,12 +295,12 @@ Expression* Elaborator::access(Expression* source, const syntax::Step& written, 
     auto* node = context_.node<Index>(span, type);
     node->array = source;
     node->subscripts = std::move(subscripts);
-    return node;
+    return indexed(written.span, node);
   }
   auto* node = context_.node<Project>(span, type);
   node->record = source;
   node->field = written.field;
-  return node;
+  return indexed(written.span, node);
 }
 
 Expression* Elaborator::update(Expression* source, const std::vector<syntax::Step>& steps,

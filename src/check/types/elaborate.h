@@ -52,6 +52,7 @@ class Elaborator {
   void bind_among(const Pattern& pattern, std::vector<syntax::Identifier>& siblings);
   /// Brings the pattern's names into scope. They must differ from each other and from `siblings`.
   void bind(const Pattern& pattern, std::vector<syntax::Identifier> siblings = {});
+  void index_unannotated(const Pattern& pattern);
   void function(const syntax::Function& written, Function& function, bool may_recur);
   Expression* lambda(const syntax::Lambda& written);
   Expression* let(const syntax::Let& written);
@@ -71,6 +72,8 @@ class Elaborator {
   /// Like `expression`, but lets the error through.
   Expression* unguarded(const syntax::Expression& written);
   void record_error(const CompileError& error);
+  /// Gives `value`, once the index has it as what is written at `span`.
+  Expression* indexed(Span span, Expression* value);
   Expression* string(const syntax::String& written);
   Type* unsized_array(Type* element);
   /// A dotted name such as `m.r.x`, which may lead through modules and then select record fields.

@@ -3,6 +3,7 @@
 #include "check/tree/print.h"
 #include "check/types/elaborate.h"
 #include "check/types/literals.h"
+#include "check/types/source_index.h"
 
 namespace raido::check {
 namespace {
@@ -12,6 +13,11 @@ void require_definable(Name name, Span span) {
     fail("may-not-be-redefined", span,
          fmt::format("`{}` cannot be redefined, since no function can short-circuit", name.text()));
   }
+}
+
+/// What is left of `whole` after `part`.
+Span rest_after(Span part, Span whole) {
+  return {whole.file, part.end, whole.end};
 }
 
 }  // namespace
@@ -94,7 +100,22 @@ Pattern* Elaborator::record_pattern(const std::vector<syntax::RecordPattern::Fie
   return node;
 }
 
+void Elaborator::index_unannotated(const Pattern& pattern) {
+  if (!pattern.annotations.empty()) {
+    return;
+  }
+  if (const auto* name = pattern.try_as<NamePattern>()) {
+    context_.index->unannotated.push_back(name->symbol);
+  }
+  for (const Pattern* part : parts_of(pattern)) {
+    index_unannotated(*part);
+  }
+}
+
 void Elaborator::bind_among(const Pattern& pattern, std::vector<syntax::Identifier>& siblings) {
+  if (context_.index != nullptr) {
+    index_unannotated(pattern);
+  }
   for_each_name(pattern, [&](const NamePattern& name) {
     scope_.bind(name.symbol->name, {name.symbol});
     siblings.push_back({name.symbol->name, name.span});
@@ -119,7 +140,11 @@ Type* Elaborator::type_of(const Function& function) {
 
 void Elaborator::function(const syntax::Function& written, Function& function, bool may_recur) {
   require_definable(written.name.name, written.name.span);
-  const Scope::Block block(scope_);
+  const bool has_name = !written.name.name.empty();
+  if (context_.index != nullptr && has_name) {
+    context_.index->functions.push_back({&written, &function});
+  }
+  const Scope::Block block(scope_, function.span.to(written.body->span));
   // Recursion is monomorphic, so a recursive call instantiates no type parameter.
   Scheme* itself = may_recur ? context_.make<Scheme>() : nullptr;
   Environment* own_name = may_recur ? context_.make<Environment>() : nullptr;
@@ -229,7 +254,7 @@ Expression* Elaborator::lambda(const syntax::Lambda& written) {
 Expression* Elaborator::let(const syntax::Let& written) {
   auto* node = context_.node<Let>(written.span, nullptr);
   node->value = expression(*written.value);
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, rest_after(written.value->span, written.span));
   for (const auto& [name, span] : written.sizes) {
     scope_.bind(name,
                 {node->sizes.emplace_back(context_.symbol(SymbolKind::SizeParameter, name, span))});
@@ -253,7 +278,7 @@ Expression* Elaborator::let_update(const syntax::LetUpdate& written) {
   node->value = update(variable({written.name}, span), written.steps, *written.value,
                        span.to(written.value->span));
   node->pattern = name_pattern(name, span, node->value->type);
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, rest_after(written.value->span, written.span));
   bind(*node->pattern);
   node->body = expression(*written.body);
   node->type = node->body->type;
@@ -265,8 +290,13 @@ Expression* Elaborator::let_function(const syntax::LetFunction& written) {
   auto* node = context_.node<LetFunction>(written.span, nullptr);
   node->function.span = span;
   node->function.symbol = context_.symbol(SymbolKind::Local, name, span);
-  function(written.function, node->function, false);
-  const Scope::Block block(scope_);
+  try {
+    function(written.function, node->function, false);
+  } catch (const CompileError& error) {
+    record_error(error);
+    node->function.scheme = {{}, types_.fresh(span)};
+  }
+  const Scope::Block block(scope_, rest_after(written.function.body->span, written.span));
   scope_.bind(name, {node->function.symbol, &node->function.scheme});
   locals_.push_back(node->function.symbol);
   node->body = expression(*written.body);
@@ -278,7 +308,7 @@ Expression* Elaborator::match(const syntax::Match& written) {
   auto* node = context_.node<Match>(written.span, types_.fresh(written.span));
   node->scrutinee = expression(*written.scrutinee);
   for (const auto& [guard, body] : written.cases) {
-    const Scope::Block block(scope_);
+    const Scope::Block block(scope_, guard->span.to(body->span));
     Pattern* checked = pattern(*guard);
     types_.expect(node->scrutinee->type, checked->type, guard->span, "this pattern");
     bind(*checked);
@@ -328,7 +358,8 @@ Expression* Elaborator::loop(const syntax::Loop& written) {
       node->control = expression(written.control, unsized_array(element), "what a loop goes over");
     }
   }
-  const Scope::Block block(scope_);
+  const Span header = written.form == LoopForm::While ? node->initial->span : control;
+  const Scope::Block block(scope_, rest_after(header, written.span));
   bind(*node->pattern);
   if (written.form == LoopForm::While) {
     node->control = expression(written.control, scalar_type(Scalar::Bool), "the condition");

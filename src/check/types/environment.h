@@ -41,7 +41,23 @@ struct Term {
   /// Null for a module, and for a size or a name bound by a pattern, whose type is `symbol->type`.
   const Scheme* scheme = nullptr;
   const ModuleType* module = nullptr;
-  bool is_faulty = false;  ///< Its definition has an error, which has been reported.
+  /// Its definition has an error, which has been reported. Any scheme is only good for showing.
+  bool is_faulty = false;
+};
+
+/// What a name refers to, in any of the name spaces. One of the three is set.
+struct Meaning {
+  Term term;
+  const TypeDefinition* type = nullptr;
+  const Signature* signature = nullptr;
+
+  Meaning() = default;
+  explicit Meaning(const Term& term) : term(term) {}
+  explicit Meaning(const TypeDefinition* type) : type(type) {}
+  explicit Meaning(const Signature* signature) : signature(signature) {}
+
+  /// Where its name is declared. It is empty for what the compiler provides.
+  Span definition() const;
 };
 
 /// Thrown on meeting a faulty term, to give up on the definition without a second report.
@@ -53,6 +69,8 @@ struct Environment {
   Table<Term> terms;
   Table<const TypeDefinition*> types;
   Table<const Signature*> signatures;
+  /// An error may have lost some members, so a name that is missing here is no further error.
+  bool is_incomplete = false;
 
   /// Adds all that `other` has, replacing what has the same name.
   void include(const Environment& other);
@@ -71,17 +89,21 @@ struct ModuleType {
 struct Signature {
   std::vector<Symbol*> bound;
   const ModuleType* module = nullptr;
+  Span span;  ///< Of its name, if a declaration gave it one.
 };
 
 /// The names in scope: a stack of environments, interleaved with the local names of expressions. A
 /// failed lookup throws a CompileError, or a FollowOnError if the name's declaration was faulty.
 class Scope {
  public:
+  /// Records what it binds and what it is asked for, whenever the context has an index.
+  explicit Scope(const Context& context) : context_(context) {}
+
   /// On destruction, undoes all that was opened or bound since its construction.
   class Block {
    public:
-    explicit Block(Scope& scope)
-        : scope_(scope), layers_(scope.layers_.size()), locals_(scope.locals_.size()) {}
+    /// `region` is the text in which its names can be used.
+    Block(Scope& scope, Span region);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
     ~Block();
@@ -90,10 +112,11 @@ class Scope {
     Scope& scope_;
     std::size_t layers_;
     std::size_t locals_;
+    Span outer_region_;
   };
 
   /// Brings the environment's members into scope, including those that are added to it later.
-  void open(const Environment& environment) { layers_.push_back(&environment); }
+  void open(const Environment& environment);
   void bind(Name name, Term term);
 
   /// Looks up `path` for as long as it names modules, and sets `length` to the number of names
@@ -104,8 +127,8 @@ class Scope {
   const TypeDefinition& type(const syntax::Path& path) const;
   const Signature& signature(const syntax::Path& path) const;
 
-  /// The members of a module that `name` refers to; an error if it is a functor.
-  static const Environment& members_of(const ModuleType& module, const syntax::Identifier& name);
+  /// The members of the module that is written at `span`; an error if it is a functor.
+  static const Environment& members_of(const ModuleType& module, Span span);
 
  private:
   struct Local {
@@ -116,19 +139,28 @@ class Scope {
   };
 
   const Term* find_term(Name name) const;
+  /// Gives `found`, once the index has it as the meaning of `name`.
+  template <class T>
+  T noted(const syntax::Identifier& name, T found) const;
+  /// Throws a FollowOnError if a declaration in scope may have been lost.
+  void require_complete() const;
   [[noreturn]] void fail_unknown_term(const syntax::Identifier& name) const;
   /// Looks up a type or a module type, whichever `table` holds. `error` names the diagnostic.
   template <class T>
   T find_static(const syntax::Path& path, Table<T> Environment::* table, std::string_view error,
                 std::string_view what) const;
 
+  const Context& context_;
+  Span region_;  ///< Of the innermost block.
   std::vector<const Environment*> layers_;
   std::vector<Local> locals_;
   /// For each name, one more than the position in `locals_` of its newest binding, or 0 for none.
   std::unordered_map<Name, std::size_t> newest_;
 };
 
-/// A note that offers the candidate nearest to `name`, if one is near.
-std::vector<Diagnostic::Note> suggest(Name name, const std::vector<Name>& candidates);
+/// A note that offers the candidate nearest to the name, if one is near. It has a fix if the name's
+/// span holds just that name.
+std::vector<Diagnostic::Note> suggest(const syntax::Identifier& name,
+                                      const std::vector<Name>& candidates);
 
 }  // namespace raido::check

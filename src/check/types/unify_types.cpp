@@ -116,9 +116,7 @@ void TypeUnifier::report(Type* expected, Type* actual, Span span, std::string_vi
     }
     // A note without a place is a specific hint from the caller, which makes general ones needless.
     if (std::ranges::all_of(advice, [](auto& note) { return note.span.file != nullptr; })) {
-      for (std::string& slip : advice_on_types(expected, actual)) {
-        advice.push_back({{}, std::move(slip)});
-      }
+      std::ranges::copy(advice_on_types(expected, actual, span), std::back_inserter(advice));
     }
   }
   for (const auto& more : {printer.notes(), advice}) {

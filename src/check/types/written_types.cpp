@@ -5,6 +5,7 @@
 
 #include "check/tree/print.h"
 #include "check/tree/substitution.h"
+#include "check/types/source_index.h"
 
 namespace raido::check {
 namespace {
@@ -59,8 +60,12 @@ std::vector<Symbol*> bind_type_parameters(Context& context, Scope& scope,
       types = context.make<Environment>();
       scope.open(*types);
     }
-    const TypeDefinition definition{.type = context.named_type(symbol), .liftedness = liftedness};
-    types->types.set(name.name, context.copy(definition));
+    const TypeDefinition* definition = context.copy(TypeDefinition{
+        .type = context.named_type(symbol), .liftedness = liftedness, .span = name.span});
+    types->types.set(name.name, definition);
+    if (context.index != nullptr) {
+      context.index->add_binder(name, Meaning(definition));
+    }
   }
   return symbols;
 }
@@ -246,7 +251,7 @@ WrittenTypes::WrittenType WrittenTypes::function_type(const syntax::FunctionType
       type(*written.parameter, {sinks.annotation, sinks.annotation.anonymous, sinks.parameters});
   FunctionType* function = context_.function_type(parameter.type, nullptr);
   function->consumes = parameter.uniqueness != nullptr;
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, written.span);
   if (!name.empty()) {
     function->name = context_.symbol(SymbolKind::Local, name, span);
     function->name->type = parameter.type;
@@ -263,7 +268,7 @@ WrittenTypes::WrittenType WrittenTypes::function_type(const syntax::FunctionType
 WrittenTypes::WrittenType WrittenTypes::existential_type(const syntax::ExistentialType& written,
                                                          SizeSinks sinks) {
   require_distinct(written.sizes, "size");
-  const Scope::Block block(scope_);
+  const Scope::Block block(scope_, written.span);
   std::vector<Symbol*> sizes;
   for (const auto& [name, span] : written.sizes) {
     sizes.push_back(context_.symbol(SymbolKind::UnknownSize, name, span));
