@@ -33,7 +33,7 @@ include(GNUInstallDirs)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
-raido_embed(embedded_files prelude library runtime)
+raido_embed(embedded_files prelude library runtime web)
 
 # Each layer may include only those listed before it.
 raido_layer(support ${embedded_files})
@@ -55,6 +55,8 @@ else()
   target_link_libraries(raido_api PUBLIC md)
   target_link_libraries(raido_tools PUBLIC xxhash z edit)
 endif()
+
+target_link_libraries(raido_doc PUBLIC cmark-gfm-extensions cmark-gfm)
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(raido ${commands})

@@ -4,9 +4,10 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
-                 libedit-dev libmimalloc-dev nlohmann-json3-dev
+                 libedit-dev libmimalloc-dev nlohmann-json3-dev libcmark-gfm-dev \
+                 libcmark-gfm-extensions-dev
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
-                dpkg-dev file
+                dpkg-dev file neovim
 LINT_PACKAGES = clang-format-19 clang-tidy-19
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
@@ -24,7 +25,7 @@ define install
 endef
 
 .PHONY: all set-up demo test test-wheel test-portability test-gpu-benchmarks test-sanitised \
-        benchmarks lint format clean
+        benchmarks reference lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -83,6 +84,11 @@ benchmarks: all
 	$(BUILD)/baselines/bin/python -B benchmarks/run_applications.py --raido $(BUILD)/raido \
 	  $(if $(FUTHARK),--futhark $(FUTHARK))
 
+# The pages about the prelude and the standard library, from their doc comments.
+reference: all
+	rm -rf docs/reference
+	$(BUILD)/raido doc --library -o docs/reference
+
 $(BUILD)/python/installed: tests/python/requirements.txt
 	$(call install,python3-venv python3-dev)
 	python3 -m venv $(BUILD)/python
@@ -94,7 +100,7 @@ lint: set-up $(BUILD)/python/installed
 	clang-format-19 --dry-run --Werror $$(git ls-files '*.cpp' '*.c' '*.h' '*.hpp')
 	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py' '*.pyi')
 	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py' '*.pyi')
-	$(BUILD)/python/bin/mypy python/raido benchmarks $$(git ls-files 'tests/*.py' ':!tests/python')
+	$(BUILD)/python/bin/mypy python/raido benchmarks $$(git ls-files 'tests/*.py' ':!tests/python' ':!tests/editor')
 	.ci/tidy-runtime
 	git ls-files '*.cpp' \
 	  | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy

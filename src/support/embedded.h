@@ -6,7 +6,7 @@
 
 namespace raido {
 
-/// A file of `prelude/`, `library/` or `runtime/`, carried inside the executable.
+/// A file of `prelude/`, `library/`, `runtime/` or `web/`, carried inside the executable.
 struct EmbeddedFile {
   std::string_view path;  ///< From the project's root, such as `prelude/array.fut`.
   std::string_view text;

@@ -57,6 +57,17 @@ bool matches(const std::string& pattern, const std::string& text) {
   return found;
 }
 
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const char each : text) {
+    const auto byte = static_cast<unsigned char>(each);
+    const bool is_plain = (byte < 0x80 && std::isalnum(byte) != 0) ||
+                          std::string_view("/-._~").find(each) != std::string_view::npos;
+    encoded += is_plain ? std::string(1, each) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
+}
+
 std::int64_t whole_number(const std::string& text, std::string_view what, std::int64_t least) {
   std::int64_t number = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);

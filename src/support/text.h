@@ -28,6 +28,9 @@ std::size_t length_of_string(std::string_view text);
 /// Whether a POSIX extended regular expression matches somewhere. A dot matches a newline too.
 bool matches(const std::string& pattern, const std::string& text);
 
+/// The text with `%XX` for each byte that is not a letter, a digit or one of `/-._~`.
+std::string percent_encoded(std::string_view text);
+
 /// Throws a UserError that names `what` unless `text` is a whole number of at least `least`.
 std::int64_t whole_number(const std::string& text, std::string_view what, std::int64_t least);
 
