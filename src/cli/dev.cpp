@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "driver/generate.h"
 #include "driver/passes.h"
+#include "format/dump.h"
 #include "interpret/streams.h"
 #include "ir/counts.h"
 #include "ir/text/print.h"
@@ -15,6 +16,7 @@
 #include "loops/text.h"
 #include "loops/traverse.h"
 #include "support/file.h"
+#include "syntax/parse.h"
 
 namespace raido::cli {
 namespace {
@@ -61,6 +63,7 @@ struct Request {
   std::vector<std::string> single_passes;
   std::string entry;
   bool lists = false;
+  bool shows_syntax = false;
   bool timings = false;
   bool counts = false;
   bool rules = false;
@@ -85,6 +88,7 @@ Request parse_request(int argc, char** argv) {
        {0, "only", "PASS", "Run this pass alone; repeat the option for more.",
         [&](const std::string& name) { request.single_passes.push_back(name); }},
        flag(0, "passes", "List the passes.", request.lists),
+       flag(0, "syntax", "Print the syntax tree instead of the IR.", request.shows_syntax),
        flag('t', "timings", "Print each pass's time and size instead of the IR.", request.timings),
        flag('c', "counts", "Print the counts of operations instead of the IR.", request.counts),
        flag('r', "rules", "Print how often each rule fired instead of the IR.", request.rules),
@@ -234,10 +238,21 @@ class Inspection {
   std::map<std::string_view, int> fired_;
 };
 
+void print_syntax_tree(const std::string& path) {
+  Arena arena;
+  syntax::ParseResult parsed = syntax::parse(*keep_for_good({path, read_file(path)}), arena);
+  if (!parsed.errors.empty()) {
+    throw CompileError(std::move(parsed.errors));
+  }
+  fmt::print("{}", format::dumped(parsed.file));
+}
+
 int dev(int argc, char** argv) {
   const Request request = parse_request(argc, argv);
   if (request.lists) {
     fmt::print("lower\n{}\n", fmt::join(driver::pass_names(target_named(request.backend)), "\n"));
+  } else if (request.shows_syntax) {
+    print_syntax_tree(request.path);
   } else {
     Inspection(request).run();
   }
