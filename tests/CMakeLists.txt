@@ -56,6 +56,8 @@ endforeach()
 # `make test` installs the clients from PyPI.
 raido_test(clients ${PROJECT_BINARY_DIR}/clients/bin/python -m unittest clients/test_clients.py)
 
+raido_test(editor ${PROJECT_BINARY_DIR}/clients/bin/python -m pytest -q editor)
+
 add_subdirectory(fuzz)
 add_subdirectory(gpu_simulator)
 

@@ -74,6 +74,10 @@ std::string checksum(const std::string& name, std::string_view contents) {
 
 }  // namespace
 
+std::string cache_folder() {
+  return writable_folder();
+}
+
 std::string fingerprint(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);

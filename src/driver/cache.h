@@ -35,6 +35,9 @@ class CacheEntry {
   std::string name_;
 };
 
+/// The cache's folder, or a temporary one where that cannot be written.
+std::string cache_folder();
+
 /// 32 hexadecimal digits that stand for the bytes.
 std::string fingerprint(std::string_view bytes);
 

@@ -18,13 +18,20 @@ class WorkedExamples(CommandTest):
     def test_the_standard_library(self) -> None:
         self.assertGreater(self.follow(DOCS / "standard-library.md"), 5)
 
+    def test_documenting(self) -> None:
+        self.assertEqual(self.follow(DOCS / "documenting.md"), 2)
+
+    def test_editors(self) -> None:
+        self.assertEqual(self.follow(DOCS / "editors.md"), 2)
+
     def follow(self, page: Path) -> int:
         """Returns how many commands the page has."""
         self.environment["PATH"] = f"{BUILD}:{self.environment['PATH']}"
         commands = 0
         for language, text in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
             if language != "console":
-                self.write(text.split()[1], text)
+                if name := re.match(r"(?:--|//|#|/\*) (\S+\.\w+)\s", text):
+                    self.write(name[1], text)
                 continue
             for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
                 command, expected = step.split("\n", 1)
