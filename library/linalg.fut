@@ -5,6 +5,7 @@
 
 import "internal/basics"
 import "internal/dense"
+import "internal/singularity"
 import "sort"
 
 local module cholesky = import "internal/cholesky"
@@ -16,6 +17,7 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
   local module basic = dense T
   local module elimination = lu.elimination T
   local module reflections = qr.reflections T
+  local module rounding = singularity T
   local module rotations = jacobi.rotations T
   local module square_roots = cholesky.square_roots T
   local type t = T.t
@@ -93,7 +95,8 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
     in { factors
        , order
        , sign = T.i64 (1 - 2 * (exchanges & 1))
-       , is_singular = elimination.has_lost_pivot factors
+       , is_singular = elimination.has_cancelled_pivot factors
+                       || rounding.has_lost_pivot n (at_2d factors) (at_2d factors)
        }
 
   -- | Solves `a x = b`, given `lu a`.
@@ -130,7 +133,15 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
   -- -2
   def determinant [n] (a: [n][n]t) : t =
     let factorised = lu a
-    in factorised.sign T.* T.product (diagonal factorised.factors)
+    let pivots = diagonal factorised.factors
+    let first_zero = i64.minimum (tabulate n (\j -> if at pivots j T.== basic.zero then j else n))
+    in if first_zero >= n - 1 then factorised.sign T.* T.product pivots
+       else
+         -- Elimination passes over a column of zeros, and would lose the derivatives of all but its
+         -- top. As the last column it has only a top.
+         let column j = if j == first_zero then n - 1 else if j == n - 1 then first_zero else j
+         let moved = lu (tabulate_2d n n (\i j -> at_2d a i (column j)))
+         in T.(neg moved.sign * product (diagonal moved.factors))
 
   -- | The determinant's sign and the logarithm of its magnitude, which do not overflow.
   --
@@ -147,8 +158,11 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
   -- [[2, 0], [1, 3]]
   def cholesky [n] (a: [n][n]t) : [n][n]t =
     let lower = square_roots.factorise a
+    let multiplier i j = at_2d lower i j T./ at_2d lower j j
+    let reduced i j = at_2d lower i i T.* at_2d lower j i
     in require "Cannot take a Cholesky factor: the matrix is singular or not positive definite."
-               (all (T.> basic.zero) (diagonal lower))
+               (all (T.> basic.zero) (diagonal lower)
+                && !(rounding.has_lost_pivot n multiplier reduced))
                lower
 
   -- | Solves `a x = b`, given `cholesky a`.
@@ -176,14 +190,12 @@ local module algebra (T: float) (S: {val argsort [n] : [n]T.t -> *[n]i64}) = {
   def least_squares [m] [n] (a: [m][n]t) (b: [m]t) : *[n]t =
     let a = require "Least squares needs at least as many rows as columns." (m >= n) a
     let (packed, _) = reflections.factorise n (transpose a ++ [b])
-    let noise = T.(epsilon * (i64 4 + sqrt (i64 m)))
-    let adds_nothing j =
-      T.abs (at_2d packed j j) T.<= noise T.* basic.length_of (j + 1) (at_2d packed j)
+    let upper i j = at_2d packed j i
     let reflected =
       require "Cannot find least squares: the matrix is singular, so its columns are dependent."
-              (!(any adds_nothing (iota n)))
+              (!(rounding.has_dependent_column m n upper))
               (tabulate n (at_2d packed n))
-    in basic.backwards (\i j -> at_2d packed j i) (\i x -> x T./ at_2d packed i i) reflected
+    in basic.backwards upper (\i x -> x T./ upper i i) reflected
 
   -- | The eigenvalues of a symmetric matrix in ascending order, and a matrix with their
   -- eigenvectors as its columns. Only the lower triangle is read.

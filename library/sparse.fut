@@ -5,7 +5,7 @@ import "segmented"
 import "sort"
 
 -- | A matrix of `n` rows and `m` columns with `k` entries. Row `i` has those from `starts[i]` below
--- `starts[i + 1]`. `width` takes no memory, and only carries `m`.
+-- `starts[i + 1]`. `width` only carries `m`, and takes no memory in compiled code.
 local type compressed [n] [m] [k] 't =
   {starts: [n + 1]i64, columns: [k]i32, values: [k]t, width: [m]()}
 
@@ -15,8 +15,9 @@ local module matrices (T: numeric) = {
   -- | `n` rows, `m` columns and `k` entries, in the fields `starts`, `columns` and `values`.
   type matrix [n] [m] [k] = compressed [n] [m] [k] t
 
-  local def width_of (m: i64) : [m]() =
-    require "A sparse matrix cannot have 2^31 columns or more." (m < 1 << 31) (replicate m ())
+  -- | The check goes with the entries, since a check goes unmade if nothing reads its value.
+  local def within_width 'a (m: i64) (entries: a) : a =
+    require "A sparse matrix must have from 0 to 2^31 - 1 columns." (0 <= m && m < 1 << 31) entries
 
   local def lengths_of [n] [m] [k] (a: matrix [n] [m] [k]) : [n]i64 =
     tabulate n (\row -> at a.starts (row + 1) - at a.starts row)
@@ -35,7 +36,8 @@ local module matrices (T: numeric) = {
   local def from_sorted [k] (n: i64) (m: i64) (rows: [k]i64) (columns: [k]i64) (values: [k]t)
                         : matrix [n] [m] [k] =
     let starts = scan (+) 0 (hist (+) 0 (n + 1) (map (+ 1) rows) (replicate k 1))
-    in {starts, columns = map i32.i64 columns, values, width = width_of m}
+    let (starts, columns) = within_width m (starts, columns)
+    in {starts, columns = map i32.i64 columns, values, width = replicate m ()}
 
   -- | The `n` by `m` matrix with these `(row, column, value)` entries. Those for one place are
   -- added.
@@ -46,6 +48,7 @@ local module matrices (T: numeric) = {
     let is_inside (row, column, _) = 0 <= row && row < n && 0 <= column && column < m
     let triples = require "An entry lies outside the sparse matrix." (all is_inside triples) triples
     let triples = require "A sparse matrix cannot have 2^32 rows or more." (n < 1 << 32) triples
+    let triples = within_width m triples
     let bits = i64.i32 (64 - i64.clz m)
     let (places, lengths, values) =
       segmented.group (map (\(row, column, _) -> row << bits | column) triples) (map (.2) triples)
@@ -65,10 +68,10 @@ local module matrices (T: numeric) = {
     let starts =
       require "A sparse matrix needs n + 1 starts, ascending from 0 to its number of entries."
               ascends starts
-    in { starts = sized (n + 1) starts
+    in { starts = sized (n + 1) (within_width m starts)
        , columns = require "An entry lies outside the sparse matrix." are_inside columns
        , values
-       , width = width_of m
+       , width = replicate m ()
        }
 
   -- | The entries that are not zero.

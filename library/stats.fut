@@ -26,7 +26,10 @@ local module statistics (T: float) (S: {val sort [n] : [n]T.t -> *[n]T.t}) = {
   -- 3
   def mean [n] (xs: [n]t) : t =
     let rough = sum_of n (at xs) T./ T.i64 n
-    in if T.isinf rough then rough else T.(rough + sum_of n (\i -> at xs i - rough) / i64 n)
+    let corrected = T.(rough + sum_of n (\i -> at xs i - rough) / i64 n)
+    -- Finite numbers have a finite mean, even where their sum overflows.
+    in if n > 0 && T.(isinf corrected || isnan corrected) then sum_of n (\i -> T.(at xs i / i64 n))
+       else corrected
 
   -- | The sample covariance, which divides by `n - 1`.
   --
@@ -55,7 +58,15 @@ local module statistics (T: float) (S: {val sort [n] : [n]T.t -> *[n]T.t}) = {
   -- >>> stats.f64.correlation [1, 2, 3] [6, 4, 2]
   -- -1
   def correlation [n] (xs: [n]t) (ys: [n]t) : t =
-    T.(covariance xs ys / standard_deviation xs / standard_deviation ys)
+    -- The deviations are scaled, so that their squares can neither overflow nor vanish.
+    let deviation (zs: [n]t) =
+      let centre = mean zs
+      let largest = T.maximum (map (\z -> T.(abs (z - centre))) zs)
+      in \i -> T.((at zs i - centre) / largest)
+    let (x, y) = (deviation xs, deviation ys)
+    let products one other = sum_of n (\i -> one i T.* other i)
+    let ratio = T.(products x y / sqrt (products x x * products y y))
+    in T.(if abs ratio > i64 1 then sgn ratio else ratio)
 
   -- | The covariance of each pair of variables, where a row holds one variable's `n` samples.
   --
@@ -80,6 +91,7 @@ local module statistics (T: float) (S: {val sort [n] : [n]T.t -> *[n]T.t}) = {
       let past = T.(max (i64 0) (place - i64 below))
       -- An infinite neighbour would make the difference NaN.
       in if T.(isinf low || isinf high) then T.(if past == i64 0 then low else low + high)
+         else if T.isinf (high T.- low) then T.(low * (i64 1 - past) + high * past)
          else T.(low + (high - low) * past)
     in map (\fraction -> if n == 0 || T.isnan (at sorted (n - 1)) then T.nan else quantile fraction)
            (require "A quantile's fraction is not from 0 to 1." are_fractions fractions)

@@ -1,4 +1,6 @@
--- | The types of what the compiler implements itself, reachable as `intrinsics.name`.
+-- | ignore
+
+-- The types of what the compiler implements itself, reachable as `intrinsics.name`.
 --
 -- The built-in operators are intrinsics too, but are not listed: no module type can say which
 -- types an overloaded operator accepts.

@@ -1,4 +1,6 @@
--- | What all the standard library's modules share.
+-- | ignore
+
+-- What all the standard library's modules share.
 
 -- | `xs[i]`, where `i` is known to be in bounds. Only the read is unchecked: `#[unsafe]` around
 -- more code would also remove the checks of any function that a user has passed in.

@@ -1,4 +1,6 @@
--- | Cholesky's factorisation. A matrix that is not positive definite leaves 0 or NaN on the
+-- | ignore
+
+-- Cholesky's factorisation. A matrix that is not positive definite leaves 0 or NaN on the
 -- diagonal.
 
 import "basics"

@@ -1,4 +1,6 @@
--- | Complex numbers, as the module `complex` of `fft.f32` and `fft.f64`.
+-- | ignore
+
+-- Complex numbers, as the module `complex` of `fft.f32` and `fft.f64`.
 
 module complex_numbers (T: float) = {
   type t = {re: T.t, im: T.t}
@@ -74,9 +76,12 @@ module complex_numbers (T: float) = {
   --
   -- >>> fft.f64.complex.(make 2 0 / make 1 1)
   -- {im = -1, re = 1}
+  -- >>> fft.f32.complex.(make 3e38 3e38 / make 3e38 3e38, make 1 1 / make f32.inf 0)
+  -- ({im = 0, re = 1}, {im = 0, re = 0})
   def (/) (a: t) (b: t) : t =
     let size = T.(max (abs b.re) (abs b.im))
-    let unit = T.(make (b.re / size) (b.im / size))
-    let scaled = scale T.(recip (unit.re * unit.re + unit.im * unit.im)) (a * conjugate unit)
+    let part x = T.(if isinf x then sgn x else x / size)
+    let unit = make (part b.re) (part b.im)
+    let scaled = a * scale T.(recip (unit.re * unit.re + unit.im * unit.im)) (conjugate unit)
     in T.(make (scaled.re / size) (scaled.im / size))
 }

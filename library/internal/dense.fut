@@ -1,4 +1,6 @@
--- | The small operations on vectors and matrices that the factorisations share.
+-- | ignore
+
+-- The small operations on vectors and matrices that the factorisations share.
 
 import "basics"
 

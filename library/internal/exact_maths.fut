@@ -1,4 +1,6 @@
--- | Logarithms and cosines that give the same bits on every machine, which those of its own maths
+-- | ignore
+
+-- Logarithms and cosines that give the same bits on every machine, which those of its own maths
 -- library do not. They use only operations that IEEE 754 defines exactly. No product meets a sum
 -- except in an explicit `fma`, so a C compiler has nothing to fuse.
 

@@ -1,4 +1,6 @@
--- | The Fourier transform along an array's first dimension, on which all of `fft` is built.
+-- | ignore
+
+-- The Fourier transform along an array's first dimension, on which all of `fft` is built.
 --
 -- Each *column* is transformed by itself and becomes a row, so `[n][m]` gives `[m][n]`. A processor
 -- gives neighbouring columns to its vector lanes, which then all use the same twiddle factors. A

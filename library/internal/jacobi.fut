@@ -1,4 +1,6 @@
--- | Jacobi's method for the eigenvalues of a symmetric matrix, in parallel.
+-- | ignore
+
+-- Jacobi's method for the eigenvalues of a symmetric matrix, in parallel.
 --
 -- A *round* pairs each index with its mirror image, and rotates every pair so that its element off
 -- the diagonal vanishes. All indices but the first then move on a place, as the players of a

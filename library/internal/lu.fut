@@ -1,4 +1,6 @@
--- | Gaussian elimination with partial pivoting.
+-- | ignore
+
+-- Gaussian elimination with partial pivoting.
 
 import "basics"
 import "dense"
@@ -67,9 +69,9 @@ module elimination (T: float) = {
     else let (columns, order, exchanges) = eliminate (transpose (manifest a))
          in (transpose columns, order, exchanges)
 
-  -- | Whether some pivot is no larger than the rounding error of the sum that gave it. Unlike a
-  -- comparison with the other pivots, that does not depend on how rows and columns are scaled.
-  def has_lost_pivot [n] (factors: [n][n]t) : bool =
+  -- | Whether some pivot is no larger than the rounding error of the one sum that gave it. This
+  -- looks at every pivot, so it finds what poor scaling hides from `singularity`.
+  def has_cancelled_pivot [n] (factors: [n][n]t) : bool =
     let is_lost i =
       let terms = sum_of i (\j -> T.(abs (at_2d factors i j * at_2d factors j i)))
       in T.(abs (at_2d factors i i) <= i64 2 * epsilon * terms)

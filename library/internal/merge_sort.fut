@@ -1,4 +1,6 @@
--- | A stable merge sort for any comparison. The work is cut into *tiles* of the result, and each
+-- | ignore
+
+-- A stable merge sort for any comparison. The work is cut into *tiles* of the result, and each
 -- tile finds by bisection where its elements start in the two runs that are merged.
 
 import "basics"

@@ -1,4 +1,6 @@
--- | Householder's QR factorisation, of a matrix that is given as its columns.
+-- | ignore
+
+-- Householder's QR factorisation, of a matrix that is given as its columns.
 --
 -- Reflection `j` takes `x` to `x - weight * (v . x) * v`, where `v` is 0 before `j` and 1 at `j`.
 -- The factorised column `j` is *packed*: it has R's column up to `j`, and the rest of `v` after

@@ -1,4 +1,6 @@
--- | A stable sort by unsigned keys, for GPUs. Each pass is a scan and a scatter, for two bits.
+-- | ignore
+
+-- A stable sort by unsigned keys, for GPUs. Each pass is a scan and a scatter, for two bits.
 
 import "basics"
 

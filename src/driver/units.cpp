@@ -93,8 +93,10 @@ class Divider {
     for (const Definition& each : generated_.definitions) {
       size += each.stands_alone ? each.body.size() : 0;
     }
-    const std::string seed =
-        fingerprint(identity + generated_.settings + generated_.interface + generated_.prologue);
+    // An object is linked whole, so it serves only programs with all the run-time code that its
+    // other tasks may call.
+    const std::string seed = fingerprint(identity + generated_.settings + generated_.interface +
+                                         generated_.prologue + generated_.sorting);
     std::map<std::string, int> seen;
     for (const Definition& each : generated_.definitions) {
       if (each.stands_alone && size >= least_cached) {

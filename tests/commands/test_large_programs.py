@@ -47,6 +47,14 @@ class LargePrograms(CommandTest):
             others[0].unlink()
             self.build_and_check(edited=5)
 
+    def test_a_program_that_sorts_leaves_objects_that_others_can_link(self) -> None:
+        sorting = 'import "/raido/sort"\nentry rows (xss: [][]f64) = map sort.f64.sort xss\n'
+        self.write("sorts.fut", shifts(edited=-1) + sorting)
+        self.raido("multicore", "sorts.fut")
+        self.assertIn("rd_sort", (self.folder / "sorts.c").read_text())
+        self.build_and_check(edited=-1)
+        self.assertNotIn("rd_sort", (self.folder / "p.c").read_text())
+
     def test_tasks_that_differ_in_constants_are_compiled_once(self) -> None:
         self.write(
             "p.fut",

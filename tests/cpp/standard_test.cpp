@@ -218,6 +218,15 @@ TEST(StandardFunctions, Sparse) {
       {0, 2, 0, 3, 0, 1, 20, 103, 4, 6, 4, 0, 0, 10});
 }
 
+TEST(StandardFunctions, SparseProductsCheckTheirShapes) {
+  const auto mismatched = [] {
+    const auto a = sparse::from_dense(matrix(2, {0, 2, 0, 3, 0, 1}));
+    return joined(sparse::to_dense(sparse::product(a, a)));
+  };
+  EXPECT_THAT([&] { expect_gives(mismatched, {}); },
+              testing::ThrowsMessage<raido::Error>(testing::HasSubstr("width == rows_of_other")));
+}
+
 TEST(StandardFunctions, Fourier) {
   expect_gives(
       [] {

@@ -96,7 +96,9 @@ template <detail::Real T>
 Matrix<T> product(const Matrix<T>& a, const Matrix<T>& b, Location where = {}) {
   const std::string code =
       detail::sparse_from("x", 'a') + detail::sparse_from("y", 'e') +
-      "in m.product {starts = x.starts, columns = b, values = c, width = sized n x.width} y";
+      // Nothing reads a width, so a check of its size alone would be removed.
+      "let (width, rows_of_other) = (d, n) let starts = assert (width == rows_of_other) x.starts "
+      "in m.product {starts, columns = b, values = c, width = sized n x.width} y";
   return std::apply(
       [&](const auto&... parts) {
         return detail::giving_sparse<T>("product", code, where, parts...);

@@ -54,7 +54,25 @@ class Linalg(LibraryTest):
         self.assert_fails("positive definite", self.program.root, [[1.0, 2], [2, 1]], [1.0, 1])
         self.assert_fails("as many rows", self.program.fit, [[1.0, 2]], [1.0])
 
+    def test_rounding_does_not_hide_singularity(self):
+        for n in sizes([3], [8, 20, 60]):
+            for _ in range(5):
+                thin = self.random.integers(-5, 6, (n, n - 1)).astype(float)
+                a, b = thin @ self.random.integers(-2, 3, (n - 1, n)), np.ones(n)
+                self.assert_fails("singular", self.program.solved, a, b)
+                self.assert_fails("singular", self.program.fit, a, b)
+                self.assert_fails("singular", self.program.root, thin @ thin.T, b)
+
+    def test_poor_conditioning_is_not_singularity(self):
+        a = linalg.hilbert(9)
+        b = a.sum(axis=1)
+        self.assert_close(self.program.solved(a, b), np.ones(9), 1e-3)
+        self.assert_close(self.program.fit(a, b), np.ones(9), 1e-3)
+        self.assert_close(self.program.root(a, b)[1], np.ones(9), 1e-3)
+
     def test_poor_scaling_is_not_singularity(self):
+        rows = np.array([[1, 1], [1e-200, 2e-200]])
+        self.assert_close(self.program.solved(rows, rows.sum(axis=1)), [1, 1])
         a, b = np.diag([1, 1e-200]), np.array([1, 1e-200])
         assert_array_equal(self.program.solved(a, b), [1, 1])
         assert_array_equal(self.program.fit(a, b), [1, 1])
@@ -102,6 +120,9 @@ class Linalg(LibraryTest):
 
     def test_derivatives(self):
         program = load("linalg_slopes")
+        with self.subTest("the determinant of a singular matrix"):
+            forward, gradient = program.volume([[0.0, 1], [0, 4]], [[0.0, 0], [1, 0]])
+            self.assertEqual((forward, gradient.tolist()), (-1, [[4, 0], [-1, 0]]))
         for n in sizes([4], [50]):
             (a, b), change = self.system(n), self.system(n)[0]
             a = a @ a.T + np.eye(n)

@@ -56,6 +56,8 @@ class Ragged(LibraryTest):
     def test_wrong_sparse_matrices(self):
         self.assert_fails("outside", self.program.compressed, 2, 2, [0], [2], [1.0])
         self.assert_fails("outside", self.program.products, 1, [0, 1], [1], [1.0], [[1.0]])
+        self.assert_fails("columns", self.program.compressed, 2, 3 << 32, [1], [1 << 32], [1.0])
+        self.assert_fails("columns", self.program.compressed, 2, -2, *[np.zeros(0, int)] * 2, [])
         self.assert_fails("ascending", self.program.products, 2, [0, 2, 1], [0], [1.0], [[1.0]])
 
     def test_the_derivative_of_a_sparse_product(self):
@@ -72,6 +74,14 @@ class Ragged(LibraryTest):
             expected = [xs.mean(dtype=float), wide[0, 0], wide[0, 1], correlation]
             assert_allclose(self.program.moments(xs, ys), expected, rtol=1e-5)
         self.assertTrue(np.isnan(self.program.moments([1.0], [1.0])[1:]).all())
+
+    def test_the_ends_of_the_range(self):
+        assert_allclose(self.program.moments([3e38, -3e38, -3e38], [1.0, 2, 4])[0], -1e38, 1e-6)
+        assert_allclose(self.program.moments([1e-25, 2e-25, 4e-25], [1.0, 2, 4])[3], 1, 1e-6)
+        assert_array_equal(self.program.quantiles([0.5], [-1.5e308, 1.5e308]), [0])
+        for _ in range(20):
+            xs = self.random.random(5, np.float32)
+            self.assertLessEqual(self.program.moments(xs, 3 * xs)[3], 1)
 
     def test_covariances(self):
         variables = self.random.random((7, 40))
