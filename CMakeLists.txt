@@ -50,10 +50,10 @@ endforeach()
 
 if(RAIDO_STATIC)
   target_link_libraries(raido_api PUBLIC -l:libmd.a)
-  target_link_libraries(raido_tools PUBLIC -static xxhash z edit tinfo bsd md)
+  target_link_libraries(raido_tools PUBLIC -static xxhash z stb edit tinfo bsd md)
 else()
   target_link_libraries(raido_api PUBLIC md)
-  target_link_libraries(raido_tools PUBLIC xxhash z edit)
+  target_link_libraries(raido_tools PUBLIC xxhash z stb edit)
 endif()
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)

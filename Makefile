@@ -4,9 +4,9 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-dev libmd-dev \
-                 libedit-dev libmimalloc-dev nlohmann-json3-dev
+                 libedit-dev libmimalloc-dev nlohmann-json3-dev libstb-dev
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
-                dpkg-dev file
+                dpkg-dev file ffmpeg gnuplot-nox
 LINT_PACKAGES = clang-format-19 clang-tidy-19
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.

@@ -10,6 +10,16 @@
 namespace raido::cli {
 namespace {
 
+void print_script_value(tools::Server& server, const tools::ScriptValue& value, bool is_binary) {
+  if (!is_binary) {
+    fmt::print("{}\n", tools::text_of(server, value));
+    return;
+  }
+  for (const tools::Server::Variable& variable : tools::variables_of(server, value)) {
+    fmt::print("{}", tools::binary(server.values_of(variable)));
+  }
+}
+
 int script(int argc, char** argv) {
   tools::HarnessOptions options;
   Words expressions;
@@ -50,24 +60,24 @@ int script(int argc, char** argv) {
   }
   const std::string executable = tools::executable_beside(words[0]);
   if (!is_compiled && words[0].ends_with(".fut")) {
+    for (const std::string& expression : expressions) {
+      for (const std::string& function : tools::functions_in_script(expression, "<expression>")) {
+        options.compiler_options.push_back("--entry-point=" + function);
+      }
+    }
     tools::Harness(options, words[0], {}, executable).compile();
   }
   options.program_options.insert(options.program_options.begin(), executable);
   tools::Server server(options.program_options, shows_log);
-  tools::ScriptValue value;
   try {
+    tools::ScriptValue value;
     for (const std::string& expression : expressions) {
-      value = tools::evaluate_script(server, expression, "<expression>", "");
+      value = tools::evaluate_script(server, expression, "<expression>", "",
+                                     shows_log ? stderr : nullptr);
     }
+    print_script_value(server, value, is_binary);
   } catch (const tools::CommandFailure& failure) {
     throw RunError(std::string(trimmed(failure.what())));
-  }
-  if (is_binary) {
-    for (const tools::Server::Variable& variable : tools::variables_of(server, value)) {
-      fmt::print("{}", tools::binary(server.values_of(variable)));
-    }
-  } else {
-    fmt::print("{}\n", tools::text_of(server, value));
   }
   server.finish();
   return 0;

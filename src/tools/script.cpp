@@ -1,5 +1,5 @@
-// Evaluates FutharkScript. It is a subset of Futhark but for its `$` procedures and `empty(...)`,
-// so once those are rewritten, the compiler's parser reads it.
+// Evaluates FutharkScript by walking its syntax tree. Values stay in the server until they are
+// needed here.
 
 #include "tools/script.h"
 
@@ -9,108 +9,110 @@
 #include <map>
 
 #include "support/file.h"
-#include "support/text.h"
-#include "syntax/parse.h"
-#include "tools/records.h"
+#include "tools/picture.h"
+#include "tools/script_call.h"
+#include "tools/script_syntax.h"
+#include "tools/sound.h"
 
 namespace raido::tools {
 namespace {
 
-constexpr std::string_view procedure_mark = "_";
+ScriptValue of_bytes(std::string bytes) {
+  const auto size = static_cast<std::int64_t>(bytes.size());
+  return ScriptValue::of(Value{Scalar::U8, {size}, std::move(bytes)});
+}
 
-/// Turns a script into a Futhark declaration:
-///
-///     f ($loaddata "x") empty([0]i32)   =>   def it = f (_loaddata "x") (_value "empty([0]i32)")
-std::string as_program(std::string_view text) {
-  std::string program = "def it = ";
-  while (!text.empty()) {
-    std::size_t length = 1;
-    if (text.starts_with("empty(") && text.find(')') != std::string_view::npos) {
-      length = text.find(')') + 1;
-      program += fmt::format("({}value \"{}\")", procedure_mark, text.substr(0, length));
-    } else if (text.starts_with('$')) {
-      program += procedure_mark;
-    } else {
-      length = text.starts_with('"') ? length_of_string(text) : 1;
-      program += text.substr(0, length);
-    }
-    text.remove_prefix(length);
+/// The only value, or else a tuple of them all.
+ScriptValue of_values(std::vector<Value> data) {
+  std::vector<ScriptValue> values;
+  for (Value& value : data) {
+    values.push_back(ScriptValue::of(std::move(value)));
   }
-  return program;
+  return values.size() == 1 ? std::move(values.front()) : ScriptValue::tuple(std::move(values));
 }
 
-ScriptValue of_data(Value data) {
-  return {ScriptValue::Kind::Data, std::move(data)};
-}
-
-ScriptValue of_remote(Server::Variable remote) {
-  return {ScriptValue::Kind::Remote, {}, std::move(remote)};
-}
-
-ScriptValue tuple_of(std::vector<ScriptValue> fields) {
-  ScriptValue tuple{.fields = std::move(fields)};
-  while (tuple.names.size() < tuple.fields.size()) {
-    tuple.names.push_back(std::to_string(tuple.names.size()));
-  }
-  return tuple;
-}
-
-bool holds(Scalar type, std::int64_t number) {
-  return (number >= 0 || is_signed(type)) &&
-         static_cast<std::int64_t>(Value::of_integer(type, number).integer()) == number;
-}
-
-/// Converts an argument to a parameter's type, if it is `i32` or `f64` data that the type can hold.
-/// Those are the types that numbers without a suffix are read as.
-void adapt(ScriptValue& argument, const std::string& type) {
-  const Value& given = argument.data;
-  const std::optional<Scalar> wanted =
-      scalar_named(std::string_view(type).substr(std::min(type.size(), 2 * given.shape.size())));
-  const bool is_default = given.element == Scalar::I32 || given.element == Scalar::F64;
-  if (argument.kind != ScriptValue::Kind::Data || !is_default || !wanted ||
-      *wanted == given.element || *wanted == Scalar::Bool) {
-    return;
-  }
-  Value converted{*wanted, given.shape, {}};
-  for (std::size_t position = 0; position < given.count(); ++position) {
-    const Value number = given.at(position);
-    const bool is_whole = given.element == Scalar::I32;
-    if (is_float(*wanted)) {
-      converted.bytes +=
-          Value::of_float(*wanted,
-                          is_whole ? static_cast<std::int32_t>(number.integer()) : number.number())
-              .bytes;
-    } else if (is_whole && holds(*wanted, static_cast<std::int64_t>(number.integer()))) {
-      converted.bytes += Value::of_integer(*wanted, number.integer()).bytes;
-    } else {
-      return;
+/// The array that has these rows, of which there is at least one.
+Value stack_rows(std::vector<Value> rows) {
+  // Numbers without a suffix take the type of the other rows.
+  Scalar element = Scalar::I32;
+  for (const Value& row : rows) {
+    if (element == Scalar::I32 || (element == Scalar::F64 && row.element != Scalar::I32)) {
+      element = row.element;
     }
   }
-  argument.data = std::move(converted);
+  Value array{element, {static_cast<std::int64_t>(rows.size())}, {}};
+  array.shape.insert(array.shape.end(), rows[0].shape.begin(), rows[0].shape.end());
+  for (Value& row : rows) {
+    adapt_numbers(row, element);
+  }
+  for (const Value& row : rows) {
+    if (row.type() != rows[0].type()) {
+      throw UserError(fmt::format("an array cannot have elements of both {} and {}", rows[0].type(),
+                                  row.type()));
+    }
+    array.bytes += row.bytes;
+  }
+  return array;
+}
+
+/// Whether it is an array whose first number is an integer without a suffix. Read as data, all of
+/// `[1, 0.5]` would have to be `i32`, so such an array is evaluated one element at a time.
+bool starts_with_plain_integer(const syntax::Expression& expression) {
+  const syntax::Expression* first = &expression;
+  while (first->is<syntax::Array>() && !first->as<syntax::Array>().elements.empty()) {
+    first = first->as<syntax::Array>().elements.front();
+  }
+  if (const auto* negation = first->try_as<syntax::Prefix>()) {
+    first = negation->operand;
+  }
+  const auto* literal = first->try_as<syntax::Literal>();
+  return expression.is<syntax::Array>() && literal != nullptr && !literal->value.type &&
+         !literal->value.is_decimal;
+}
+
+Value row_of(const Value& array, std::int64_t index) {
+  if (index < 0 || index >= array.shape[0]) {
+    throw CommandFailure(fmt::format("the index {} is out of bounds for {}", index, array.type()));
+  }
+  const std::size_t size = array.bytes.size() / array.shape[0];
+  return {array.element,
+          {array.shape.begin() + 1, array.shape.end()},
+          array.bytes.substr(index * size, size)};
 }
 
 class Evaluator {
  public:
-  Evaluator(Server& server, std::string folder) : server_(server), folder_(std::move(folder)) {}
+  Evaluator(Server& server, std::string folder, std::FILE* log)
+      : server_(server), folder_(std::move(folder)), log_(log) {}
 
   ScriptValue evaluate(const syntax::Expression& expression) {
+    if (is_written_as_data(expression) && !starts_with_plain_integer(expression)) {
+      const std::string_view text = expression.span.text();
+      return of_values(read_values(text, fmt::format("`{}` in a script", text)));
+    }
+    if (const std::optional<std::string> name = procedure_named_by(expression)) {
+      return procedure(*name, {});
+    }
     if (const auto* inner = expression.try_as<syntax::Parenthesised>()) {
       return evaluate(*inner->inner);
     }
     if (const auto* variable = expression.try_as<syntax::Variable>()) {
-      return name(variable->path);
+      return look_up(variable->path);
     }
     if (const auto* tuple = expression.try_as<syntax::Tuple>()) {
-      return tuple_of(evaluate_all(tuple->elements));
+      return ScriptValue::tuple(evaluate_all(tuple->elements));
+    }
+    if (const auto* written = expression.try_as<syntax::Array>()) {
+      return array(*written);
     }
     if (const auto* written = expression.try_as<syntax::Record>()) {
       return record(*written);
     }
     if (const auto* binding = expression.try_as<syntax::Let>()) {
-      const std::map<std::string, ScriptValue> outer = variables_;
+      const std::size_t outer = variables_.size();
       bind(*binding->pattern, evaluate(*binding->value));
       ScriptValue result = evaluate(*binding->body);
-      variables_ = outer;
+      variables_.resize(outer);
       return result;
     }
     if (const auto* access = expression.try_as<syntax::Access>()) {
@@ -119,21 +121,16 @@ class Evaluator {
                                         : project(source, access->step.field.str());
     }
     if (const auto* call = expression.try_as<syntax::Apply>()) {
-      return apply(std::string(call->function->span.text()), evaluate_all(call->arguments));
+      if (const std::optional<std::string> name = procedure_named_by(*call->function)) {
+        return procedure(*name, evaluate_all(call->arguments));
+      }
+      ScriptValue function = evaluate(*call->function);
+      return apply_function(server_, std::move(function), evaluate_all(call->arguments), log_);
     }
-    if (const auto* string = expression.try_as<syntax::String>()) {
-      return of_bytes(string->bytes);
-    }
-    std::vector<Value> values = read_values(
-        expression.span.text(), fmt::format("`{}` in a script", expression.span.text()));
-    return of_data(std::move(values.at(0)));
+    return of_bytes(expression.as<syntax::String>().bytes);
   }
 
  private:
-  static ScriptValue of_bytes(std::string bytes) {
-    return of_data({Scalar::U8, {static_cast<std::int64_t>(bytes.size())}, std::move(bytes)});
-  }
-
   std::vector<ScriptValue> evaluate_all(const std::vector<const syntax::Expression*>& expressions) {
     std::vector<ScriptValue> values;
     for (const syntax::Expression* expression : expressions) {
@@ -142,24 +139,39 @@ class Evaluator {
     return values;
   }
 
-  /// Evaluates a name, with any fields after it. One that `let` did not bind is an entry point.
-  ScriptValue name(const syntax::Path& path) {
-    const std::string first = path.front().name.str();
-    if (path.size() == 2 && (path[1].name == "inf" || path[1].name == "nan") &&
-        scalar_named(first)) {
-      return of_data(read_values(first + "." + path[1].name.str(), "a script").at(0));
-    }
-    ScriptValue value = variables_.contains(first) ? variables_[first] : apply(first, {});
+  /// Evaluates a name, with any fields after it.
+  ScriptValue look_up(const syntax::Path& path) {
+    ScriptValue value = look_up(path.front().name.str());
     for (auto field = path.begin() + 1; field != path.end(); ++field) {
       value = project(value, field->name.str());
     }
     return value;
   }
 
+  /// A name that `let` did not bind is an entry point, which is called at once if it is a constant.
+  ScriptValue look_up(const std::string& name) {
+    for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
+      if (variable->first == name) {
+        return variable->second;
+      }
+    }
+    return apply_function(server_, {.kind = ScriptValue::Kind::Function, .entry = name}, {}, log_);
+  }
+
+  ScriptValue array(const syntax::Array& written) {
+    std::vector<Value> rows;
+    for (const syntax::Expression* element : written.elements) {
+      rows.push_back(data_of(evaluate(*element), "an element of an array"));
+    }
+    return ScriptValue::of(stack_rows(std::move(rows)));
+  }
+
   ScriptValue record(const syntax::Record& written) {
     std::map<std::string, ScriptValue> sorted;
     for (const auto& [field, value] : written.fields) {
-      sorted[field.name.str()] = evaluate(*value);
+      if (!sorted.emplace(field.name.str(), evaluate(*value)).second) {
+        throw UserError(fmt::format("a record has the field `{}` twice", field.name.str()));
+      }
     }
     ScriptValue result;
     for (auto& [field, value] : sorted) {
@@ -169,33 +181,31 @@ class Evaluator {
     return result;
   }
 
-  void bind(const syntax::Pattern& pattern, const ScriptValue& value) {
+  void bind(const syntax::Pattern& pattern, ScriptValue value) {
     if (const auto* variable = pattern.try_as<syntax::NamePattern>()) {
-      variables_[variable->name.str()] = value;
+      variables_.emplace_back(variable->name.str(), std::move(value));
     } else if (const auto* inner = pattern.try_as<syntax::ParenthesisedPattern>()) {
-      bind(*inner->inner, value);
+      bind(*inner->inner, std::move(value));
     } else if (const auto* tuple = pattern.try_as<syntax::TuplePattern>()) {
       for (std::size_t position = 0; position < tuple->elements.size(); ++position) {
         bind(*tuple->elements[position], project(value, std::to_string(position)));
       }
-    } else if (!pattern.is<syntax::WildcardPattern>()) {
-      throw UserError(fmt::format("a script cannot have the pattern `{}`", pattern.span.text()));
     }
   }
 
   ScriptValue project(const ScriptValue& source, const std::string& field) {
-    if (const auto found = std::find(source.names.begin(), source.names.end(), field);
-        found != source.names.end()) {
+    if (const auto found = std::ranges::find(source.names, field); found != source.names.end()) {
       return source.fields[found - source.names.begin()];
     }
     if (source.kind == ScriptValue::Kind::Remote) {
       for (const auto& [name, type] : server_.fields(source.remote.type)) {
         if (name == field) {
-          return of_remote(server_.define("project", type, {source.remote.name, field}));
+          return ScriptValue::of(server_.define("project", type, {source.remote.name, field}));
         }
       }
     }
-    throw UserError(fmt::format("a value in the script has no field `{}`", field));
+    throw UserError(
+        fmt::format("a value of type {} has no field `{}`", type_of(server_, source), field));
   }
 
   Server::Variable only_variable(const ScriptValue& value) {
@@ -206,115 +216,117 @@ class Evaluator {
   }
 
   ScriptValue index(const ScriptValue& source, const syntax::Step& step) {
-    const Server::Variable array = only_variable(source);
-    Words arguments = {array.name};
+    std::vector<std::int64_t> indices;
     for (const syntax::Subscript& subscript : step.subscripts) {
-      if (subscript.is_slice) {
-        throw UserError("a script cannot slice an array");
-      }
-      const Value position = data_of(evaluate(*subscript.start));
+      const Value position = data_of(evaluate(*subscript.start), "an index");
       if (!position.shape.empty() || !is_integer(position.element)) {
         throw UserError("an index in a script must be an integer");
       }
-      arguments.push_back(std::to_string(static_cast<std::int64_t>(position.integer())));
+      indices.push_back(static_cast<std::int64_t>(position.integer()));
     }
-    return of_remote(
-        server_.define("index", server_.ask({"elemtype", array.type}).at(0), arguments));
+    // The server can give an element, but not a row.
+    if (source.kind == ScriptValue::Kind::Remote && rank_of(source.remote) == indices.size()) {
+      Words arguments = {source.remote.name};
+      for (const std::int64_t position : indices) {
+        arguments.push_back(std::to_string(position));
+      }
+      const std::string type = server_.ask({"elemtype", source.remote.type}).at(0);
+      return ScriptValue::of(server_.define("index", type, arguments));
+    }
+    Value part = data_of(source, "an array whose row is taken");
+    if (indices.size() > part.shape.size()) {
+      throw UserError(
+          fmt::format("there are too many indices for a value of type {}", part.type()));
+    }
+    for (const std::int64_t position : indices) {
+      part = row_of(part, position);
+    }
+    return ScriptValue::of(std::move(part));
   }
 
-  Value data_of(const ScriptValue& value) {
-    return value.kind == ScriptValue::Kind::Data ? value.data
-                                                 : server_.values_of(only_variable(value)).at(0);
+  std::size_t rank_of(const Server::Variable& variable) {
+    const bool is_array = server_.ask({"kind", variable.type}).at(0) == "array";
+    return is_array ? std::stoull(server_.ask({"rank", variable.type}).at(0)) : 0;
   }
 
-  ScriptValue apply(const std::string& function, std::vector<ScriptValue> arguments) {
-    if (function.starts_with(procedure_mark)) {
-      return procedure(function.substr(procedure_mark.size()), arguments);
+  Value data_of(const ScriptValue& value, std::string_view role) {
+    std::optional<Value> data = as_data(server_, value);
+    if (!data) {
+      throw UserError(
+          fmt::format("in a script, {} cannot have the type {}", role, type_of(server_, value)));
     }
-    const Words types = server_.input_types(function);
-    for (std::size_t position = 0; types.size() == arguments.size() && position < types.size();
-         ++position) {
-      adapt(arguments[position], types[position]);
+    return std::move(*data);
+  }
+
+  std::string string_of(const ScriptValue& value) {
+    if (const std::string type = type_of(server_, value); type != "[]u8") {
+      throw UserError(fmt::format("a procedure needs a string, but is given a {}", type));
     }
-    const std::vector<Server::Variable> given = variables_of(server_, tuple_of(arguments));
-    return of_remote(server_.call(function, server_.arguments_for(function, given)));
+    return data_of(value, "a string").bytes;
+  }
+
+  std::string path_of(const ScriptValue& value) {
+    const std::string written = string_of(value);
+    return written.starts_with('/') ? written : folder_ + written;
   }
 
   ScriptValue procedure(const std::string& name, const std::vector<ScriptValue>& arguments) {
     const auto is = [&](std::string_view wanted, std::size_t count) {
       return name == wanted && arguments.size() == count;
     };
-    const auto path = [&](std::size_t position) {
-      const std::string written = data_of(arguments[position]).bytes;
-      return written.starts_with('/') ? written : folder_ + written;
-    };
-    if (is("loaddata", 1) || is("value", 1)) {
-      std::vector<ScriptValue> values;
-      for (Value& value : name == "value" ? read_values(data_of(arguments[0]).bytes, "a script")
-                                          : load_values(path(0))) {
-        values.push_back(of_data(std::move(value)));
-      }
-      return values.size() == 1 ? std::move(values.front()) : tuple_of(std::move(values));
+    if (is("value", 1)) {
+      return of_values(read_values(string_of(arguments[0]), "a script"));
+    }
+    if (is("loaddata", 1)) {
+      return of_values(load_values(path_of(arguments[0])));
     }
     if (is("loadbytes", 1)) {
-      return of_bytes(read_file(path(0)));
+      return of_bytes(read_file(path_of(arguments[0])));
+    }
+    if (is("loadimg", 1)) {
+      return ScriptValue::of(load_picture(path_of(arguments[0])));
+    }
+    if (is("loadaudio", 1)) {
+      return ScriptValue::of(load_sound(path_of(arguments[0])));
     }
     if (is("restore", 2)) {
-      return of_remote(server_.restore(path(1), data_of(arguments[0]).bytes));
+      return ScriptValue::of(server_.restore(path_of(arguments[1]), string_of(arguments[0])));
     }
     if (is("store", 2)) {
-      write_file(path(0), arguments[1].kind == ScriptValue::Kind::Data
-                              ? arguments[1].data.binary()
-                              : server_.store(only_variable(arguments[1])));
+      write_file(path_of(arguments[0]), arguments[1].kind == ScriptValue::Kind::Data
+                                            ? arguments[1].data.binary()
+                                            : server_.store(only_variable(arguments[1])));
       return {};
     }
     throw UserError(fmt::format(
         "there is no ${} with {} arguments; a script has $loaddata FILE, $loadbytes FILE, "
-        "$restore TYPE FILE and $store FILE VALUE",
+        "$loadimg FILE, $loadaudio FILE, $restore TYPE FILE and $store FILE VALUE",
         name, arguments.size()));
   }
 
   Server& server_;
   std::string folder_;
-  std::map<std::string, ScriptValue> variables_;
+  std::FILE* log_;
+  std::vector<std::pair<std::string, ScriptValue>> variables_;  ///< The innermost is last.
 };
+
+std::unique_ptr<Script> parse_script(std::string_view text, const std::string& source) {
+  try {
+    return std::make_unique<Script>(text);
+  } catch (const UserError& error) {
+    throw UserError(fmt::format("{}: {}", source, error.what()));
+  }
+}
 
 }  // namespace
 
 ScriptValue evaluate_script(Server& server, std::string_view text, const std::string& source,
-                            const std::string& folder) {
-  const SourceFile file(source, as_program(text));
-  Arena arena;
-  const syntax::ParseResult parsed = syntax::parse(file, arena);
-  if (!parsed.errors.empty()) {
-    throw UserError(fmt::format("{}: in the script: {}", source, parsed.errors.front().message));
-  }
-  return Evaluator(server, folder)
-      .evaluate(*parsed.file.declarations.front()->as<syntax::ValueDeclaration>().function.body);
+                            const std::string& folder, std::FILE* log) {
+  return Evaluator(server, folder, log).evaluate(parse_script(text, source)->expression());
 }
 
-std::vector<Server::Variable> variables_of(Server& server, const ScriptValue& value) {
-  if (value.kind != ScriptValue::Kind::Record) {
-    return {value.kind == ScriptValue::Kind::Data ? server.load(value.data) : value.remote};
-  }
-  std::vector<Server::Variable> variables;
-  for (const ScriptValue& field : value.fields) {
-    for (Server::Variable& variable : variables_of(server, field)) {
-      variables.push_back(std::move(variable));
-    }
-  }
-  return variables;
-}
-
-std::string text_of(Server& server, const ScriptValue& value) {
-  if (value.kind != ScriptValue::Kind::Record) {
-    return value.kind == ScriptValue::Kind::Data ? value.data.text() : server.text_of(value.remote);
-  }
-  Words parts;
-  for (const ScriptValue& field : value.fields) {
-    parts.push_back(text_of(server, field));
-  }
-  return show_record(value.names, parts);
+Words functions_in_script(std::string_view text, const std::string& source) {
+  return parse_script(text, source)->functions();
 }
 
 }  // namespace raido::tools
