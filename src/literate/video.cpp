@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "literate/pixels.h"
+#include "support/file.h"
 #include "tools/media_programs.h"
 #include "tools/script_call.h"
 
@@ -12,17 +13,29 @@ namespace {
 using tools::ScriptValue;
 using tools::Server;
 
+/// A GIF starts as a lossless video; see `convert_to_gif`.
 Words video_options(const Directive& directive) {
   if (directive.extension == "gif") {
-    // One palette for the whole video would make ffmpeg keep every frame until the last.
-    return {"-vf", "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1", "-loop",
-            directive.repeats.value_or(true) ? "0" : "-1"};
+    return {"-c:v", "png", "-compression_level", "1", "-f", "nut"};
   }
   if (directive.extension == "webm") {
     return {"-pix_fmt", "yuv420p"};
   }
   // The codecs of other formats need even sides.
   return {"-pix_fmt", "yuv420p", "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2"};
+}
+
+/// Replaces a lossless video by a GIF. Its palette depends on every frame, so doing this as the
+/// frames came would keep them all in memory.
+void convert_to_gif(const std::string& path, bool repeats) {
+  const std::string video = tools::ffmpeg_file(path);
+  const ScratchFolder scratch;
+  const std::string palette = tools::ffmpeg_file(scratch.path("palette.nut"));
+  tools::run_media_program(tools::ffmpeg_command(
+      {"-f", "nut", "-i", video, "-vf", "palettegen", "-c:v", "png", palette}));
+  write_file(path, tools::run_media_program(tools::ffmpeg_command(
+                       {"-f", "nut", "-i", video, "-i", palette, "-lavfi", "paletteuse", "-loop",
+                        repeats ? "0" : "-1", "-f", "gif", "pipe:1"})));
 }
 
 /// Starts ffmpeg at the first frame, which gives the size of all.
@@ -53,6 +66,9 @@ class VideoWriter {
       throw UserError("a video needs at least one frame");
     }
     encoder_->finish();
+    if (directive_.extension == "gif") {
+      convert_to_gif(path_, directive_.repeats.value_or(true));
+    }
   }
 
  private:

@@ -22,7 +22,7 @@ std::string ffmpeg_file(const std::string& path);
 /// An ffmpeg that encodes what it is sent as it arrives. The same input gives the same file.
 class FfmpegEncoder {
  public:
-  /// The extension of `path` chooses the format.
+  /// Unless the options name a format, the extension of `path` does.
   FfmpegEncoder(const Words& input_options, const Words& output_options, const std::string& path);
   FfmpegEncoder(const FfmpegEncoder&) = delete;
   ~FfmpegEncoder();

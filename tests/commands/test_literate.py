@@ -279,13 +279,14 @@ class Media(WithServer):
         steps, consumed, array, webm, mp4 = self.media(
             ":video (walk 50, (0, 100), 3);\nformat: gif",
             ":video (fill, [0, 255], 3);\nfile: a.gif\nrepeat: false",
-            ":video [[[0xff0000]], [[0x0000ff]]];\nformat: gif",
+            ":video [[[0xff0000]], [[0x0000ff]]];\nformat: gif\nfps: 2",
             ":video (walk 0, (0, 255), 4);\nfps: 2\nloop: true\nautoplay: true",
             ":video [grid 3];\nformat: mp4\nrepeat: false",
         )
         self.assertEqual(self.pixels(steps), [100, 0, 0, 0, 0, 150, 0, 0, 0, 0, 200, 0])
         self.assertEqual(self.pixels(consumed), [0, 255, 100, 255, 200, 255])
         self.assertEqual(self.pixels(array, "rgb24"), [255, 0, 0, 0, 0, 255])
+        self.assertIn("Duration: 00:00:01.00", self.program("ffprobe", str(array)))
         self.assertIn(b"NETSCAPE", steps.read_bytes())
         self.assertNotIn(b"NETSCAPE", consumed.read_bytes())
         self.assertRegex(self.program("ffprobe", str(webm)), r"(?s)webm.*Duration: 00:00:02.00")
