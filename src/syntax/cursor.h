@@ -83,6 +83,26 @@ class Cursor {
     return node;
   }
 
+  /// Runs `parse`, and recovers if it fails. Says whether it succeeded.
+  template <class Parse>
+  bool attempt(Parse parse) {
+    try {
+      parse();
+      return true;
+    } catch (const CompileError& error) {
+      recover(error.diagnostics().front());
+      return false;
+    }
+  }
+
+  /// What `parse` gives, or a node of the class `Broken` if it fails.
+  template <class Broken, class Parse>
+  auto or_broken(Parse parse) {
+    const Span start = peek().span;
+    decltype(parse()) node = nullptr;
+    return attempt([&] { node = parse(); }) ? node : finish(make<Broken>(), start);
+  }
+
   /// Items separated by commas, with an optional last comma, and then the closing bracket.
   template <class Item>
   void list(const Token& opening, TokenKind closing, Item item) {

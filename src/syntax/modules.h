@@ -47,7 +47,14 @@ struct IncludeSpec : Node<Spec, SpecKind::Include> {
   const Signature* signature = nullptr;
 };
 
-enum class SignatureKind : std::uint8_t { Named, Parenthesised, Specs, Refinement, Functor };
+enum class SignatureKind : std::uint8_t {
+  Named,
+  Parenthesised,
+  Specs,
+  Refinement,
+  Functor,
+  Broken
+};
 
 struct Signature : Tagged<SignatureKind> {
   Span span;
@@ -79,6 +86,9 @@ struct FunctorSignature : Node<Signature, SignatureKind::Functor> {
   const Signature* parameter = nullptr;
   const Signature* result = nullptr;
 };
+
+/// Stands where a syntax error leaves no module type.
+struct BrokenSignature : Node<Signature, SignatureKind::Broken> {};
 
 // Modules
 

@@ -49,11 +49,7 @@ const Expression* ExpressionParser::expression(int lowest_precedence) {
   for (int precedence = precedence_here(); precedence >= lowest_precedence;
        precedence = precedence_here()) {
     depth.add();
-    try {
-      left = continuation(left, precedence);
-    } catch (const CompileError& error) {
-      recover(error.diagnostics().front());
-    }
+    attempt([&] { left = continuation(left, precedence); });
   }
   return left;
 }
@@ -153,13 +149,7 @@ const Expression* ExpressionParser::range(const Expression* first) {
 
 /// What may stand on either side of a binary operator.
 const Expression* ExpressionParser::operand() {
-  const Span start = peek().span;
-  try {
-    return unguarded_operand();
-  } catch (const CompileError& error) {
-    recover(error.diagnostics().front());
-    return finish(make<BrokenExpression>(), start);
-  }
+  return or_broken<BrokenExpression>([&] { return unguarded_operand(); });
 }
 
 const Expression* ExpressionParser::unguarded_operand() {

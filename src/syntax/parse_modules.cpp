@@ -201,9 +201,11 @@ ModuleFunction ModuleParser::module_function(TokenKind separator) {
   ModuleFunction function;
   while (at(LeftParenthesis)) {
     const Token& opening = advance();
-    const Identifier name = identifier("the name of a module parameter");
-    expect(Colon);
-    function.parameters.push_back({name, signature()});
+    attempt([&] {
+      const Identifier name = identifier("the name of a module parameter");
+      expect(Colon);
+      function.parameters.push_back({name, signature()});
+    });
     close(opening, RightParenthesis);
   }
   if (accept(Colon)) {
@@ -225,13 +227,7 @@ const ImportModule* ModuleParser::import() {
 }
 
 const Module* ModuleParser::module() {
-  const Span start = peek().span;
-  try {
-    return unguarded_module();
-  } catch (const CompileError& error) {
-    recover(error.diagnostics().front());
-    return finish(make<BrokenModule>(), start);
-  }
+  return or_broken<BrokenModule>([&] { return unguarded_module(); });
 }
 
 const Module* ModuleParser::unguarded_module() {
@@ -280,6 +276,20 @@ const Module* ModuleParser::module_atom() {
 }
 
 const Signature* ModuleParser::signature() {
+  return or_broken<BrokenSignature>([&] { return unguarded_signature(); });
+}
+
+const Signature* ModuleParser::refinement(const Signature* inner) {
+  auto* node = make<RefinedSignature>();
+  node->inner = inner;
+  node->name = path("the name of a type");
+  node->parameters = type_parameters();
+  expect(Equals);
+  node->definition = type();
+  return finish(node, inner->span);
+}
+
+const Signature* ModuleParser::unguarded_signature() {
   Depth depth(*this);
   const Token& first = peek();
   Identifier name;
@@ -294,13 +304,7 @@ const Signature* ModuleParser::signature() {
     result = signature_atom();
     while (accept(With)) {
       depth.add();
-      auto* node = make<RefinedSignature>();
-      node->inner = result;
-      node->name = path("the name of a type");
-      node->parameters = type_parameters();
-      expect(Equals);
-      node->definition = type();
-      result = finish(node, first.span);
+      attempt([&] { result = refinement(result); });
     }
     if (!at(Arrow)) {
       return result;

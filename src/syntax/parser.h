@@ -99,6 +99,8 @@ class ModuleParser : public ExpressionParser {
   const syntax::Module* module_atom();
   const ImportModule* import();
   const Signature* signature();
+  const Signature* unguarded_signature();
+  const Signature* refinement(const Signature* inner);
   const Signature* signature_atom();
   const Signature* specs();
   Spec* spec();

@@ -210,7 +210,7 @@ CheckedModule ModuleChecker::module(const syntax::Module& written) {
       return structure(written.as<syntax::StructureModule>().declarations, written.span, false);
     case syntax::ModuleKind::Ascription: {
       const auto& ascribed = written.as<syntax::AscribedModule>();
-      return ascription(module(*ascribed.inner), *ascribed.signature, written.span);
+      return ascription(*ascribed.inner, *ascribed.signature, written.span);
     }
     case syntax::ModuleKind::Functor:
       return functor(written.as<syntax::FunctorModule>().function, 0, written.span);
@@ -231,12 +231,16 @@ CheckedModule ModuleChecker::reference(const Term& term, Span span) {
   return {node, term.module};
 }
 
-CheckedModule ModuleChecker::ascription(CheckedModule inner, const syntax::Signature& written,
-                                        Span span) {
+CheckedModule ModuleChecker::ascription(const syntax::Module& body,
+                                        const syntax::Signature& written, Span span) {
+  // If the module has an error or does not match, its users can still go by the module type.
+  CheckedModule inner{};
+  const bool is_sound = succeeds([&] { inner = module(body); });
   const Signature wanted = signature(written);
   Substitution realisation(context_);
-  // If the module does not match, its users can still be checked against the module type.
-  succeeds([&] { match(context_, *inner.type, wanted, span, realisation); });
+  if (is_sound) {
+    succeeds([&] { match(context_, *inner.type, wanted, span, realisation); });
+  }
   auto* node = context_.make<ModuleAscription>();
   node->span = span;
   node->inner = inner.code;
@@ -248,8 +252,8 @@ CheckedModule ModuleChecker::ascription(CheckedModule inner, const syntax::Signa
 CheckedModule ModuleChecker::functor(const syntax::ModuleFunction& written,
                                      std::size_t first_parameter, Span span) {
   if (first_parameter == written.parameters.size()) {
-    const CheckedModule body = module(*written.body);
-    return written.signature != nullptr ? ascription(body, *written.signature, span) : body;
+    return written.signature != nullptr ? ascription(*written.body, *written.signature, span)
+                                        : module(*written.body);
   }
   const syntax::ModuleParameter& parameter = written.parameters[first_parameter];
   const Signature* wanted = context_.copy(signature(*parameter.signature));

@@ -63,7 +63,7 @@ class ModuleChecker {
   void open(const syntax::Module& written, bool is_exported, Builder& builder);
   CheckedModule module(const syntax::Module& written);
   CheckedModule reference(const Term& term, Span span);
-  CheckedModule ascription(CheckedModule inner, const syntax::Signature& written, Span span);
+  CheckedModule ascription(const syntax::Module& body, const syntax::Signature& written, Span span);
   /// Checks a module with any number of parameters, of which those before `first_parameter` are in
   /// scope already. Each further parameter gives one `Functor`.
   CheckedModule functor(const syntax::ModuleFunction& written, std::size_t first_parameter,

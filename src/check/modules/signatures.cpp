@@ -104,6 +104,7 @@ Signature ModuleChecker::signature(const syntax::Signature& written) {
     case syntax::SignatureKind::Specs: return specs(written.as<syntax::SpecsSignature>());
     case syntax::SignatureKind::Refinement:
       return refinement(written.as<syntax::RefinedSignature>());
+    case syntax::SignatureKind::Broken: throw FollowOnError();
     case syntax::SignatureKind::Functor: break;
   }
   return functor_signature(written.as<syntax::FunctorSignature>());
