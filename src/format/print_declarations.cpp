@@ -33,7 +33,12 @@ Span deciding_span(const Original& original, const syntax::Declaration& declarat
   return token_after_attributes(original, declaration.span.begin).span.to(last);
 }
 
-Span deciding_span(const Original& /*original*/, const syntax::Spec& spec) {
+/// A bare `type t` ends up on one line however it was written, so only its keyword counts.
+Span deciding_span(const Original& original, const syntax::Spec& spec) {
+  const auto* type = spec.try_as<syntax::TypeSpec>();
+  if (type != nullptr && type->binding.parameters.empty() && type->binding.definition == nullptr) {
+    return original.token_from(spec.span.begin).span;
+  }
   return spec.span;
 }
 

@@ -42,13 +42,24 @@ void print_ascribed_module(Page& page, const syntax::AscribedModule& module) {
   print(page, module.signature);
 }
 
+/// Unlike other parentheses, those around the result of a module lambda set no margin.
+void print_functor_result(Page& page, const syntax::Signature& signature) {
+  if (const auto* parenthesised = signature.try_as<syntax::ParenthesisedSignature>()) {
+    page.write("(");
+    print(page, parenthesised->inner);
+    page.write(")");
+  } else {
+    print(page, signature);
+  }
+}
+
 void print_functor(Page& page, const syntax::FunctorModule& module) {
   const syntax::ModuleFunction& function = module.function;
   page.write("\\");
   print_with_gaps(page, false, function.parameters);
   if (function.signature != nullptr) {
     page.write(": ");
-    print(page, function.signature);
+    print_functor_result(page, *function.signature);
   }
   page.write(" ->");
   print_body(page, page.original.is_tall(module.span), function.body);
