@@ -15,14 +15,7 @@ std::string explain_absence(std::string_view name) {
       {"pyopencl", python},
       {"wasm", ""},
       {"wasm-multicore", ""},
-
-      {"doc", ""},
-      {"fmt", ""},
-      {"literate", "; `script` evaluates the same expressions"},
-      {"lsp", ""},
-      {"query", ""},
-      {"thanks", ""},
-      {"tokens", ""}};
+      {"thanks", ""}};
   const auto found = advice.find(name);
   return found == advice.end()
              ? fmt::format("there is no command `{}`; see `raido --help`", name)

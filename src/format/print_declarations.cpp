@@ -278,6 +278,7 @@ void print(Page& page, const syntax::Declaration& declaration) {
       page.write("open ");
       return print(page, declaration.as<syntax::OpenDeclaration>().module);
     case Import: return print(page, declaration.as<syntax::ImportDeclaration>().module);
+    case Broken: break;  // A file with a syntax error is never printed.
   }
 }
 

@@ -130,6 +130,7 @@ void print(Page& page, const syntax::Module& module) {
       print(page, module.as<syntax::AppliedModule>().functor);
       page.write(" ");
       return print(page, module.as<syntax::AppliedModule>().argument);
+    case Broken: break;  // A file with a syntax error is never printed.
   }
 }
 
@@ -146,6 +147,7 @@ void print(Page& page, const syntax::Signature& signature) {
       return print_in_braces(page, signature.span, signature.as<syntax::SpecsSignature>().specs);
     case Refinement: return print_refinements(page, signature.as<syntax::RefinedSignature>());
     case Functor: return print_functor_signature(page, signature.as<syntax::FunctorSignature>());
+    case Broken: break;  // A file with a syntax error is never printed.
   }
 }
 

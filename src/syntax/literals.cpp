@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
@@ -54,6 +55,25 @@ void read_integer(Span token, std::string_view digits, unsigned base, Constant& 
   }
 }
 
+/// A numeral is subtracted if a larger one follows it, as in `0rXIV`.
+void read_roman(Span token, std::string_view numerals, Constant& number) {
+  constexpr std::string_view letters = "IVXLCDM";
+  constexpr std::array values = {1, 5, 10, 50, 100, 500, 1000};
+  if (numerals.empty() || numerals.find_first_not_of(letters) != std::string_view::npos) {
+    malformed(token, "is not a Roman numeral");
+  }
+  int largest = 0;
+  for (auto numeral = numerals.rbegin(); numeral != numerals.rend(); ++numeral) {
+    const int value = values[letters.find(*numeral)];
+    number.real += value < largest ? -value : value;
+    largest = std::max(largest, value);
+  }
+  if (number.real <= 0) {
+    malformed(token, "is not a Roman numeral");
+  }
+  number.magnitude = static_cast<std::uint64_t>(number.real);
+}
+
 void append_utf8(std::string& bytes, std::uint32_t code) {
   const int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   constexpr std::array leads = {0x00, 0xC0, 0xE0, 0xF0};
@@ -92,6 +112,10 @@ Constant read_number(Span token) {
   Constant number;
   number.is_decimal = text.find_first_of(base == 16 ? ".pP" : ".eE") != std::string::npos;
   number.type = take_suffix(text, base == 16 && !number.is_decimal);
+  if (marker == 'r') {
+    read_roman(token, std::string_view(text).substr(2), number);
+    return number;
+  }
   if (!number.is_decimal) {
     read_integer(token, std::string_view(text).substr(base == 10 ? 0 : 2), base, number);
   } else if (number.type && !is_float(*number.type)) {

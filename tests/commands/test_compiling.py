@@ -14,7 +14,7 @@ class Compiling(CommandTest):
 
     def test_absent_commands_say_so(self) -> None:
         self.assertIn("multicore", self.raido("ispc", "p.fut", status=2))
-        self.assertIn("does not have Futhark's `fmt`", self.raido("fmt", status=2))
+        self.assertIn("does not have Futhark's `thanks`", self.raido("thanks", status=2))
         self.assertIn("there is no command", self.raido("frobnicate", status=2))
 
     def test_works_under_the_name_futhark(self) -> None:
