@@ -94,6 +94,8 @@ int compile(int argc, char** argv, target::Target target) {
        text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", version),
        text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
        flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
+       flag(0, "trap-nan", "Fail where an operation makes a NaN, and name the line.",
+            pipeline.traps_nans),
        strict_option(pipeline.is_strict),
        {0, "no-vectorise", nullptr, "Make no vector code for the CPU.",
         [&](const std::string&) { target.processor.has_vectors = false; }},

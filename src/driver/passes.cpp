@@ -104,6 +104,15 @@ std::vector<Pass> passes_for(const target::Target* target) {
   return passes;
 }
 
+Pass nan_trapping_pass() {
+  // Derivatives are expanded first, so that their operations are checked too, and so that the
+  // checks do not hide the operators that differentiation recognises.
+  const auto run = [](const ir::Program& program, Workspace& workspace) {
+    return optimise::trap_nans(autodiff::differentiate(program, workspace), workspace);
+  };
+  return {"trap-nans", run, Lowered};
+}
+
 std::vector<LoopPass> loop_passes() {
   using loops::Stage;
   return {

@@ -23,6 +23,9 @@ struct Pass {
 /// The passes that follow the front end, in order. The target is null for the interpreter.
 std::vector<Pass> passes_for(const target::Target* target);
 
+/// What `--trap-nan` runs ahead of those.
+Pass nan_trapping_pass();
+
 /// The name of the step between the two IRs.
 constexpr std::string_view lowering_to_loops = "lower-to-loops";
 

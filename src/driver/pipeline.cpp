@@ -68,7 +68,9 @@ class Runner {
   Runner(Compilation& compilation, const PipelineOptions& options)
       : compilation_(compilation),
         options_(options),
-        workspace_{*compilation.context, options.target} {}
+        workspace_{*compilation.context, options.target} {
+    compilation.context->watches_nans = options.traps_nans;
+  }
 
   void run(std::string_view name, const std::function<ir::Program()>& step) {
     ir::Program& program = compilation_.program;
@@ -87,7 +89,11 @@ class Runner {
   }
 
   void run_passes() {
-    for (const Pass& pass : chosen_from(passes_for(options_.target), options_)) {
+    std::vector<Pass> passes = chosen_from(passes_for(options_.target), options_);
+    if (options_.traps_nans) {
+      passes.insert(passes.begin(), nan_trapping_pass());
+    }
+    for (const Pass& pass : passes) {
       require_stage(pass.name, compilation_.program, pass.takes);
       run(pass.name, [&] {
         ir::Program result = pass.run(compilation_.program, workspace_);
@@ -131,9 +137,10 @@ Compilation compile(const std::string& path, const PipelineOptions& options) {
 }
 
 Compilation compile(const check::Program& source, const PipelineOptions& options) {
+  const lower::Options lowering{.safe = options.safe, .expands_library = options.traps_nans};
   return compile(
       std::make_unique<ir::Context>(),
-      [&](ir::Context& context) { return lower::lower(source, context, {options.safe}); },
+      [&](ir::Context& context) { return lower::lower(source, context, lowering); },
       source.warnings, options);
 }
 

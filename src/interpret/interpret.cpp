@@ -12,6 +12,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "interpret/machine.h"
 #include "interpret/variables.h"
 #include "ir/ownership.h"
 #include "support/error.h"
@@ -60,32 +61,48 @@ ir::Operands locals_of(const ir::Function& function) {
   return ir::joined(function.parameters, locals.variables);
 }
 
-class Interpreter : private Variables {
+class Interpreter final : public Machine, private Variables {
  public:
-  explicit Interpreter(const ir::Program& program) : functions_(program.function_table()) {
-    execute(program.constants);
+  Interpreter(const ir::Program& program, Watcher* watcher, std::FILE* traces)
+      : program_(program),
+        functions_(program.function_table()),
+        watcher_(watcher),
+        traces_(traces) {}
+
+  void compute_constants() override { execute(program_.constants); }
+
+  Data call(Name function, const Data& arguments) override {
+    return call(function, arguments, nullptr);
   }
 
-  Data call(Name name, const Data& arguments) {
-    if (stack_is_nearly_full()) {
-      throw RunError("Error: the recursion is too deep.");
+  Data apply(const ir::Lambda& lambda, OperandSpan arguments) override {
+    for (std::size_t position = 0; position < arguments.size(); ++position) {
+      set(lambda.parameters[position], fresh(get(arguments[position])));
     }
-    const ir::Function& function = *functions_.at(name);
-    Activity& activity = activities_[name];
-    if (activity.depth++ == 1 && activity.locals.empty()) {
-      activity.locals = locals_of(function);
+    return evaluate(lambda.body);
+  }
+
+  std::vector<const Statement*> statements() const override {
+    std::vector<const Statement*> running;
+    for (const Activation& activation : activations_) {
+      running.push_back(activation.place);
     }
-    const bool recursive = activity.depth > 1;
-    const Data saved = recursive ? get(activity.locals) : Data();
-    set(function.parameters, arguments);
-    ++call_depth_;
-    Data results = evaluate(function.body);
-    --call_depth_;
-    if (recursive) {
-      set(activity.locals, saved);
+    running.push_back(current_);
+    return running;
+  }
+
+  Reading read(Operand operand, std::size_t depth) override {
+    if (operand->is_constant()) {
+      return {Reading::State::Present, operand->constant};
     }
-    --activity.depth;
-    return results;
+    const Slot& found = slot_at(operand, depth);
+    if (found.time == 0) {
+      return {Reading::State::Absent};
+    }
+    const auto write =
+        found.datum.array ? writes_.find(found.datum.array->buffer.get()) : writes_.end();
+    const bool is_overwritten = write != writes_.end() && write->second >= found.time;
+    return {is_overwritten ? Reading::State::Overwritten : Reading::State::Present, found.datum};
   }
 
  private:
@@ -95,8 +112,62 @@ class Interpreter : private Variables {
     ir::Operands locals;  ///< Its `locals_of`, found at the first recursive call.
   };
 
+  /// A call in progress.
+  struct Activation {
+    const Statement* place;   ///< Null for a call from outside.
+    OperandSpan locals;       ///< Empty unless the call is recursive.
+    std::vector<Slot> saved;  ///< What the `locals` held before.
+  };
+
+  Data call(Name name, const Data& arguments, const Statement* place) {
+    if (stack_is_nearly_full()) {
+      throw RunError("Error: the recursion is too deep.");
+    }
+    const ir::Function& function = *functions_.at(name);
+    Activity& activity = activities_[name];
+    if (activity.depth++ == 1 && activity.locals.empty()) {
+      activity.locals = locals_of(function);
+    }
+    const OperandSpan locals = activity.depth > 1 ? activity.locals : OperandSpan();
+    std::vector<Slot> saved;
+    saved.reserve(locals.size());
+    for (const Operand local : locals) {
+      saved.push_back(slot(local));
+    }
+    activations_.push_back({place, locals, std::move(saved)});
+    set(function.parameters, arguments);
+    Data results = evaluate(function.body);
+    for (std::size_t position = 0; position < locals.size(); ++position) {
+      slot(locals[position]) = std::move(activations_.back().saved[position]);
+    }
+    activations_.pop_back();
+    --activity.depth;
+    return results;
+  }
+
+  /// A variable's slot as it was inside `depth` calls, which a later call may have saved.
+  const Slot& slot_at(Operand variable, std::size_t depth) {
+    for (const Activation& later :
+         std::span(activations_).subspan(std::min(depth, activations_.size()))) {
+      const auto local = std::ranges::find(later.locals, variable->id, &ir::Value::id);
+      if (local != later.locals.end()) {
+        return later.saved[local - later.locals.begin()];
+      }
+    }
+    return slot(variable);
+  }
+
+  void note_write(const Array& written) {
+    if (watcher_ != nullptr) {
+      writes_[written.buffer.get()] = time();
+    }
+  }
+
   void execute(const ir::Body& body) {
+    // A failure skips the restoring, so that the debugger can see where it was.
+    const Statement* owner = current_;
     for (const Statement* statement : body.statements) {
+      current_ = statement;
       ir::visit(*statement, [&](const auto& operation) {
         if constexpr (std::is_same_v<decltype(run(operation, *statement)), Data>) {
           set(statement->results, run(operation, *statement));
@@ -105,6 +176,7 @@ class Interpreter : private Variables {
         }
       });
     }
+    current_ = owner;
   }
 
   Data evaluate(const ir::Body& body) {
@@ -126,6 +198,12 @@ class Interpreter : private Variables {
     }
     const auto result = ir::evaluate(primitive.op, operands, statement.result()->element());
     require(result.has_value(), "division by zero", statement);
+    if (watcher_ != nullptr) {
+      const std::span given(operands, primitive.operands.size());
+      if (ir::is_new_nan(primitive.op, given, *result)) {
+        watcher_->see_nan(statement, text(ir::describe_nan(primitive), true));
+      }
+    }
     return *result;
   }
 
@@ -136,8 +214,11 @@ class Interpreter : private Variables {
     std::string report = "Error: " + text(check.message, false) + "\n\nBacktrace:";
     constexpr std::size_t most_callers = 20;
     std::vector<Span> places = check.backtrace;
-    places.insert(places.end(), callers_.rbegin(),
-                  callers_.rbegin() + static_cast<int>(std::min(callers_.size(), most_callers)));
+    for (std::size_t back = 1; back <= std::min(activations_.size(), most_callers); ++back) {
+      if (const Statement* caller = activations_[activations_.size() - back].place) {
+        places.push_back(caller->location);
+      }
+    }
     for (std::size_t frame = 0; frame < places.size(); ++frame) {
       report +=
           fmt::format("\n{} #{}  {}", frame == 0 ? "->" : "  ", frame, places[frame].describe());
@@ -151,7 +232,12 @@ class Interpreter : private Variables {
     return get(alias.value);
   }
 
-  Datum run(const ir::Opaque& opaque, const Statement& /*statement*/) { return get(opaque.value); }
+  Datum run(const ir::Opaque& opaque, const Statement& statement) {
+    if (watcher_ != nullptr) {
+      watcher_->see_opaque(statement);
+    }
+    return get(opaque.value);
+  }
 
   Datum run(const ir::Tuning& tuning, const Statement& /*statement*/) {
     const Datum size = get(tuning.otherwise);
@@ -172,7 +258,9 @@ class Interpreter : private Variables {
   }
 
   Datum run(const ir::Trace& trace, const Statement& /*statement*/) {
-    fmt::print("{}\n", text(trace.message, true));
+    if (traces_ != nullptr) {
+      fmt::print(traces_, "{}\n", text(trace.message, true));
+    }
     return {};
   }
 
@@ -252,6 +340,7 @@ class Interpreter : private Variables {
   Datum run(const ir::Update& update, const Statement& statement) {
     const Array part = view(array(update.array), update.subscripts, statement);
     part.assign(part.offset, 0, get(update.value));
+    note_write(part);
     return get(update.array);
   }
 
@@ -275,6 +364,7 @@ class Interpreter : private Variables {
     }
     for (std::size_t position = 0; position < arrays.size(); ++position) {
       arrays[position].array->assign(places[position], levels, values[position]);
+      note_write(*arrays[position].array);
     }
     return arrays;
   }
@@ -303,10 +393,7 @@ class Interpreter : private Variables {
   }
 
   Data run(const ir::Call& invocation, const Statement& statement) {
-    callers_.push_back(statement.location);
-    Data results = call(invocation.function, get(invocation.arguments));
-    callers_.pop_back();
-    return results;
+    return call(invocation.function, get(invocation.arguments), &statement);
   }
 
   /// What one output of a SOAC holds so far. A filter or a concatenation does not know its size
@@ -400,28 +487,41 @@ class Interpreter : private Variables {
   Data run(const ir::Prefix& prefix, const Statement& statement) {
     // A SOAC that scans may call the function that it is in, so each depth of calls has its own
     // running totals.
-    const auto key = std::pair(&statement, call_depth_);
+    const auto key = std::pair(&statement, activations_.size());
     const Data before = integer(prefix.index) == 0 ? get(prefix.combiner.neutral) : totals_[key];
     Data results = totals_[key] = combine(prefix.combiner.lambda, before, get(prefix.values));
     std::transform(results.begin(), results.end(), results.begin(), fresh);
     return results;
   }
 
-  Data run(const ir::Differentiate& /*differentiate*/, const Statement& /*statement*/) {
-    throw UserError("a derivative cannot be interpreted before the pass `differentiate`");
+  Data run(const ir::Differentiate& /*differentiate*/, const Statement& statement) {
+    if (watcher_ == nullptr) {
+      throw UserError("a derivative cannot be interpreted before the pass `differentiate`");
+    }
+    return watcher_->differentiate(statement);
   }
 
+  const ir::Program& program_;
   ir::FunctionTable functions_;
+  Watcher* watcher_;
+  std::FILE* traces_;
   std::unordered_map<Name, Activity> activities_;
   /// The running total of each `Prefix`, for each depth of calls.
-  std::map<std::pair<const Statement*, int>, Data> totals_;
-  std::vector<Span> callers_;  ///< The places of the calls in progress, outermost first.
-  int call_depth_ = 0;
+  std::map<std::pair<const Statement*, std::size_t>, Data> totals_;
+  std::vector<Activation> activations_;  ///< Outermost first.
+  const Statement* current_ = nullptr;
+  /// Only under a watcher: the `time` of the last update to each buffer.
+  std::unordered_map<const std::byte*, std::uint64_t> writes_;
 };
 
 }  // namespace
 
-Data run(const ir::Program& program, const ir::EntryPoint& entry, const Data& arguments) {
+std::unique_ptr<Machine> make_machine(const ir::Program& program, Watcher* watcher,
+                                      std::FILE* traces) {
+  return std::make_unique<Interpreter>(program, watcher, traces);
+}
+
+Data Machine::run_entry_point(const ir::EntryPoint& entry, const Data& arguments) {
   // An entry point takes the sizes of each array ahead of it, and gives sizes ahead of its results.
   Data sizes_and_leaves;
   for (const Datum& argument : arguments) {
@@ -430,8 +530,14 @@ Data run(const ir::Program& program, const ir::EntryPoint& entry, const Data& ar
     }
     sizes_and_leaves.push_back(argument);
   }
-  const Data results = Interpreter(program).call(entry.function, sizes_and_leaves);
+  compute_constants();
+  const Data results = call(entry.function, sizes_and_leaves);
   return {results.end() - std::ssize(entry.result.type.leaves), results.end()};
+}
+
+Data run(const ir::Program& program, const ir::EntryPoint& entry, const Data& arguments,
+         std::FILE* traces) {
+  return Interpreter(program, nullptr, traces).run_entry_point(entry, arguments);
 }
 
 }  // namespace raido::interpret

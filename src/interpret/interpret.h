@@ -2,6 +2,8 @@
 
 // The interpreter, which runs core IR without generating code.
 
+#include <cstdio>
+
 #include "interpret/datum.h"
 #include "ir/program.h"
 
@@ -9,8 +11,8 @@ namespace raido::interpret {
 
 /// Runs an entry point of a program at any stage of compilation. Arguments and results are
 /// *leaves*: the scalars and arrays of scalars that records and sums are flattened into. May
-/// overwrite the arguments. Throws a RunError if a check fails. Traces go to standard output.
+/// overwrite the arguments. Throws a RunError if a check fails. `traces` may be null.
 std::vector<Datum> run(const ir::Program& program, const ir::EntryPoint& entry,
-                       const std::vector<Datum>& arguments);
+                       const std::vector<Datum>& arguments, std::FILE* traces = stdout);
 
 }  // namespace raido::interpret

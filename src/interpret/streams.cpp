@@ -68,6 +68,16 @@ void print_leaf(std::FILE* output, Datum datum) {
 
 void run_on_streams(const ir::Program& program, std::string_view entry_name, std::FILE* input,
                     std::FILE* output) {
+  run_on_streams(program, entry_name, input, output,
+                 [&](const ir::EntryPoint& entry, const std::vector<Datum>& arguments) {
+                   return run(program, entry, arguments);
+                 });
+}
+
+void run_on_streams(const ir::Program& program, std::string_view entry_name, std::FILE* input,
+                    std::FILE* output,
+                    const std::function<std::vector<Datum>(const ir::EntryPoint&,
+                                                           const std::vector<Datum>&)>& run) {
   const ir::EntryPoint& entry = find_entry(program, entry_name);
   rd_reader reader;
   rd_reader_open(&reader, input);
@@ -88,7 +98,7 @@ void run_on_streams(const ir::Program& program, std::string_view entry_name, std
         fmt::format("Error: line {}, column {}: there is more input than `{}` has parameters.",
                     reader.line, reader.column, entry_name));
   }
-  for (const Datum& leaf : run(program, entry, arguments)) {
+  for (const Datum& leaf : run(entry, arguments)) {
     if (leaf.array || leaf.scalar.type != Scalar::Unit) {
       print_leaf(output, leaf);
     }

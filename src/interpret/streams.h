@@ -3,6 +3,7 @@
 // Interprets a program on data from a file, as its compiled executable would run.
 
 #include <cstdio>
+#include <functional>
 
 #include "interpret/interpret.h"
 
@@ -12,5 +13,10 @@ namespace raido::interpret {
 /// results as text, one on each line. Throws a RunError for bad data or a failed check.
 void run_on_streams(const ir::Program& program, std::string_view entry_name, std::FILE* input,
                     std::FILE* output);
+
+/// The same, but `run` turns the arguments into the results.
+void run_on_streams(
+    const ir::Program& program, std::string_view entry_name, std::FILE* input, std::FILE* output,
+    const std::function<std::vector<Datum>(const ir::EntryPoint&, const std::vector<Datum>&)>& run);
 
 }  // namespace raido::interpret

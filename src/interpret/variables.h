@@ -29,13 +29,29 @@ inline void require(bool condition, std::string_view fault, const Statement& sta
 /// The value of each variable, and what operands mean given those values.
 class Variables {
  public:
-  Datum get(Operand operand) { return operand->is_constant() ? operand->constant : slot(operand); }
+  struct Slot {
+    Datum datum;
+    std::uint64_t time = 0;  ///< The `time` that setting it led to, or 0 if it was never set.
+  };
+
+  Datum get(Operand operand) {
+    return operand->is_constant() ? operand->constant : slot(operand).datum;
+  }
   ir::Constant scalar(Operand operand) {
-    return operand->is_constant() ? operand->constant : slot(operand).scalar;
+    return operand->is_constant() ? operand->constant : slot(operand).datum.scalar;
   }
   std::int64_t integer(Operand operand) { return scalar(operand).integer(); }
-  const Array& array(Operand operand) { return *slot(operand).array; }
-  void set(Operand variable, Datum datum) { slot(variable) = std::move(datum); }
+  const Array& array(Operand operand) { return *slot(operand).datum.array; }
+  void set(Operand variable, Datum datum) { slot(variable) = {std::move(datum), ++time_}; }
+  /// How often any variable has been set.
+  std::uint64_t time() const { return time_; }
+
+  Slot& slot(Operand variable) {
+    if (variable->id >= slots_.size()) {
+      slots_.resize(2 * variable->id);
+    }
+    return slots_[variable->id];
+  }
 
   Data get(OperandSpan operands) {
     Data data;
@@ -116,14 +132,8 @@ class Variables {
   }
 
  private:
-  Datum& slot(Operand variable) {
-    if (variable->id >= slots_.size()) {
-      slots_.resize(2 * variable->id);
-    }
-    return slots_[variable->id];
-  }
-
-  Data slots_;  ///< By the variables' ids.
+  std::vector<Slot> slots_;  ///< By the variables' ids.
+  std::uint64_t time_ = 0;
 };
 
 }  // namespace raido::interpret

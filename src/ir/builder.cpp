@@ -72,8 +72,12 @@ Operand Builder::fold(Op op, const Operands& operands, Scalar result) {
   if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&Value::is_constant))) {
     Constant constants[3];
     std::transform(operands.begin(), operands.end(), constants, std::mem_fn(&Value::constant));
-    const auto value = fold_constants(op, std::span(constants, operands.size()), result);
-    return value ? context.constant(*value) : nullptr;
+    const std::span given(constants, operands.size());
+    const auto value = fold_constants(op, given, result);
+    if (!value || (context.watches_nans && is_new_nan(op, given, *value))) {
+      return nullptr;
+    }
+    return context.constant(*value);
   }
   if (op == Op::Select) {
     const bool decided = operands[0]->is_constant() || operands[1] == operands[2];

@@ -22,6 +22,10 @@ Operand Context::variable(Type type, Name hint) {
   return arena_.make<Value>(++last_id_, hint, std::move(type));
 }
 
+Operand Context::successor(Operand original, Type type) {
+  return arena_.make<Value>(keeps_ids ? original->id : ++last_id_, original->hint, std::move(type));
+}
+
 Operands Context::variables_like(OperandSpan models) {
   Operands variables;
   for (const Operand model : models) {

@@ -63,6 +63,13 @@ struct Program {
 /// Owns the nodes of all versions of a program.
 class Context {
  public:
+  /// Whether something will look for the operations that make NaNs. If so, no such operation is
+  /// folded away, or run where the program would not have run it.
+  bool watches_nans = false;
+  /// Whether a `successor` has the id of its original, and so shares its slot in the interpreter.
+  /// The debugger sets this for the passes that end lowering, which copy no statement twice.
+  bool keeps_ids = false;
+
   Operand constant(Constant value);
   Operand constant(Scalar type, std::int64_t number) {
     return constant(Constant::of(type, number));
@@ -77,6 +84,10 @@ class Context {
   Operand variable_like(Operand model) { return variable(model->type, model->hint); }
   /// New variables like `models`; a type that uses one of the models uses its new variable.
   Operands variables_like(OperandSpan models);
+  /// A new variable, which a rewritten statement or function binds in place of `original`.
+  Operand successor(Operand original, Type type);
+  /// The id of the newest variable.
+  std::uint32_t last_id() const { return last_id_; }
   /// Gives a variable a hint, unless it has one.
   static void suggest_name(Operand variable, Name hint);
 

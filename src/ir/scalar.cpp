@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 
@@ -202,6 +203,19 @@ bool is_division(Op op) {
 bool is_expensive(Op op, Scalar operand) {
   return op == Op::Pow || (op >= Op::Cbrt && op <= Op::Erfc) || op == Op::Ldexp ||
          op == Op::Nextafter || (is_float(operand) && (op == Op::Mod || op == Op::Rem));
+}
+
+bool may_make_nan(Op op, Scalar operand) {
+  using enum Op;
+  constexpr Op partial[] = {Add,   Sub, Mul, Div, Mod,  Rem,  Pow,   Sqrt,  Log,   Log2, Log10,
+                            Log1p, Sin, Cos, Tan, Asin, Acos, Acosh, Atanh, Gamma, Fma};
+  return is_float(operand) && std::ranges::count(partial, op) != 0;
+}
+
+bool is_new_nan(Op op, std::span<const Constant> operands, Constant result) {
+  const auto is_nan = [](Constant value) { return std::isnan(value.number()); };
+  return is_nan(result) && may_make_nan(op, operands[0].type) &&
+         std::ranges::none_of(operands, is_nan);
 }
 
 std::optional<Constant> evaluate(Op op, std::span<const Constant> operands, Scalar result) {

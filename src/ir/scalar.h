@@ -90,6 +90,11 @@ bool is_commutative(Op op);
 bool is_division(Op op);
 /// Whether the operation is a call into the maths library, or as slow as one.
 bool is_expensive(Op op, Scalar operand);
+/// Whether the operation can give a NaN although no operand is one. `Reinterpret` does not count,
+/// since it is how a program asks for a NaN.
+bool may_make_nan(Op op, Scalar operand);
+/// Whether the operation has done so.
+bool is_new_nan(Op op, std::span<const Constant> operands, Constant result);
 
 /// No value where an integer is divided by zero.
 std::optional<Constant> evaluate(Op op, std::span<const Constant> operands, Scalar result);

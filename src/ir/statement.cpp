@@ -33,6 +33,18 @@ int position_of(Operand operand, OperandSpan operands) {
   return found != operands.end() ? static_cast<int>(found - operands.begin()) : -1;
 }
 
+Message describe_nan(const Primitive& operation, bool shows_operands) {
+  Message message;
+  message << "A NaN was made by " << name_of(operation.op);
+  if (!shows_operands) {
+    return message << ".";
+  }
+  for (std::size_t position = 0; position < operation.operands.size(); ++position) {
+    message << (position == 0 ? "(" : ", ") << operation.operands[position];
+  }
+  return message << ").";
+}
+
 std::vector<Op> componentwise_operations(const Lambda& combine) {
   const std::size_t count = combine.body.results.size();
   std::vector<Op> operations;

@@ -22,7 +22,8 @@ struct Attributes {
     Versions = 1 << 9,
     /// Not from the source: in vector code, the lanes run this statement one after another.
     InTurn = 1 << 10,
-    Vectorise = 1 << 11,  ///< This SOAC takes a processor's lanes if it can, whatever the estimates.
+    Vectorise =
+        1 << 11,  ///< This SOAC takes a processor's lanes if it can, whatever the estimates.
   };
 
   std::uint16_t flags = 0;
@@ -112,6 +113,9 @@ bool is_map(const Soac& soac);
 
 /// Where `operand` stands in `operands`, or -1.
 int position_of(Operand operand, OperandSpan operands);
+
+/// Says that the operation made a NaN, and from what.
+Message describe_nan(const Primitive& operation, bool shows_operands = true);
 
 /// If the operator is one scalar operation applied to each pair of operands, those operations.
 std::vector<Op> componentwise_operations(const Lambda& combine);

@@ -204,7 +204,7 @@ Provenance Rewriter::lookup(const Provenance& old) {
 }
 
 Operand Rewriter::rebind(Operand old) {
-  const Operand variable = context.variable(lookup(old->type), old->hint);
+  const Operand variable = context.successor(old, lookup(old->type));
   substitute(old, variable);
   return variable;
 }

@@ -12,8 +12,10 @@
 
 #include <algorithm>
 
+#include "lower/concrete_types.h"
 #include "lower/evaluator.h"
 #include "lower/intrinsics.h"
+#include "lower/sites.h"
 #include "support/stack.h"
 
 namespace raido::lower {
@@ -141,6 +143,7 @@ const Evaluator::Constant& Evaluator::constant(Scoped<check::Function> function)
   const Temporarily elsewhere(builder_, &own);
   const Temporarily safety(unsafe_, false);
   const Temporarily no_callers(call_sites_, {});
+  const AtSite nowhere(options_.sites);
   Constant result{{}, new_frame(function.frame)};
   const ir::Body body = own.body([&] {
     result.value = evaluate_body({.function = function}, result.frame);
@@ -193,7 +196,8 @@ Value Evaluator::invoke(const Closure& closure) {
   const check::Function& function = *closure.function.node;
   Frame* callee = bind_scheme(closure);
   if (function.symbol == nullptr ||
-      (is_built_in(function.span) && !has_attribute(function, "noinline"))) {
+      (is_built_in(function.span) &&
+       (options_.expands_library || !has_attribute(function, "noinline")))) {
     return evaluate_body(closure, callee);
   }
   const auto has_accumulator = [](const Value& each) {
@@ -225,12 +229,17 @@ Frame* Evaluator::bind_scheme(const Closure& closure) {
                 function.scheme.parameters, *callee);
   }
   types.instantiate(function.scheme, closure.use, *callee);
+  if (options_.sites != nullptr) {
+    callee->type_arguments = new_frame(closure.function.frame);
+    types.instantiate(function.scheme, closure.use, *callee->type_arguments);
+  }
   return callee;
 }
 
 Value Evaluator::evaluate_body(const Closure& closure, Frame* callee) {
   const check::Function& function = *closure.function.node;
   const Temporarily scope(frame, callee);
+  const AtSite site(is_built_in(function.span) ? nullptr : options_.sites, function, callee);
   for (std::size_t position = 0; position < function.parameters.size(); ++position) {
     bind(*function.parameters[position], closure.arguments[position]);
   }
@@ -242,6 +251,11 @@ Value Evaluator::call(const Closure& closure, const Frame& callee) {
   Abstraction abstraction(context);
   abstraction.key = fmt::format("{} {} {}", fmt::ptr(&function), fmt::ptr(callee.parent), unsafe_);
   Frame* inside = new_frame(callee.parent);
+  inside->type_arguments = callee.type_arguments;
+  if (callee.type_arguments != nullptr) {
+    // The debugger shows a function's values with the field names of the first call's types.
+    abstraction.key += spell_type_arguments(*this, function.scheme, *callee.type_arguments);
+  }
   for (const check::Symbol* parameter : function.scheme.parameters) {
     abstraction.key += ";";
     const auto found = callee.bindings.find(parameter);
@@ -318,6 +332,7 @@ void Evaluator::define(Instance& instance, const Closure& closure, Frame* callee
   ir::Builder own(context);
   const Temporarily elsewhere(builder_, &own);
   const Temporarily no_callers(call_sites_, {});
+  const AtSite nowhere(options_.sites);
   // Built-in code has no user's expression around it here to take its location from.
   own.provenance.location = source.span;
   ir::Body body = own.body([&] {

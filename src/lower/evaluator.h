@@ -21,10 +21,17 @@ class Evaluator {
   ir::Program program;
   Frame* frame;  ///< The bindings of the code being evaluated.
   TypeEvaluator types{*this, context};
+  std::vector<Frame*> module_frames;  ///< What `load` gave for the program.
 
   /// Where statements go at present: into the function or constant that is being lowered.
   ir::Builder& builder() { return *builder_; }
   Frame* new_frame(Frame* parent) { return arena_.make<Frame>(parent); }
+
+  // lower.cpp
+  /// Makes a program's definitions known, and gives the frames of `evaluate_modules`.
+  std::vector<Frame*> load(const check::Program& source);
+  /// What `build` emits and returns, as a body that belongs to no function.
+  ir::Body separate_body(const std::function<Operands()>& build);
 
   // expressions.cpp
   /// Emits the code of an expression, and binds the unknown sizes that it reveals.
@@ -127,7 +134,7 @@ class Evaluator {
 
   Options options_;
   Arena arena_;
-  Frame* top_;  ///< The frame of the program's top level.
+  Frame* top_ = nullptr;  ///< The frame of the program's top level.
   std::set<const SourceFile*> built_in_;
   ir::Builder* builder_ = nullptr;
   bool unsafe_ = false;  ///< Whether the code being evaluated is under `#[unsafe]`.

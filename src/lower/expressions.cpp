@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "lower/evaluator.h"
+#include "lower/sites.h"
 #include "lower/subscripts.h"
 
 namespace raido::lower {
@@ -39,7 +40,8 @@ void add_attribute(const check::Attribute& attribute, ir::Attributes& attributes
   static const std::map<std::string_view, ir::Attributes::Flag> flags = {
       {"inline", Inline},         {"noinline", NoInline},
       {"sequential", Sequential}, {"sequential_outer", SequentialOuter},
-      {"unroll", Unroll},         {"sequential_inner", SequentialInner}, {"vectorise", Vectorise}};
+      {"unroll", Unroll},         {"sequential_inner", SequentialInner},
+      {"vectorise", Vectorise}};
   if (const auto flag = flags.find(attribute.name.text()); flag != flags.end()) {
     attributes.flags |= flag->second;
   } else if (attribute.name == "warn" && !attribute.arguments.empty() &&
@@ -59,6 +61,7 @@ Value Evaluator::evaluate(const check::Expression& expression) {
   const bool is_users = expression.span.file != nullptr && !is_built_in(expression.span);
   Span& location = builder().provenance.location;
   const Temporarily here(location, is_users ? expression.span : location);
+  const AtSite site(options_.sites, expression, frame);
   Value value = evaluate_node(expression);
   types.match({expression.type, frame}, value, expression.unknown_sizes, *frame);
   // A type may use this very node as a size, and must then get the same operand.
@@ -273,6 +276,9 @@ Value Evaluator::evaluate(const check::Attributed& attributed) {
   ir::Attributes& attributes = builder().provenance.attributes;
   const Temporarily restore(attributes, attributes);
   add_attribute(attribute, attributes);
+  if (attribute.name == "break" && options_.sites != nullptr) {
+    options_.sites->add_breakpoint(builder());
+  }
 
   const Value value = evaluate(*attributed.value);
   const Name argument = attribute.arguments.empty() ? Name() : attribute.arguments[0].name;

@@ -16,11 +16,19 @@
 
 namespace raido::lower {
 
+class Sites;
+
 struct Options {
   bool safe = false;  ///< Ignore `#[unsafe]`.
+  /// Ignore `#[noinline]` in the standard library, so that all its code has the user's locations.
+  bool expands_library = false;
+  Sites* sites = nullptr;  ///< For the debugger: where to record the source of each statement.
 };
 
 /// Turns a checked program into core IR. Only what the entry points reach is lowered.
 ir::Program lower(const check::Program& program, ir::Context& context, const Options& options);
+
+/// Runs the passes that finish the evaluator's IR.
+void finish(ir::Program& program, ir::Context& context);
 
 }  // namespace raido::lower

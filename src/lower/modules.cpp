@@ -12,6 +12,14 @@ namespace {
 
 using Found = std::optional<Binding>;
 
+/// Makes frames, and lists them in that order.
+struct FrameList {
+  Arena& arena;
+  std::vector<Frame*> all;
+
+  Frame& add(Frame* parent) { return *all.emplace_back(arena.make<Frame>(parent)); }
+};
+
 Found look_up(const check::Symbol* symbol, const Frame& frame) {
   if (symbol->kind == check::SymbolKind::Intrinsic) {
     return Binding{.kind = Binding::Kind::Intrinsic, .symbol = symbol};
@@ -85,23 +93,23 @@ void bind_definition(const check::Function& function, const check::Symbol* symbo
 
 /// Binds in `frame` what the module declares, and gives the structure or functor that it stands
 /// for.
-Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
+Found evaluate(const check::Module& module, Frame& frame, FrameList& frames) {
   if (const auto* reference = module.try_as<check::ModuleReference>()) {
     return look_up(reference->symbol, frame);
   }
   if (const auto* ascription = module.try_as<check::ModuleAscription>()) {
-    Found inner = evaluate(*ascription->inner, frame, arena);
+    Found inner = evaluate(*ascription->inner, frame, frames);
     bind_members(ascription->members, inner, frame, frame);
     return inner;
   }
   if (const auto* application = module.try_as<check::Application>()) {
-    const Found callee = evaluate(*application->functor, frame, arena);
-    const Found argument = evaluate(*application->argument, frame, arena);
+    const Found callee = evaluate(*application->functor, frame, frames);
+    const Found argument = evaluate(*application->argument, frame, frames);
     const auto& functor = callee.value().module->as<check::Functor>();
-    Frame& inside = *arena.make<Frame>(callee->frame);
+    Frame& inside = frames.add(callee->frame);
     bind_found(functor.parameter, argument, inside);
     bind_members(functor.members, argument, frame, inside);
-    Found result = evaluate(*functor.body, inside, arena);
+    Found result = evaluate(*functor.body, inside, frames);
     bind_members(application->members, result, inside, frame);
     return result;
   }
@@ -110,7 +118,7 @@ Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
       if (declaration.function != nullptr) {
         bind_definition(*declaration.function, declaration.symbol, frame);
       } else {
-        bind_found(declaration.symbol, evaluate(*declaration.module, frame, arena), frame);
+        bind_found(declaration.symbol, evaluate(*declaration.module, frame, frames), frame);
       }
     }
   }
@@ -119,12 +127,13 @@ Found evaluate(const check::Module& module, Frame& frame, Arena& arena) {
 
 }  // namespace
 
-Frame* evaluate_modules(const check::Program& program, Arena& arena) {
-  Frame* top = arena.make<Frame>();
+std::vector<Frame*> evaluate_modules(const check::Program& program, Arena& arena) {
+  FrameList frames{arena};
+  Frame& top = frames.add(nullptr);
   for (const check::File& file : program.files) {
-    bind_found(file.symbol, evaluate(*file.structure, *top, arena), *top);
+    bind_found(file.symbol, evaluate(*file.structure, top, frames), top);
   }
-  return top;
+  return frames.all;
 }
 
 }  // namespace raido::lower

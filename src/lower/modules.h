@@ -7,7 +7,7 @@
 namespace raido::lower {
 
 /// Evaluates the module language: applies every functor, and binds every definition, unevaluated,
-/// in its frame. Gives the frame of the top level.
-Frame* evaluate_modules(const check::Program& program, Arena& arena);
+/// in its frame. Gives the frame of the top level, and then that of each application of a functor.
+std::vector<Frame*> evaluate_modules(const check::Program& program, Arena& arena);
 
 }  // namespace raido::lower

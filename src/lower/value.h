@@ -131,6 +131,9 @@ struct Frame {
   std::unordered_map<const check::Symbol*, Binding> bindings;
   /// The `i64` expressions evaluated here, which types may use as sizes.
   std::unordered_map<const check::Expression*, Operand> sizes;
+  /// Only for the debugger: binds the function's type parameters to the types that its caller gave
+  /// them. A model would not do, since it has no names for fields and constructors.
+  Frame* type_arguments = nullptr;
 
   const Binding* find(const check::Symbol* symbol) const;
   Operand find(const check::Expression* size) const;

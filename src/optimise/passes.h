@@ -34,6 +34,9 @@ struct Workspace {
 /// and removes the functions that no entry point reaches. Adds each call site to the backtraces.
 ir::Program inline_calls(const ir::Program& program, Workspace& workspace);
 
+/// For `--trap-nan`: makes the program fail where an operation makes a NaN.
+ir::Program trap_nans(const ir::Program& program, Workspace& workspace);
+
 /// Which of the simplifier's rules apply. Each book includes those before it.
 enum class RuleBook : std::uint8_t {
   /// For a program with plans: folds scalars, sizes, layout changes and reads of boxes, and leaves

@@ -91,10 +91,12 @@ Replacement hoist_branch_results(Simplifier& simplifier, const Statement& statem
 Replacement branch_to_select(Simplifier& simplifier, const Statement& statement,
                              const If& operation) {
   constexpr std::size_t most_statements = 10;
-  const auto is_cheap = [](const Statement* each) {
+  const auto is_cheap = [&](const Statement* each) {
     const auto* primitive = each->as<ir::Primitive>();
     return is_speculable(*each) && !is_expensive(*each) && !ir::is_division(primitive->op) &&
-           primitive->op != ir::Op::Sqrt;
+           primitive->op != ir::Op::Sqrt &&
+           !(simplifier.context.watches_nans &&
+             ir::may_make_nan(primitive->op, each->result()->element()));
   };
   const auto is_selectable = [](Operand result) {
     return !result->is_array() && result->element() != Scalar::Unit;

@@ -234,7 +234,7 @@ Float least_square(Float root) {
 /// Square roots are rounded correctly, so there is a bound that gives exactly the same answers.
 Operand compare_root(Simplifier& simplifier, const Statement& /*statement*/,
                      const Primitive& operation) {
-  if (operation.op != Op::Lt && operation.op != Op::Le) {
+  if ((operation.op != Op::Lt && operation.op != Op::Le) || simplifier.context.watches_nans) {
     return nullptr;
   }
   const bool is_below = operation.operands[1]->is_constant();
