@@ -1,8 +1,8 @@
 """Times the language server on a program as it is edited, and watches the server's memory.
 
-Each edit types or deletes one letter of a name at a random place in the program, or of the file that
-`--edit` names, which the program should import. A time runs from sending a message to having parsed
-the answer.
+Each edit types or deletes one letter of a name at a random place in the program, or in the file
+that `--edit` names, which the program should import. A time runs from sending a message to having
+parsed the answer.
 """
 
 import argparse

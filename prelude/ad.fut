@@ -2,8 +2,10 @@
 -- by a tangent of the input, and reverse mode (`vjp`) multiplies a cotangent of the output by J.
 -- Neither builds J. The functions whose names end in 2 return `f x` as well, first.
 
+-- | `f x`, and its `jvp`.
 def jvp2 'a 'b (f: a -> b) (x: a) (x': a) : (b, b) = intrinsics.jvp2 f x x'
 
+-- | `f x`, and its `vjp`.
 def vjp2 'a 'b (f: a -> b) (x: a) (y': b) : (b, a) = intrinsics.vjp2 f x y'
 
 -- | The change in the output for the change `x'` in the input.
@@ -18,8 +20,10 @@ def jmp 'a 'b [n] (f: a -> b) (x: a) (x': [n]a) : [n]b = intrinsics.map (jvp f x
 -- | `vjp` for each of many cotangents.
 def mjp 'a 'b [n] (f: a -> b) (x: a) (y': [n]b) : [n]a = intrinsics.map (vjp f x) y'
 
+-- | `f x`, and its `jmp`.
 def jmp2 'a 'b [n] (f: a -> b) (x: a) (x': [n]a) : (b, [n]b) = (f x, jmp f x x')
 
+-- | `f x`, and its `mjp`.
 def mjp2 'a 'b [n] (f: a -> b) (x: a) (y': [n]b) : (b, [n]a) = (f x, mjp f x y')
 
 -- | `f x`, whose reverse derivative is `f'`, given the result and then its cotangent. Whatever `f`

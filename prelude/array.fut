@@ -65,19 +65,23 @@ def copy 't (a: t) : *t = intrinsics.copy a
 -- | As `copy`, and the result is stored in row-major order.
 def manifest 't (a: t) : *t = intrinsics.manifest a
 
--- | Merges the outer two, three or four dimensions.
+-- | The rows, end to end.
 def flatten [n] [m] 't (xs: [n][m]t) : [n * m]t = intrinsics.flatten xs
 
+-- | Merges the outer three dimensions.
 def flatten_3d [n] [m] [l] 't (xs: [n][m][l]t) : [n * m * l]t = intrinsics.flatten_three xs
 
+-- | Merges the outer four dimensions.
 def flatten_4d [n] [m] [l] [k] 't (xs: [n][m][l][k]t) : [n * m * l * k]t =
   intrinsics.flatten_four xs
 
--- | Splits the outer dimension into the two, three or four factors that its type shows.
+-- | Splits the outer dimension into the two factors that its type shows.
 def unflatten 't [n] [m] (xs: [n * m]t) : [n][m]t = intrinsics.unflatten n m xs
 
+-- | As `unflatten`, with three factors.
 def unflatten_3d 't [n] [m] [l] (xs: [n * m * l]t) : [n][m][l]t = unflatten (unflatten xs)
 
+-- | As `unflatten`, with four factors.
 def unflatten_4d 't [n] [m] [l] [k] (xs: [n * m * l * k]t) : [n][m][l][k]t =
   unflatten (unflatten_3d xs)
 
@@ -98,11 +102,13 @@ def foldl [n] 'a 'b (f: a -> b -> a) (acc: a) (bs: [n]b) : a =
 def foldr [n] 'a 'b (f: b -> a -> a) (acc: a) (bs: [n]b) : a =
   loop acc for b in reverse bs do f b acc
 
--- | The array that has `f` of each index at that index, in one, two or three dimensions.
+-- | The array that has `f i` at each index `i`.
 def tabulate 'a (n: i64) (f: i64 -> a) : *[n]a = intrinsics.map f (iota n)
 
+-- | The matrix that has `f i j` in row `i` and column `j`.
 def tabulate_2d 'a (n: i64) (m: i64) (f: i64 -> i64 -> a) : *[n][m]a =
   tabulate n (\i -> tabulate m (f i))
 
+-- | The array that has `f i j k` at each index `[i, j, k]`.
 def tabulate_3d 'a (n: i64) (m: i64) (o: i64) (f: i64 -> i64 -> i64 -> a) : *[n][m][o]a =
   tabulate n (\i -> tabulate_2d m o (f i))

@@ -29,8 +29,14 @@ module type numeric = {
   val (+) : t -> t -> t
   val (-) : t -> t -> t
   val (*) : t -> t -> t
+
+  -- | The quotient. That of integers is rounded down.
   val (/) : t -> t -> t
+
+  -- | What `/` leaves over.
   val (%) : t -> t -> t
+
+  -- | The first to the power of the second.
   val (**) : t -> t -> t
 
   val (==) : t -> t -> bool
@@ -40,123 +46,248 @@ module type numeric = {
   val (>) : t -> t -> bool
   val (>=) : t -> t -> bool
 
+  -- | Converts to `i64`.
   val to_i64 : t -> i64
+
+  -- | `-x`
   val neg : t -> t
+
+  -- | The magnitude. That of the lowest signed integer is itself.
   val abs : t -> t
+
+  -- | The lesser. A NaN loses to any number.
   val min : t -> t -> t
+
+  -- | The greater. A NaN loses to any number.
   val max : t -> t -> t
 
   -- | -1, 0 or 1.
   val sgn : t -> t
 
-  -- | The extremes of the type, which are infinite for floats.
+  -- | The greatest value, which is infinite for floats.
   val highest : t
+
+  -- | The least value, which is infinite for floats.
   val lowest : t
 
-  -- | For an empty array, these give 0, 1, `lowest` and `highest`.
+  -- | The sum, or 0 for no elements.
   val sum [n] : [n]t -> t
+
+  -- | The product, or 1 for no elements.
   val product [n] : [n]t -> t
+
+  -- | The greatest element, or `lowest` if there is none.
   val maximum [n] : [n]t -> t
+
+  -- | The least element, or `highest` if there is none.
   val minimum [n] : [n]t -> t
 }
 
+-- | Signed and unsigned integers. Their arithmetic wraps around.
 module type integral = {
   include numeric
 
-  -- | Quotient and remainder, rounding towards zero where `/` and `%` round down.
+  -- | The quotient, rounded towards zero.
   val (//) : t -> t -> t
+
+  -- | What `//` leaves over.
   val (%%) : t -> t -> t
 
+  -- | The bits that are set in both.
   val (&) : t -> t -> t
+
+  -- | The bits that are set in either.
   val (|) : t -> t -> t
+
+  -- | The bits that differ.
   val (^) : t -> t -> t
+
+  -- | Flips every bit.
   val not : t -> t
 
-  -- | `>>` shifts in the sign, and `>>>` shifts in zeroes.
+  -- | Shifts to the left.
   val (<<) : t -> t -> t
+
+  -- | Shifts to the right, and keeps the sign.
   val (>>) : t -> t -> t
+
+  -- | Shifts to the right, and fills with zeroes.
   val (>>>) : t -> t -> t
 
-  -- | Bits are counted from the least significant.
+  -- | The width of the type.
   val num_bits : i32
+
+  -- | `get_bit i x` is bit `i` of `x`, counted from the least significant.
   val get_bit : i32 -> t -> i32
+
+  -- | `set_bit i x b` is `x` with bit `i` replaced by `b`.
   val set_bit : i32 -> t -> i32 -> t
 
-  -- | The numbers of ones, of leading zeroes and of trailing zeroes.
+  -- | The number of bits that are set.
   val popc : t -> i32
+
+  -- | The number of zeroes above the highest set bit.
   val clz : t -> i32
+
+  -- | The number of zeroes below the lowest set bit.
   val ctz : t -> i32
 
-  -- | The upper half of the double-width product; `mad_hi` then adds `c`.
+  -- | The upper half of the double-width product.
   val mul_hi : (x: t) -> (y: t) -> t
+
+  -- | `mul_hi a b + c`
   val mad_hi : (a: t) -> (b: t) -> (c: t) -> t
 }
 
+-- | Numbers with fractions, and the elementary functions.
 module type real = {
   include numeric
 
+  -- | The first divided by the second.
   val from_fraction : i64 -> i64 -> t
+
+  -- | Converts to `f64`.
   val to_f64 : t -> f64
 
   -- | `1 / x`
   val recip : t -> t
 
+  -- | The square root.
   val sqrt : t -> t
+
+  -- | `1 / sqrt x`
   val rsqrt : t -> t
+
+  -- | The cube root.
   val cbrt : t -> t
+
+  -- | `e ** x`
   val exp : t -> t
+
+  -- | The natural logarithm.
   val log : t -> t
+
+  -- | The logarithm to base 2.
   val log2 : t -> t
+
+  -- | The logarithm to base 10.
   val log10 : t -> t
+
+  -- | `log (1 + x)`, and accurate even for a tiny `x`.
   val log1p : t -> t
+
+  -- | The sine of an angle in radians.
   val sin : t -> t
+
+  -- | The cosine of an angle in radians.
   val cos : t -> t
+
+  -- | The tangent of an angle in radians.
   val tan : t -> t
+
+  -- | The angle from `-pi / 2` to `pi / 2` that has this sine.
   val asin : t -> t
+
+  -- | The angle from 0 to `pi` that has this cosine.
   val acos : t -> t
+
+  -- | The angle from `-pi / 2` to `pi / 2` that has this tangent.
   val atan : t -> t
+
+  -- | The hyperbolic sine.
   val sinh : t -> t
+
+  -- | The hyperbolic cosine.
   val cosh : t -> t
+
+  -- | The hyperbolic tangent.
   val tanh : t -> t
+
+  -- | The inverse of `sinh`.
   val asinh : t -> t
+
+  -- | The inverse of `cosh`.
   val acosh : t -> t
+
+  -- | The inverse of `tanh`.
   val atanh : t -> t
+
+  -- | `atan2 y x` is the angle of the point `(x, y)`, from `-pi` to `pi`.
   val atan2 : t -> t -> t
+
+  -- | `hypot x y` is the distance of the point `(x, y)` from the origin.
   val hypot : t -> t -> t
 
-  -- | With angles in half turns.
+  -- | `sin (pi * x)`
   val sinpi : t -> t
+
+  -- | `cos (pi * x)`
   val cospi : t -> t
+
+  -- | `tan (pi * x)`
   val tanpi : t -> t
+
+  -- | `asin x / pi`
   val asinpi : t -> t
+
+  -- | `acos x / pi`
   val acospi : t -> t
+
+  -- | `atan x / pi`
   val atanpi : t -> t
+
+  -- | `atan2 y x / pi`
   val atan2pi : t -> t -> t
 
+  -- | The gamma function. `gamma (n + 1)` is the factorial of `n`.
   val gamma : t -> t
+
+  -- | The logarithm of the magnitude of `gamma`.
   val lgamma : t -> t
+
+  -- | The error function.
   val erf : t -> t
+
+  -- | `1 - erf x`, and accurate even for a large `x`.
   val erfc : t -> t
 
-  -- | `round` sends ties to the even neighbour.
+  -- | Rounds up to a whole number.
   val ceil : t -> t
+
+  -- | Rounds down to a whole number.
   val floor : t -> t
+
+  -- | Rounds towards zero.
   val trunc : t -> t
+
+  -- | The nearest whole number. A tie goes to the even one.
   val round : t -> t
 
   -- | `lerp a b x` goes from `a` to `b` as `x` goes from 0 to 1.
   val lerp : t -> t -> t -> t
 
-  -- | `a * b + c`. `fma` rounds once; `mad` may round twice.
+  -- | `a * b + c`, rounded once or twice.
   val mad : (a: t) -> (b: t) -> (c: t) -> t
+
+  -- | `a * b + c`, rounded once.
   val fma : (a: t) -> (b: t) -> (c: t) -> t
 
+  -- | Whether it is infinite, with either sign.
   val isinf : t -> bool
+
+  -- | Whether it is not a number.
   val isnan : t -> bool
 
+  -- | Positive infinity.
   val inf : t
+
+  -- | Not a number, which is unequal even to itself.
   val nan : t
+
+  -- | Half a turn, in radians.
   val pi : t
+
+  -- | The base of the natural logarithm.
   val e : t
 }
 
@@ -167,11 +298,19 @@ module type float = {
   -- | The unsigned integer type of the same width.
   type int_t
 
+  -- | The number that these bits encode.
   val from_bits : int_t -> t
+
+  -- | The bits that encode the number.
   val to_bits : t -> int_t
 
+  -- | The width of the type.
   val num_bits : i32
+
+  -- | `get_bit i x` is bit `i` of `x`, counted from the least significant.
   val get_bit : i32 -> t -> i32
+
+  -- | `set_bit i x b` is `x` with bit `i` replaced by `b`.
   val set_bit : i32 -> t -> i32 -> t
 
   -- | The gap between 1 and the next number.

@@ -5,21 +5,26 @@
 
 import "zip"
 
--- | Applies `f` to every element. `map2` to `map5` walk several arrays in step.
+-- | Applies `f` to every element.
 def map 'a [n] 'x (f: a -> x) (as: [n]a) : *[n]x = intrinsics.map f as
 
+-- | Another name for `map`.
 def map1 'a [n] 'x (f: a -> x) (as: [n]a) : *[n]x = intrinsics.map f as
 
+-- | Applies `f` to the elements of two arrays, in step.
 def map2 'a 'b [n] 'x (f: a -> b -> x) (as: [n]a) (bs: [n]b) : *[n]x =
   intrinsics.map (\(a, b) -> f a b) (zip as bs)
 
+-- | Applies `f` to the elements of three arrays, in step.
 def map3 'a 'b 'c [n] 'x (f: a -> b -> c -> x) (as: [n]a) (bs: [n]b) (cs: [n]c) : *[n]x =
   intrinsics.map (\(a, b, c) -> f a b c) (zip3 as bs cs)
 
+-- | Applies `f` to the elements of four arrays, in step.
 def map4 'a 'b 'c 'd [n] 'x (f: a -> b -> c -> d -> x)
          (as: [n]a) (bs: [n]b) (cs: [n]c) (ds: [n]d) : *[n]x =
   intrinsics.map (\(a, b, c, d) -> f a b c d) (zip4 as bs cs ds)
 
+-- | Applies `f` to the elements of five arrays, in step.
 def map5 'a 'b 'c 'd 'e [n] 'x (f: a -> b -> c -> d -> e -> x)
          (as: [n]a) (bs: [n]b) (cs: [n]c) (ds: [n]d) (es: [n]e) : *[n]x =
   intrinsics.map (\(a, b, c, d, e) -> f a b c d e) (zip5 as bs cs ds es)
@@ -49,10 +54,12 @@ def reduce_by_index 'a [k] [n] (dest: *[k]a) (f: a -> a -> a) (ne: a)
                     (is: [n]i64) (as: [n]a) : *[k]a =
   intrinsics.hist_1d dest f ne is as
 
+-- | `reduce_by_index` with a pair of indices for each value.
 def reduce_by_index_2d 'a [k] [n] [m] (dest: *[k][m]a) (f: a -> a -> a) (ne: a)
                        (is: [n](i64, i64)) (as: [n]a) : *[k][m]a =
   intrinsics.hist_2d dest f ne is as
 
+-- | `reduce_by_index` with three indices for each value.
 def reduce_by_index_3d 'a [k] [n] [m] [l] (dest: *[k][m][l]a) (f: a -> a -> a) (ne: a)
                        (is: [n](i64, i64, i64)) (as: [n]a) : *[k][m][l]a =
   intrinsics.hist_3d dest f ne is as
@@ -66,9 +73,11 @@ def hist 'a [n] (op: a -> a -> a) (ne: a) (k: i64) (is: [n]i64) (as: [n]a) : *[k
 def scatter 't [k] [n] (dest: *[k]t) (is: [n]i64) (vs: [n]t) : *[k]t =
   intrinsics.scatter dest is vs
 
+-- | `scatter` with a pair of indices for each value.
 def scatter_2d 't [k] [n] [l] (dest: *[k][n]t) (is: [l](i64, i64)) (vs: [l]t) : *[k][n]t =
   intrinsics.scatter_2d dest is vs
 
+-- | `scatter` with three indices for each value.
 def scatter_3d 't [k] [n] [o] [l] (dest: *[k][n][o]t) (is: [l](i64, i64, i64)) (vs: [l]t)
                : *[k][n][o]t =
   intrinsics.scatter_3d dest is vs

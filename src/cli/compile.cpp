@@ -20,19 +20,8 @@ namespace {
 using api::Product;
 
 void explain(const driver::Compilation& compilation, const api::Generated& generated) {
-  std::vector<Remark> remarks = generated.remarks;
-  remarks.insert(remarks.begin(), compilation.remarks.begin(), compilation.remarks.end());
-  std::erase_if(remarks, [](const Remark& each) {
-    return each.location.file == nullptr || each.message.empty();
-  });
-  const auto place = [](const Remark& each) {
-    return std::pair(std::string_view(each.location.file->path()), each.location.begin);
-  };
-  std::stable_sort(remarks.begin(), remarks.end(), [&](const auto& first, const auto& second) {
-    return place(first) < place(second);
-  });
   std::set<std::string> shown;
-  for (const Remark& remark : remarks) {
+  for (const Remark& remark : driver::placed_remarks(compilation, generated)) {
     if (const std::string line = remark.location.describe() + ": " + remark.message;
         shown.insert(line).second) {
       fmt::print("{}\n", line);

@@ -54,4 +54,17 @@ api::Generated generate(const Compilation& compilation, const PipelineOptions& p
   return generated;
 }
 
+std::vector<Remark> placed_remarks(const Compilation& compilation,
+                                   const api::Generated& generated) {
+  std::vector<Remark> remarks = compilation.remarks;
+  remarks.insert(remarks.end(), generated.remarks.begin(), generated.remarks.end());
+  std::erase_if(remarks, [](const Remark& each) {
+    return each.location.file == nullptr || each.message.empty();
+  });
+  std::ranges::stable_sort(remarks, {}, [](const Remark& each) {
+    return std::pair(std::string_view(each.location.file->path()), each.location.begin);
+  });
+  return remarks;
+}
+
 }  // namespace raido::driver

@@ -16,4 +16,7 @@ void with_loops(const Compilation& compilation, const PipelineOptions& options,
 api::Generated generate(const Compilation& compilation, const PipelineOptions& pipeline,
                         const api::Options& options);
 
+/// The remarks of both halves that have a place and a message, in the order of the source.
+std::vector<Remark> placed_remarks(const Compilation& compilation, const api::Generated& generated);
+
 }  // namespace raido::driver

@@ -22,8 +22,8 @@ struct Attributes {
     Versions = 1 << 9,
     /// Not from the source: in vector code, the lanes run this statement one after another.
     InTurn = 1 << 10,
-    Vectorise =
-        1 << 11,  ///< This SOAC takes a processor's lanes if it can, whatever the estimates.
+    /// This SOAC takes a processor's lanes if it can, whatever the estimates.
+    Vectorise = 1 << 11,
   };
 
   std::uint16_t flags = 0;

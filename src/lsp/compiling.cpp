@@ -45,11 +45,9 @@ void print_findings(const std::shared_ptr<const check::Unit>& unit, const target
     add(each.span, each.message, each.name);
   }
   if (target != nullptr) {
-    for (const auto& remarks :
-         {compilation.remarks, driver::generate(compilation, options, {}).remarks}) {
-      for (const Remark& each : remarks) {
-        add(each.location, each.message, "");
-      }
+    const api::Generated generated = driver::generate(compilation, options, {});
+    for (const Remark& each : driver::placed_remarks(compilation, generated)) {
+      add(each.location, each.message, "");
     }
   }
   fmt::print("{}", findings.dump(-1, ' ', false, Json::error_handler_t::replace));

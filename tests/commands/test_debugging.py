@@ -248,7 +248,8 @@ def apply 't [n] (f: t -> t) (xs: [n]t) =
         self.expect(
             source,
             (
-                "let d = 5 in (apply (\\p -> p with x = p.x + d) [{x = 1i32}], apply id [{y = 2i32}])",
+                "let d = 5 in (apply (\\p -> p with x = p.x + d) [{x = 1i32}], "
+                "apply id [{y = 2i32}])",
                 "Stopped…",
             ),
             (":locals", "type t = {x: i32}\nn : i64 = 1\nf : {x: i32} -> {x: i32}\n…k : i32 = 3…"),

@@ -40,7 +40,7 @@ inline constexpr std::array attribute_flags = {
     "inline"sv,           "noinline"sv,         "sequential"sv,
     "sequential_outer"sv, "sequential_inner"sv, "unroll"sv,
     "warn_checks"sv,      "host_loop"sv,        "rerun"sv,
-    "versions"sv,         "in_turn"sv, "vectorise"sv};
+    "versions"sv,         "in_turn"sv,          "vectorise"sv};
 
 template <std::size_t count, class Enumeration>
 std::string_view word_for(Enumeration value, const std::array<std::string_view, count>& words) {

@@ -16,7 +16,7 @@ class Sort(LibraryTest):
         cls.program = load("sort")
 
     def patterns(self, dtype, count):
-        """Any bits, which for floats include NaNs of both signs; then orders that are not random."""
+        """Any bits, which for floats include NaNs of both signs; then regular orders."""
         bits = np.frombuffer(self.random.bytes(count * np.dtype(dtype).itemsize), dtype)
         yield bits
         yield bits[self.random.integers(0, min(count, 3), count)] if count else bits
