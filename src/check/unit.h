@@ -23,6 +23,8 @@ struct Unit {
   };
 
   std::string path;  ///< Normalised. That of the source is as the user wrote it.
+  /// For an editor, the same without symbolic links. A file has a unit for each path to it.
+  std::string real_path;
   Origin origin = Origin::User;
   std::shared_ptr<const SourceFile> source;
   std::shared_ptr<const void> primitives;  ///< Owns the built-in types and operators.

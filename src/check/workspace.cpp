@@ -122,7 +122,8 @@ void Workspace::load_prelude() {
 }
 
 void Workspace::set_text(const std::string& path, std::string text) {
-  texts_[normalised(path)] = new_source(path, std::move(text));
+  texts_[normalised(path)] = {new_source(path, std::move(text)),
+                              settings_.is_for_editor ? real_path(path) : ""};
   refresh();
 }
 
@@ -170,8 +171,18 @@ std::shared_ptr<const SourceFile> Workspace::source_of(const Key& key) const {
   if (origin != Origin::User) {
     return new_source(path, std::string(built_in_text(path).value_or("")));
   }
-  const auto unsaved = texts_.find(path);
-  return unsaved != texts_.end() ? unsaved->second : new_source(path, read_file(path));
+  if (const auto unsaved = texts_.find(path); unsaved != texts_.end()) {
+    return unsaved->second.source;
+  }
+  if (settings_.is_for_editor) {
+    const std::string real = real_path(path);
+    for (const auto& [other_path, unsaved] : texts_) {
+      if (unsaved.real_path == real) {
+        return new_source(path, std::string(unsaved.source->text()));
+      }
+    }
+  }
+  return new_source(path, read_file(path));
 }
 
 std::shared_ptr<const SourceFile> Workspace::new_source(const std::string& path,
@@ -208,6 +219,8 @@ std::shared_ptr<const Unit> Workspace::check_file(const Key& key,
   const auto unit = std::make_shared<Unit>();
   std::tie(unit->origin, unit->path) = key;
   unit->source = std::move(source);
+  const bool may_be_linked = settings_.is_for_editor && unit->origin == Origin::User;
+  unit->real_path = may_be_linked ? real_path(unit->path) : unit->path;
   unit->primitives = primitives_;
   Context context(unit->arena, primitives_->context);
   if (const auto& implied = unit->origin == Origin::Prelude ? intrinsics_ : prelude_) {

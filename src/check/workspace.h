@@ -35,7 +35,7 @@ class Workspace {
 
   explicit Workspace(Settings settings);
 
-  /// From now on the file holds `text`, whatever the disk has.
+  /// From now on the file holds `text`, whatever the disk has. For an editor, so do links to it.
   void set_text(const std::string& path, std::string text);
   /// Undoes `set_text`.
   void forget_text(const std::string& path);
@@ -53,6 +53,10 @@ class Workspace {
     std::shared_ptr<const Unit> unit;
     std::uint64_t revision = 0;  ///< When it was last found to be current.
     bool is_loading = false;     ///< Meeting it again then shows a cycle of imports.
+  };
+  struct Unsaved {
+    std::shared_ptr<const SourceFile> source;
+    std::string real_path;  ///< Empty unless the workspace is for an editor.
   };
   using Key = std::pair<Origin, std::string>;
 
@@ -74,7 +78,7 @@ class Workspace {
   std::shared_ptr<Primitives> primitives_;
   std::shared_ptr<const Unit> intrinsics_;
   std::shared_ptr<const Unit> prelude_;
-  std::map<std::string, std::shared_ptr<const SourceFile>> texts_;
+  std::map<std::string, Unsaved> texts_;
   std::map<Key, Slot> slots_;
   std::uint64_t revision_ = 1;
 };

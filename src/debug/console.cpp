@@ -288,7 +288,7 @@ class Console {
 
   void converse_in_repl(Stop& stop) {
     const bool has_failed = stop.reason == Stop::Reason::Failure;
-    if (has_failed && stop.frame_count() == 1 && stop.inspector().names().empty()) {
+    if (has_failed && stop.is_in_typed_expression() && stop.inspector().names().empty()) {
       return;  // There is nothing to look at.
     }
     converse(stop);
@@ -409,7 +409,9 @@ class Console {
   }
 
   void change_folder(const std::string& folder) {
-    if (chdir(folder.c_str()) != 0) {
+    const char* home = std::getenv("HOME");
+    const bool is_under_home = home != nullptr && (folder == "~" || folder.starts_with("~/"));
+    if (chdir((is_under_home ? home + folder.substr(1) : folder).c_str()) != 0) {
       throw UserError(fmt::format("cannot enter {}: {}", folder, std::strerror(errno)));
     }
   }

@@ -39,6 +39,10 @@ Stop::Stop(Debuggee& debuggee, interpret::Machine& machine, Reason reason, std::
   }
 }
 
+bool Stop::is_in_typed_expression() const {
+  return frames_.size() == 1 && function_of(*frames_[0].site).empty();
+}
+
 void Stop::select(std::int64_t frame) {
   if (frame < 0 || frame >= std::ssize(frames_)) {
     throw UserError(

@@ -21,6 +21,8 @@ class Stop {
   const Span place;
 
   std::size_t frame_count() const { return frames_.size(); }
+  /// Whether it is in an expression that the user typed, and not in anything that this calls.
+  bool is_in_typed_expression() const;
   std::size_t selected() const { return selected_; }
   /// Throws a UserError if there is no such frame.
   void select(std::int64_t frame);

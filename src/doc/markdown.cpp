@@ -25,6 +25,12 @@ class Document {
 
   cmark_node* root() const { return root_.get(); }
 
+  std::string markdown() const {
+    const std::unique_ptr<char, void (*)(void*)> text(cmark_render_commonmark(root(), options, 0),
+                                                      std::free);
+    return text.get();
+  }
+
   std::string html() const {
     cmark_llist* extensions = cmark_parser_get_syntax_extensions(parser_.get());
     const std::unique_ptr<char, void (*)(void*)> text(
@@ -62,15 +68,23 @@ void retype(cmark_node* node, cmark_node_type type) {
   cmark_node_free(node);
 }
 
-/// If `@term` or the like follows the code, takes that away and makes the code a link.
-void link_mention(cmark_node* code, const Linker& link) {
+/// Links cannot nest.
+bool is_in_link(cmark_node* node) {
+  cmark_node* parent = cmark_node_parent(node);
+  return parent != nullptr &&
+         (cmark_node_get_type(parent) == CMARK_NODE_LINK || is_in_link(parent));
+}
+
+/// If `@term` or the like follows the code, takes that away, makes the code a link, and gives true.
+bool link_mention(cmark_node* code, const Linker& link) {
   cmark_node* next = cmark_node_next(code);
   if (next == nullptr || cmark_node_get_type(next) != CMARK_NODE_TEXT) {
-    return;
+    return false;
   }
   const std::string text = cmark_node_get_literal(next);
   for (const std::string_view name_space : {"term", "type", "mtype"}) {
-    if (!text.starts_with(fmt::format("@{}", name_space))) {
+    if (!text.starts_with(fmt::format("@{}", name_space)) ||
+        std::isalnum(static_cast<unsigned char>(text[name_space.size() + 1])) != 0) {
       continue;
     }
     Links::Mention mention{cmark_node_get_literal(code), name_space};
@@ -81,13 +95,38 @@ void link_mention(cmark_node* code, const Linker& link) {
       rest.remove_prefix(end + 1);
     }
     cmark_node_set_literal(next, std::string(rest).c_str());
-    if (const std::string address = link(mention); !address.empty()) {
+    if (const std::string address = link(mention); !address.empty() && !is_in_link(code)) {
       cmark_node* anchor = cmark_node_new(CMARK_NODE_LINK);
       cmark_node_set_url(anchor, address.c_str());
       cmark_node_replace(code, anchor);
       cmark_node_append_child(anchor, code);
     }
+    return true;
   }
+  return false;
+}
+
+/// Turns HTML into text, images into links, and mentions into code or links. Says whether there
+/// was any of those.
+bool make_harmless(const Document& document, const Linker& link) {
+  bool has_changed = false;
+  for (cmark_node* node : nodes_under(document.root())) {
+    switch (cmark_node_get_type(node)) {
+      case CMARK_NODE_HTML_BLOCK: retype(node, CMARK_NODE_CODE_BLOCK); break;
+      case CMARK_NODE_HTML_INLINE: retype(node, CMARK_NODE_TEXT); break;
+      case CMARK_NODE_IMAGE:
+        retype(node, is_in_link(node) ? CMARK_NODE_EMPH : CMARK_NODE_LINK);
+        break;
+      case CMARK_NODE_CODE: has_changed |= link_mention(node, link); continue;
+      default: continue;
+    }
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+std::string no_link(const Links::Mention& /*mention*/) {
+  return "";
 }
 
 }  // namespace
@@ -103,22 +142,21 @@ std::string escaped(std::string_view text) {
 
 std::string html_of(std::string_view documentation, const Linker& link) {
   const Document document(documentation);
+  make_harmless(document, link);
   for (cmark_node* node : nodes_under(document.root())) {
-    const cmark_node_type type = cmark_node_get_type(node);
-    if (type == CMARK_NODE_HTML_BLOCK) {
-      retype(node, CMARK_NODE_CODE_BLOCK);
-    } else if (type == CMARK_NODE_HTML_INLINE) {
-      retype(node, CMARK_NODE_TEXT);
-    } else if (type == CMARK_NODE_IMAGE) {
-      retype(node, CMARK_NODE_LINK);
-    } else if (type == CMARK_NODE_HEADING) {
+    if (cmark_node_get_type(node) == CMARK_NODE_HEADING) {
       // The page has the first two levels.
       cmark_node_set_heading_level(node, std::min(6, cmark_node_get_heading_level(node) + 2));
-    } else if (type == CMARK_NODE_CODE) {
-      link_mention(node, link);
     }
   }
   return document.html();
+}
+
+std::string markdown_of(std::string_view documentation) {
+  const Document document(documentation);
+  // Writing Markdown out again adds backslashes, which some editors show.
+  return make_harmless(document, no_link) ? document.markdown()
+                                          : editor::with_fenced_examples(documentation);
 }
 
 std::string summary_of(std::string_view documentation) {
@@ -130,7 +168,7 @@ std::string summary_of(std::string_view documentation) {
   std::string words;
   for (cmark_node* node : nodes_under(first)) {
     if (cmark_node_get_type(node) == CMARK_NODE_CODE) {
-      link_mention(node, [](const Links::Mention&) { return ""; });
+      link_mention(node, no_link);
     }
     const char* literal = cmark_node_get_literal(node);
     words += cmark_node_get_type(node) == CMARK_NODE_SOFTBREAK ? " " : "";

@@ -16,6 +16,9 @@ using Linker = std::function<std::string(const Links::Mention&)>;
 /// an image becomes a link, so a page runs and fetches nothing that a comment says.
 std::string html_of(std::string_view documentation, const Linker& link);
 
+/// The same as Markdown, for an editor to show.
+std::string markdown_of(std::string_view documentation);
+
 /// The words of its first paragraph.
 std::string summary_of(std::string_view documentation);
 

@@ -14,6 +14,12 @@ std::string_view words_in(Span comment) {
   return text.starts_with("| >>>") ? text.substr(2) : text;
 }
 
+/// Whether the comment starts a doc comment, a test block or a directive, and so is no result.
+bool starts_something_else(Span comment) {
+  const std::string_view text = comment.text();
+  return text.starts_with("-- |") || text.starts_with("-- ==") || text.starts_with("-- > ");
+}
+
 /// The text of its line before a span.
 std::string_view indentation_of(Span span) {
   const std::string_view before = span.file->text().substr(0, span.begin);
@@ -41,7 +47,8 @@ std::vector<Example> examples(const check::Unit& unit) {
       found.push_back({{comment.file, comment.begin, end},
                        std::string(trimmed(words.substr(example_mark.size()))),
                        {comment.file, end, end}});
-    } else if (found.empty() || comment.begin != open_until + 1 + indentation.size()) {
+    } else if (found.empty() || comment.begin != open_until + 1 + indentation.size() ||
+               starts_something_else(comment)) {
       continue;
     } else if (Example& last = found.back();
                words.starts_with(continuation_mark) && last.result.text().empty()) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Examples in comments. An expression follows `>>>` and may go on after `...`. Its result is on the
-// lines below, up to an empty line or the next example:
+// lines below, up to an empty line, or the next example, doc comment, test block or directive:
 //
 //     -- >>> map (+ 1)
 //     -- ... [1, 2]

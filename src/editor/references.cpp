@@ -4,6 +4,7 @@
 
 #include "editor/describe.h"
 #include "editor/tokens.h"
+#include "format/dump.h"
 
 namespace raido::editor {
 namespace {
@@ -39,11 +40,18 @@ std::set<Place> namesakes(const std::vector<const Unit*>& units, Span definition
       links.emplace(place_of(other), place_of(one));
     }
   };
+  std::map<std::string_view, const SourceFile*> first_of_file;
   for (const Unit* unit : units) {
     for (const auto& [spec, implementation] : unit->index.implementations) {
       link(spec, implementation);
     }
     const std::vector<Occurrence>& names = unit->index.occurrences;
+    const auto [first, is_new] = first_of_file.try_emplace(unit->real_path, unit->source.get());
+    if (!is_new) {
+      for (const Occurrence& each : names) {
+        link(each.span, {first->second, each.span.begin, each.span.end});
+      }
+    }
     for (std::size_t index = 1; index < names.size(); ++index) {
       if (names[index - 1].span == names[index].span) {
         link(names[index - 1].meaning.definition(), names[index].meaning.definition());
@@ -114,7 +122,18 @@ std::vector<std::pair<std::string_view, std::ptrdiff_t>> resolutions(const Unit&
   return result;
 }
 
+/// The brackets of the syntax tree, which show how operators group whatever they are called.
+std::string grouping_of(const Unit& unit) {
+  std::string tree = format::dumped(unit.syntax);
+  std::erase_if(tree, [](char each) { return each != '(' && each != ')'; });
+  return tree;
+}
+
 void require_same_meaning(const Unit& before, const Unit& after, const std::string& new_name) {
+  if (is_operator(Name(new_name)) && grouping_of(before) != grouping_of(after)) {
+    throw UserError(fmt::format("`{}` has another precedence, which would regroup operands in {}",
+                                new_name, before.path));
+  }
   if (after.errors.size() > before.errors.size()) {
     throw UserError(fmt::format("calling it `{}` would be an error in {}: {}", new_name,
                                 before.path, after.errors.front().message));
@@ -127,6 +146,24 @@ void require_same_meaning(const Unit& before, const Unit& after, const std::stri
     throw UserError(fmt::format("calling it `{}` would change what `{}` means at {}", new_name,
                                 victim.name.text(), victim.span.describe()));
   }
+}
+
+/// The places where `#[prop(gen(name), shrink(name))]` names a definition of the file's top level.
+std::vector<Span> mentions_in_properties(const Unit& unit, const Occurrence& binder) {
+  std::vector<Span> found;
+  const bool is_top_level = std::ranges::any_of(
+      unit.definitions, [&](const auto& each) { return each.first->name.span == binder.span; });
+  const std::vector<Token>& tokens = unit.syntax.tokens;
+  for (std::size_t index = 2; is_top_level && index < tokens.size(); ++index) {
+    const std::string_view role = tokens[index - 2].span.text();
+    // The checker does not index attributes, which tells them from calls.
+    if (tokens[index].name == binder.name && (role == "gen" || role == "shrink") &&
+        tokens[index - 1].span.text() == "(" &&
+        unit.index.occurrence_at(tokens[index].span.begin) == nullptr) {
+      found.push_back(tokens[index].span);
+    }
+  }
+  return found;
 }
 
 }  // namespace
@@ -200,16 +237,27 @@ std::string edited(const SourceFile& source, std::vector<Edit> edits) {
   return text.append(source.text().substr(copied));
 }
 
+void require_renamable(const Unit& unit, const Occurrence& name) {
+  const bool is_users = std::ranges::any_of(check::with_imports(unit), [&](const Unit* each) {
+    return each->source.get() == name.meaning.definition().file &&
+           each->origin == check::Origin::User;
+  });
+  if (!is_users) {
+    throw UserError(fmt::format("the name `{}` is fixed by Raido's own files", name.name.text()));
+  }
+}
+
 std::vector<Edit> rename(const check::Workspace& workspace, const Units& units,
                          const Occurrence& name, const std::string& new_name) {
   require_name_like(name.name, new_name);
   std::vector<Edit> edits;
   std::set<const Unit*> touched;
   for (const Reference& each : references(units, name)) {
-    if (each.unit->origin != check::Origin::User || name.meaning.definition().file == nullptr) {
-      throw UserError(fmt::format("the name `{}` is fixed by Raido's own files", name.name.text()));
-    }
+    require_renamable(*each.unit, *each.occurrence);
     edits.push_back(renamed(each, new_name));
+    for (const Span mention : mentions_in_properties(*each.unit, *each.occurrence)) {
+      edits.push_back({mention, new_name});
+    }
     touched.insert(each.unit);
   }
   check::Workspace trial = workspace;

@@ -27,6 +27,9 @@ std::vector<Span> implementations(const Units& units, const check::Occurrence& n
 /// The edit that gives one occurrence a new name. It turns `{x}` into `{x = y}`.
 Edit renamed(const Reference& reference, const std::string& new_name);
 
+/// Throws a UserError if the name is defined in the prelude or the standard library.
+void require_renamable(const check::Unit& unit, const check::Occurrence& name);
+
 /// The edits that rename every reference. It tries them on a copy of the workspace, and throws a
 /// UserError that gives the reason if they would change what any name means.
 std::vector<Edit> rename(const check::Workspace& workspace, const Units& units,

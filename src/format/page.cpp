@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "support/text.h"
+#include "syntax/documentation.h"
 
 namespace raido::format {
 namespace {
@@ -13,6 +14,13 @@ constexpr int widest_margin = 400;
 
 bool starts_documentation(Span comment) {
   return comment.text().starts_with("-- |");
+}
+
+/// A comment that moves down from the end of a line must not join a directive of a literate
+/// program, which would then be prose.
+bool would_hide_directive(Span comment, Span next) {
+  return next.text().starts_with("-- >") && comment.file->position(comment.begin).column > 1 &&
+         next.file->position(next.begin).column == 1;
 }
 
 }  // namespace
@@ -67,7 +75,8 @@ void Page::write_comments(std::uint32_t limit, std::uint32_t code) {
     write(trimmed(comment.text()));
     new_line();
     const std::uint32_t next = has_comments_before(limit) ? comments[next_comment_].begin : code;
-    if (original.line(next) > original.line(comment.begin) + 1) {
+    if (original.line(next) > original.line(comment.begin) + 1 ||
+        (has_comments_before(limit) && would_hide_directive(comment, comments[next_comment_]))) {
       new_line();
     }
   }
@@ -115,7 +124,8 @@ void Page::comments_before_declaration(std::uint32_t offset) {
 void Page::file_documentation_before(std::uint32_t offset) {
   const std::vector<Span>& comments = original.comments();
   const auto first = std::ranges::find_if(comments, starts_documentation);
-  if (first != comments.end() && first->begin < offset) {
+  if (syntax::file_documentation(comments, original.token_from(0)).file != nullptr &&
+      first->begin < offset) {
     comments_before(first->begin);
     write_block(end_of_block(next_comment_));
     new_line();

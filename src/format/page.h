@@ -45,8 +45,8 @@ class Page {
   /// As `comments_before`, for a declaration whose keyword is at `offset`. Its documentation is set
   /// apart from the comments above, and touches the declaration.
   void comments_before_declaration(std::uint32_t offset);
-  /// Writes the comments as far as the end of the first block that starts with `-- |`, if there is
-  /// one before `offset`. That block documents the file, so a blank line follows it.
+  /// Writes the comments as far as the end of the file's documentation, if it has any before
+  /// `offset`, and then a blank line.
   void file_documentation_before(std::uint32_t offset);
 
   /// Adds the comments that remain, and gives the whole text.

@@ -23,8 +23,8 @@ std::string output_path(const Options& options) {
   }
   const std::string output =
       options.output.empty() ? program.substr(0, program.size() - 4) + ".md" : options.output;
-  if (driver::is_same_file(output, program)) {
-    throw UserError(fmt::format("the output would replace the program {}", program));
+  if (driver::is_same_file(output, program) || real_path(output).ends_with(".fut")) {
+    throw UserError(fmt::format("the output would replace a program, since it is {}", output));
   }
   if (!std::filesystem::is_directory(std::filesystem::absolute(output).parent_path())) {
     throw UserError(fmt::format("cannot write {}: its folder does not exist", output));

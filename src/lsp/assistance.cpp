@@ -1,5 +1,6 @@
 // The requests that show something about the code: hovers, completions, hints and colours.
 
+#include "doc/markdown.h"
 #include "editor/call.h"
 #include "editor/complete.h"
 #include "editor/examples.h"
@@ -21,7 +22,7 @@ Json markup(const Client& client, const std::string& code, const std::string& do
   }
   // A longer fence, since a size may call a function in backticks.
   const std::string block = code.empty() ? "" : "````futhark\n" + code + "\n````\n\n";
-  const std::string prose = editor::with_fenced_examples(documentation);
+  const std::string prose = doc::markdown_of(documentation);
   return {{"kind", "markdown"}, {"value", trimmed(block + prose)}};
 }
 

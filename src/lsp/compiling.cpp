@@ -15,6 +15,14 @@ std::string cut_short(const std::string& value) {
   return comma != std::string::npos ? value.substr(0, comma) + ", ..." : value;
 }
 
+/// A message goes into the user's file, which should not depend on where it is kept.
+std::string without_folder(std::string message, const std::string& folder) {
+  for (std::size_t at = 0; folder != "/" && (at = message.find(folder, at)) != std::string::npos;) {
+    message.erase(at, folder.size());
+  }
+  return message;
+}
+
 }  // namespace
 
 const target::Target* target_named(std::string_view back_end) {
@@ -72,7 +80,8 @@ void print_value(const Project& project, const std::string& path, const std::str
   } catch (const std::bad_alloc&) {
     fmt::print("Out of memory.\n");
   } catch (const std::exception& error) {
-    fmt::print("{}\n", trimmed(error.what()));
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    fmt::print("{}\n", trimmed(without_folder(error.what(), folder)));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "lsp/coordinates.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace raido::lsp {
 
@@ -8,8 +9,10 @@ Coordinates::Coordinates(std::string_view text, bool counts_bytes, std::uint32_t
     : skipped_(skipped) {
   const auto size = static_cast<std::uint32_t>(text.size());
   std::uint32_t begin = 0;
+  int expected = 0;  // The bytes left of a character. Any other byte counts alone, as in Latin-1.
   for (std::uint32_t at = 0; at < size; ++at) {
-    const bool is_continuation = (text[at] & 0xC0) == 0x80;
+    const bool is_continuation = expected > 0 && (text[at] & 0xC0) == 0x80;
+    expected = is_continuation ? expected - 1 : std::countl_one(std::uint8_t(text[at])) - 1;
     const bool is_second_of_four = at > 0 && (text[at - 1] & 0xF8) == 0xF0;
     if (is_continuation && !is_second_of_four && !counts_bytes) {
       silent_.push_back(at);

@@ -1,10 +1,14 @@
 // The requests that offer to change the code.
 
+#include <filesystem>
+
 #include "editor/examples.h"
 #include "editor/type_hints.h"
 #include "format/format.h"
 #include "lsp/diagnostics.h"
 #include "lsp/requests.h"
+#include "support/file.h"
+#include "tools/manifest.h"
 
 namespace raido::lsp {
 namespace {
@@ -76,13 +80,30 @@ bool wants(const Json& parameters, std::string_view kind) {
          });
 }
 
+/// `raido pkg sync` would undo an edit of a file under `lib/`, unless it is of the package itself.
+void refuse_installed_package(const std::string& path) {
+  const std::size_t library = path.rfind("/lib/");
+  const std::string manifest = path.substr(0, library) + "/futhark.pkg";
+  if (library == std::string::npos || !std::filesystem::exists(manifest)) {
+    return;
+  }
+  const std::string own = tools::Manifest::parse(read_file(manifest), manifest).path;
+  if (!path.substr(library).starts_with("/lib/" + own + "/")) {
+    throw UserError(fmt::format("this would edit {}, which is of an installed package", path));
+  }
+}
+
 }  // namespace
 
 Json prepare_rename(Project& project, const Json& parameters) {
   const View view = project.view_for(parameters);
   const check::Occurrence* name =
       view.unit->index.occurrence_at(view.coordinates.offset(parameters.at("position")));
-  return name != nullptr ? view.range(name->span) : Json();
+  if (name == nullptr) {
+    return nullptr;
+  }
+  editor::require_renamable(*view.unit, *name);
+  return view.range(name->span);
 }
 
 Json rename(Project& project, const Json& parameters) {
@@ -90,8 +111,15 @@ Json rename(Project& project, const Json& parameters) {
   if (search.name == nullptr) {
     throw UserError("only a value, a type, a module or a module type can be renamed");
   }
-  return project.workspace_edit(
-      editor::rename(project.workspace, search.units, *search.name, parameters.at("newName")));
+  const std::vector<Edit> edits =
+      editor::rename(project.workspace, search.units, *search.name, parameters.at("newName"));
+  for (const Edit& each : edits) {
+    // Whoever has the file itself open means to edit it.
+    if (each.span.file != search.view.unit->source.get()) {
+      refuse_installed_package(each.span.file->path());
+    }
+  }
+  return project.workspace_edit(edits);
 }
 
 Json formatting(Project& project, const Json& parameters) {

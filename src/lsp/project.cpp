@@ -206,7 +206,26 @@ Json Project::locations(const std::vector<Span>& spans) {
   return result;
 }
 
-Json Project::workspace_edit(const std::vector<Edit>& edits) {
+std::vector<Edit> Project::once_for_each_file(std::vector<Edit> edits) const {
+  std::map<const SourceFile*, std::string> real_paths;
+  std::map<std::string, const SourceFile*> chosen;
+  for (const Edit& each : edits) {
+    const SourceFile* file = each.span.file;
+    if (!real_paths.contains(file)) {
+      const SourceFile*& choice = chosen[real_paths[file] = real_path(file->path())];
+      if (choice == nullptr || documents.contains(file->path())) {
+        choice = file;
+      }
+    }
+  }
+  std::erase_if(edits, [&](const Edit& each) {
+    return chosen.at(real_paths.at(each.span.file)) != each.span.file;
+  });
+  return edits;
+}
+
+Json Project::workspace_edit(const std::vector<Edit>& all_edits) {
+  const std::vector<Edit> edits = once_for_each_file(all_edits);
   std::vector<Span> spans;
   spans.reserve(edits.size());
   for (const Edit& each : edits) {

@@ -77,11 +77,13 @@ class Project {
   /// The protocol's `Location` of each span.
   Json locations(const std::vector<Span>& spans);
   /// The protocol's `WorkspaceEdit`.
-  Json workspace_edit(const std::vector<Edit>& edits);
+  Json workspace_edit(const std::vector<Edit>& all_edits);
 
  private:
   /// The path by which programs know a file that `uri` wrote; empty for any other file.
   std::string built_in_path(const std::string& path) const;
+  /// Where links give a file several paths, keeps the edits under one: an open one if possible.
+  std::vector<Edit> once_for_each_file(std::vector<Edit> edits) const;
   void update(const std::string& path);
 
   std::string built_in_folder_;

@@ -59,4 +59,9 @@ void write_file(const std::string& path, std::string_view text) {
   }
 }
 
+std::string real_path(const std::string& path) {
+  const std::unique_ptr<char, void (*)(void*)> real(realpath(path.c_str(), nullptr), std::free);
+  return real != nullptr ? real.get() : path;
+}
+
 }  // namespace raido

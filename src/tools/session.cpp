@@ -27,6 +27,20 @@ const check::Function& last_definition(const check::Program& program) {
   return *program.files.back().structure->declarations.back().function;
 }
 
+/// Makes a backtrace say `<input>` for the lines that were added to the end of a file.
+std::string with_input_lines(std::string message, const std::string& path,
+                             std::int64_t lines_before) {
+  const std::string start = "  " + path + ":";
+  for (std::size_t at = 0; (at = message.find(start, at)) != std::string::npos; ++at) {
+    char* end = nullptr;
+    const std::int64_t line = std::strtol(message.c_str() + at + start.size(), &end, 10);
+    if (line > lines_before) {
+      message.replace(at, end - &message[at], fmt::format("  <input>:{}", line - lines_before));
+    }
+  }
+  return message;
+}
+
 }  // namespace
 
 Session::Session(const std::string& path, bool warns, bool is_strict)
@@ -127,7 +141,12 @@ std::string Session::value_of(const std::string& expression, std::FILE* traces) 
   return value_by(expression, [&](const check::Program& program) {
     const driver::Compilation compiled = driver::compile(program, {});
     const ir::EntryPoint& entry = compiled.program.entry_points.front();
-    return show_value(entry.result.type, interpret::run(compiled.program, entry, {}, traces));
+    try {
+      return show_value(entry.result.type, interpret::run(compiled.program, entry, {}, traces));
+    } catch (const RunError& error) {
+      const auto lines_before = std::ranges::count(source_ + "\n" + definition_start, '\n');
+      throw RunError(with_input_lines(error.what(), path_, lines_before));
+    }
   });
 }
 

@@ -144,6 +144,14 @@ class Stopping(ReplTest):
             turns += [(call, f"Error: {message}…ends the evaluation."), (asked, answer), ("", "")]
         self.expect(source, *turns, ("1 + 1", "2"), options=("--debug",))
 
+    def test_a_failure_in_a_constant(self) -> None:
+        self.expect(
+            "def k = 1i64\ndef bad = [1i32][k]\n",
+            ("bad + 1", "…out of bounds…in bad…"),
+            (":backtrace", "-> #0  p.fut:2:11  in bad…"),
+            options=("--debug",),
+        )
+
     def test_a_script_goes_on_after_a_failure(self) -> None:
         self.expect(
             NESTED,

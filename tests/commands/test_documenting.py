@@ -129,6 +129,12 @@ class Documenting(CommandTest):
         self.assertEqual(path.read_text().count("<script"), 2)
         self.assertNotIn("javascript:", path.read_text())
 
+    def test_links_do_not_nest_and_mentions_are_whole_words(self) -> None:
+        self.write("p/a.fut", "-- | [`f`@term ![i](j)](k) `f`@terms\ndef f = 1\n")
+        self.raido("doc", "-o", "out", "p")
+        page = (self.folder / "out/doc/a.html").read_text()
+        self.assertIn('<a href="k"><code>f</code> <em>i</em></a> <code>f</code>@terms', page)
+
     def test_faults(self) -> None:
         self.write("typo/a.fut", "-- | See `nothing`@term.\ndef a = 1\n")
         self.assertIn("[unknown-mention]", self.raido("doc", "typo", "-o", "out"))

@@ -128,7 +128,8 @@ class Documents(WithServer):
         self.raido("literate", "--skip-compilation", "--output=out/a b.text", "in/my p.fut")
         self.assertIn("(a%20b-img/%C3%A9%281%29.png)", (self.folder / "out/a b.text").read_text())
         self.assertEqual(self.pixels(self.folder / "out/a b-img/é(1).png"), [255])
-        for output, message in [("in/my p.fut", "would replace"), ("no/p.md", "does not exist")]:
+        refused = {"in/my p.fut": "replace", "imported.fut": "replace", "no/p.md": "not exist"}
+        for output, message in refused.items():
             self.assertIn(message, self.raido("literate", "-o", output, "in/my p.fut", status=2))
 
     def test_options_reach_the_compiler_and_the_program(self) -> None:

@@ -200,7 +200,20 @@ async def test_a_lens_writes_the_value_below_its_example(editor):
     )
     assert await evaluate(editor, buffer, 0) == buffer.text.replace("stale", "11")
     assert await evaluate(editor, buffer, 1) == buffer.text.replace("2]", "2]\n  -- [11, 12]")
-    assert "out of bounds" in await evaluate(editor, buffer, 2)
+    failure = await evaluate(editor, buffer, 2)
+    assert "out of bounds" in failure and "<input>:1:1" in failure
+    assert str(editor.folder) not in failure
+
+
+@pytest.mark.parametrize("below", ["-- | A doc comment.\n-- More.", "-- ==\n-- input { 1 }"])
+async def test_a_lens_keeps_what_cannot_be_a_result(editor, below):
+    buffer = await editor.open(f"-- >>> f 7\n{below}\ndef f (x: i32) = x\n")
+    assert await evaluate(editor, buffer, 0) == buffer.text.replace("7", "7\n-- 7")
+
+
+async def test_a_hover_fetches_nothing_that_a_comment_names(editor):
+    buffer = await editor.open("-- | <img src=x> ![a](p.png) `f`@term.\ndef f§ = 1")
+    assert (await buffer.hover()).endswith("\\<img src=x\\> [a](p.png) `f`.")
 
 
 async def test_an_endless_example_holds_nothing_up(editor):

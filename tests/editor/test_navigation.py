@@ -71,6 +71,11 @@ async def test_references_reach_files_that_are_not_open(editor):
         ("def f [n§] 't (a: [n]t) = n", "m", "def f [m] 't (a: [m]t) = m"),
         ("type t§ = i8\ndef t (t: t) = t", "u", "type u = i8\ndef t (t: u) = t"),
         ("def (+^) a _ = a\ndef b = 1 +§^ 2", "+%", "def (+%) a _ = a\ndef b = 1 +% 2"),
+        (
+            "entry g§ = 1\n#[prop(gen(g))]\nentry p (g: i8) = let gen = id in gen(g) == 0",
+            "h",
+            "entry h = 1\n#[prop(gen(h))]\nentry p (g: i8) = let gen = id in gen(g) == 0",
+        ),
         ("def g§ a _ = a\ndef b = 1 `g` 2", "h", "def h a _ = a\ndef b = 1 `h` 2"),
         (
             MONOID + "def z = sum.ze§ro",
@@ -104,6 +109,8 @@ async def test_rename_follows_a_spec_into_every_module_that_matches_it(editor):
     [
         ("def f (a§: i32) = let b = 1 in a + b", "b", "would change what `a` means"),
         ("def a§ = 1i64\ndef b = length [a]", "length", "would be an error"),
+        ("def (+^) a _ = a\ndef b = 1 +§^ 2 * 3", "*^", "would regroup"),
+        ("def (|>^) a _ = a\ndef b = 1 |§>^ 2 |>^ 3", "<|^", "would regroup"),
         ("def a§ = 1", "if", "not a valid name"),
         ("def a§ = 1", "two words", "not a valid name"),
         ("def a = ma§p", "other", "fixed by Raido's own files"),
@@ -116,6 +123,44 @@ async def test_a_rename_that_would_do_harm_is_refused(editor, marked, new, reaso
     buffer = await editor.open(marked)
     with pytest.raises(JsonRpcException, match=reason):
         await buffer.rename(new)
+
+
+async def test_a_file_is_one_file_by_any_path(editor):
+    editor.save("real/base.fut", "def a = 1\n")
+    (editor.folder / "link").symlink_to("real")
+    user = editor.save("user.fut", 'import "link/base"\ndef b = a\n')
+    (editor.folder / "alias.fut").symlink_to("user.fut")
+    buffer = await editor.open("def fresh = 2\ndef a§ = 1\n", "real/base.fut")
+    changes = (await buffer.rename("aa")).changes
+    assert edited(buffer.text, changes.pop(buffer.uri)) == "def fresh = 2\ndef aa = 1\n"
+    [edits] = changes.values()
+    assert edited(user.read_text(), edits) == 'import "link/base"\ndef b = aa\n'
+    assert (await editor.open('import "link/base"\ndef c = fresh\n')).codes == []
+
+
+async def test_rename_leaves_installed_packages_alone(editor):
+    editor.save("futhark.pkg", "package example.org/me/own\n\nrequire {\n}\n")
+    editor.save("lib/example.org/me/own/own.fut", "def a = 1\n")
+    editor.save("lib/example.org/you/other/other.fut", "def b = 1\n")
+    imports = 'import "lib/example.org/me/own/own"\nimport "lib/example.org/you/other/other"\n'
+    buffer = await editor.open(imports + "def c = §a + b")
+    assert len((await buffer.rename("d")).changes) == 2
+    await buffer.set(imports + "def c = a + §b")
+    with pytest.raises(JsonRpcException, match="installed package"):
+        await buffer.rename("d")
+
+
+async def test_a_rename_is_not_begun_for_a_built_in_name(editor):
+    buffer = await editor.open("def a = ma§p")
+    with pytest.raises(JsonRpcException, match="fixed by Raido's own files"):
+        await buffer.ask_at_cursor("prepareRename", types.PrepareRenameParams)
+
+
+async def test_each_byte_of_latin_1_is_a_character(editor):
+    text = 'import "main" def s = "°°é" def t = a'
+    (editor.folder / "old.fut").write_text(text, "latin-1")
+    changes = (await (await editor.open("def a§ = 1")).rename("b")).changes
+    assert edited(text, changes[(editor.folder / "old.fut").as_uri()]) == text[:-1] + "b"
 
 
 async def test_symbols(editor):

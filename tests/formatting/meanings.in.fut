@@ -1,0 +1,3 @@
+-- | This stays with its definition.
+def answer = 42 -- This does not join the directive.
+-- > answer
