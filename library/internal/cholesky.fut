@@ -16,7 +16,9 @@ module square_roots (T: float) = {
     loop lower = replicate n (replicate n zero) for j < n do
       let reduced i = a[i, j] T.- sum_of j (\c -> lower[i, c] T.* lower[j, c])
       let root = T.sqrt (reduced j)
-      in lower with [j:, j] = tabulate (n - j) (\i -> reduced (j + i) T./ root)
+      -- The pivot is not summed again, since another order of rounding could divide by a root of 0.
+      in lower with [j:, j] =
+           tabulate (n - j) (\i -> if i == 0 then root else reduced (j + i) T./ root)
 
   -- | Each step takes what the earlier columns account for from a panel, and then factorises that.
   #[noinline]

@@ -8,7 +8,7 @@ entry one inverse xs = map read xs |> (\zs -> if inverse then fft.f64.ifft zs el
 
 entry two (xs: [][][2]f64) =
   let zs = map (map read) xs
-  in fft.f64.([fft2 zs, ifft2 zs, fft_rows zs, ifft_rows zs, map fft zs]) |> map (map (map write))
+  in fft.f64.([fft2 zs, ifft2 zs, fft_rows zs, ifft_rows zs]) |> map (map (map write))
 
 entry three (xs: [][][][2]f64) =
   let zs = map (map (map read)) xs

@@ -1,9 +1,11 @@
 """`/raido/fft` against SciPy."""
 
+import unittest
+
 import numpy as np
 from scipy import fft
 
-from standard import LibraryTest, load, sizes
+from standard import BACKEND, LibraryTest, load, sizes
 
 
 def as_complex(pairs):
@@ -28,13 +30,21 @@ class Fft(LibraryTest):
     def test_more_dimensions(self):
         for shape in sizes([(1, 1), (6, 5)], [(40, 67), (3, 5000), (256, 100)]):
             pairs = self.random.standard_normal((*shape, 2))
-            transforms = (fft.fft2, fft.ifft2, fft.fft, fft.ifft, fft.fft)
+            transforms = (fft.fft2, fft.ifft2, fft.fft, fft.ifft)
             for got, expected in zip(self.program.two(pairs), transforms, strict=True):
                 self.assert_close(as_complex(got), expected(as_complex(pairs)))
         for shape in sizes([(2, 3, 4)], [(20, 17, 67)]):
             pairs = self.random.standard_normal((*shape, 2))
             for got, expected in zip(self.program.three(pairs), (fft.fftn, fft.ifftn), strict=True):
                 self.assert_close(as_complex(got), expected(as_complex(pairs)))
+
+    @unittest.skipIf(BACKEND == "opencl", "PoCL takes minutes to compile its kernels")
+    def test_inside_a_map(self):
+        for shape in sizes([(6, 5)], [(40, 67)]):
+            pairs = self.random.standard_normal((*shape, 2))
+            self.assert_close(
+                as_complex(load("fft_mapped").main(pairs)), fft.fft(as_complex(pairs))
+            )
 
     def test_real_numbers(self):
         small = [(1,), (2,), (7,), (12,), (3, 4), (4, 5), (2, 3, 4), (3, 2, 5)]

@@ -63,6 +63,11 @@ class Linalg(LibraryTest):
                 self.assert_fails("singular", self.program.fit, a, b)
                 self.assert_fails("singular", self.program.root, thin @ thin.T, b)
 
+    def test_many_singular_matrices_have_no_cholesky_factor(self):
+        for n, count in sizes([(4, 3)], [(8, 200), (20, 2000)]):
+            for thin in self.random.integers(-5, 6, (count, n, n - 1)).astype(float):
+                self.assert_fails("singular", self.program.root, thin @ thin.T, np.ones(n))
+
     def test_poor_conditioning_is_not_singularity(self):
         a = linalg.hilbert(9)
         b = a.sum(axis=1)
