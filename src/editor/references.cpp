@@ -151,8 +151,9 @@ void require_same_meaning(const Unit& before, const Unit& after, const std::stri
 /// The places where `#[prop(gen(name), shrink(name))]` names a definition of the file's top level.
 std::vector<Span> mentions_in_properties(const Unit& unit, const Occurrence& binder) {
   std::vector<Span> found;
-  const bool is_top_level = std::ranges::any_of(
-      unit.definitions, [&](const auto& each) { return each.first->name.span == binder.span; });
+  const bool is_top_level = std::ranges::any_of(unit.definitions, [&](const auto& each) {
+    return each.first->function.name.span == binder.span;
+  });
   const std::vector<Token>& tokens = unit.syntax.tokens;
   for (std::size_t index = 2; is_top_level && index < tokens.size(); ++index) {
     const std::string_view role = tokens[index - 2].span.text();

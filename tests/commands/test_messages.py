@@ -173,7 +173,7 @@ module b = import "broken"
 def g : bool = m.x + b.y + 1i8
 """)
         places = [line.split(": ")[0] for line in printed.splitlines() if "error:" in line]
-        self.assertEqual(places, ["p.fut:1:10", "broken.fut:1:10", "p.fut:7:16"])
+        self.assertEqual(places, ["broken.fut:1:10", "p.fut:1:10", "p.fut:7:16"])
 
     def test_there_is_a_limit(self) -> None:
         errors = self.check("".join(f"def f{n} = nope\n" for n in range(500)))

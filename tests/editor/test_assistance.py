@@ -1,5 +1,7 @@
 """What the server shows: hovers, completions, calls, hints, colours and the results of examples."""
 
+import asyncio
+
 import pytest
 from conftest import edited, offset_in
 from lsprotocol import types
@@ -220,7 +222,8 @@ async def test_an_endless_example_holds_nothing_up(editor):
     buffer = await editor.open("-- >>> loop x = 0i64 while x >= 0 do x ^ 1\ndef a§ = 1")
     command = (await buffer.ask("codeLens", types.CodeLensParams))[0].command
     parameters = types.ExecuteCommandParams(command.command, command.arguments)
-    running = editor.client.protocol.send_request_async("workspace/executeCommand", parameters)
+    running = asyncio.ensure_future(editor.client.workspace_execute_command_async(parameters))
+    await asyncio.sleep(0.2)
     assert "val a" in await buffer.hover()
     assert not running.done()
     await running
