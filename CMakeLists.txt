@@ -43,8 +43,8 @@ target_include_directories(raido_support SYSTEM PUBLIC
 target_compile_definitions(raido_support PUBLIC
                            $<TARGET_PROPERTY:fmt::fmt,INTERFACE_COMPILE_DEFINITIONS>)
 target_link_libraries(raido_support PUBLIC Threads::Threads)
-foreach(layer ir target syntax check lower interpret optimise autodiff schedule loops print api
-              driver tools debug literate format editor doc lsp)
+foreach(layer ir target syntax check lower interpret optimise autodiff derive schedule loops print
+              api driver tools debug literate format editor doc lsp)
   raido_layer(${layer})
 endforeach()
 

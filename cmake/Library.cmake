@@ -11,9 +11,10 @@ target_include_directories(raido_library PUBLIC
 target_link_libraries(raido_library PRIVATE raido_driver ${CMAKE_DL_LIBS} PUBLIC Threads::Threads)
 raido_unify_folders(raido_library)
 target_precompile_headers(raido_library REUSE_FROM raido_support)
-# The build ID tells the cache entries of different builds apart.
+# The build ID tells the cache entries of different builds apart. The library is never unloaded,
+# since its threads run until the process ends.
 target_link_options(raido_library PRIVATE
-  LINKER:--build-id=sha1 LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  LINKER:--build-id=sha1 LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete)
 
 install(TARGETS raido_library EXPORT raido-targets)
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -5,7 +5,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS native/buffers.cpp native/module.cpp)
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${native_sources})
+raido_unify_folders(_native)
 target_link_libraries(_native PRIVATE raido::raido)
 
 set(package ${PROJECT_BINARY_DIR}/package/raido)

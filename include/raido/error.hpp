@@ -27,6 +27,7 @@ class RAIDO_EXPORT Error : public std::runtime_error {
     OutOfMemory,  ///< On the host or on the device.
     Environment,  ///< A file, a device, a driver or the C compiler is missing or failed.
     Internal,     ///< Raido is at fault.
+    Cancelled,    ///< A `Cancellation` stopped the call.
   };
 
   Error(Kind kind, std::string message, Location where);

@@ -34,6 +34,11 @@ class Function<Result(Parameters...)> {
     });
   }
 
+  /// The same function, whose calls throw an Error of the kind `Cancelled` once that is asked for.
+  [[nodiscard]] Function cancelled_by(const Cancellation& cancellation) const {
+    return Function({binding_.module, binding_.callable, cancellation});
+  }
+
   /// Compiles it, or loads it from the cache, now rather than in the first call.
   const Function& prepare(Location where = {}) const {
     detail::prepare(*binding_.module, where);

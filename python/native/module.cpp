@@ -9,6 +9,8 @@
 #include <bit>
 
 #include "buffers.h"
+#include "interrupts.h"
+#include "operators.h"
 
 namespace raido::python {
 namespace {
@@ -34,6 +36,13 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
+    if (error.kind() == Error::Kind::Cancelled) {
+      // Python's handler has seen the signal too, and raises the exception.
+      if (PyErr_CheckSignals() == 0) {
+        PyErr_SetNone(PyExc_KeyboardInterrupt);
+      }
+      return;
+    }
     const char* name = error.kind() == Error::Kind::Compile ? "CompileError"
                        : error.kind() == Error::Kind::Run   ? "RunError"
                                                             : "Error";
@@ -104,7 +113,7 @@ class Program {
  public:
   Program(const Device& device, const nb::bytes& path, const nb::bytes& text, const Files& imports,
           std::vector<std::string> entry_points)
-      : source_{string_of(path), string_of(text), {}, std::move(entry_points)} {
+      : device_(device), source_{string_of(path), string_of(text), {}, std::move(entry_points)} {
     for (const auto& [name, contents] : imports) {
       source_.imports[string_of(name)] = string_of(contents);
     }
@@ -133,16 +142,35 @@ class Program {
     return all;
   }
 
+  nb::list warnings() const {
+    std::vector<detail::Warning> found;
+    {
+      const nb::gil_scoped_release released;
+      found = detail::warnings(*module_, nowhere);
+    }
+    nb::list all;
+    for (const auto& [file, line, message] : found) {
+      all.append(nb::make_tuple(bytes_of(file), line, text_of(message)));
+    }
+    return all;
+  }
+
+  nb::object explain(const std::string& entry) const {
+    return text_of(detail::explain(device_, source_, entry, nowhere));
+  }
+
+  detail::Source source() const { return source_; }
   void prepare() const { detail::prepare(*module_, nowhere); }
   std::string kernel_source() const { return detail::kernel_source(*module_, nowhere); }
 
   nb::list call(int index, const nb::list& values) const {
+    const detail::StopFlag stop = watch_for_interrupt();
     std::vector<HostArray> borrowed;
     borrowed.reserve(values.size());
     detail::Leaves leaves = to_leaves(detail::entry_points(*module_).at(index), values, borrowed);
     {
       const nb::gil_scoped_release released;
-      leaves = detail::call(*module_, index, std::move(leaves), nowhere);
+      leaves = detail::call(*module_, index, std::move(leaves), nowhere, stop);
     }
     nb::list results;
     for (Leaf& leaf : leaves) {
@@ -181,6 +209,7 @@ class Program {
     return leaves;
   }
 
+  Device device_;
   detail::Source source_;
   std::shared_ptr<detail::Module> module_;
 };
@@ -212,11 +241,15 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(raise_in_python);
   define_devices(module);
   define_buffers(module);
+  define_operators(module);
   nb::class_<Program>(module, "Program")
       .def(nb::init<const raido::Device&, const nb::bytes&, const nb::bytes&, const Files&,
                     std::vector<std::string>>())
       .def("imports", &Program::imports)
       .def("entry_points", &Program::entry_points)
+      .def("warnings", &Program::warnings)
+      .def("explain", &Program::explain)
+      .def("source", &Program::source)
       .def("prepare", &Program::prepare, Unlocked())
       .def("kernel_source", &Program::kernel_source, Unlocked())
       .def("call", &Program::call);

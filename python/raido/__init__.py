@@ -8,13 +8,14 @@
 
 from ._arrays import DeviceArray, to_device
 from ._devices import Backend, DeviceInfo, devices
-from ._errors import CompileError, Error, RunError
+from ._errors import CompileError, CompileWarning, Error, RunError
 from ._programs import EntryPoint, Module, compile, load
 from ._values import Opaque, give
 
 __all__ = [
     "Backend",
     "CompileError",
+    "CompileWarning",
     "DeviceArray",
     "DeviceInfo",
     "EntryPoint",

@@ -10,6 +10,12 @@ class CompileError(Error):
     __module__ = "raido"
 
 
+class CompileWarning(UserWarning):
+    """Something in the program looks like a mistake. It has the place in the program."""
+
+    __module__ = "raido"
+
+
 class RunError(Error):
     """A check failed while the program ran. The message names the place in the program."""
 

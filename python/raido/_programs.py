@@ -5,6 +5,7 @@ import inspect
 import keyword
 import os
 import types
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from . import _native
 from ._arrays import DeviceArray
 from ._devices import Backend, open_device
+from ._errors import CompileWarning
 from ._types import Signature
 from ._values import Given, codec_for
 
@@ -100,6 +102,10 @@ class EntryPoint:
         """The program's generated code: CUDA C, OpenCL C, C, or for the interpreter, the IR."""
         return self._load().kernel_source()
 
+    def explain(self) -> str:
+        """The `--explain` report: what is fused, threaded, vectorised or tiled, or why not."""
+        return self._load().explain(self._signature.name)
+
     def _run(self, arguments: tuple[Any, ...], named: dict[str, Any], stays: bool) -> Any:
         if named or len(arguments) != len(self._parameters):
             try:
@@ -182,6 +188,8 @@ def compile(
     if missing := set(extra) - {signature.name for signature in signatures}:
         raise ValueError(f"{path} has no top-level function `{min(missing)}`")
     program.prepare()
+    for file, line, message in program.warnings():
+        warnings.warn_explicit(message, CompileWarning, os.fsdecode(file), line, module="raido")
     recipe = recipe._replace(imports=tuple(program.imports()))
     return Module(
         Path(path).stem,

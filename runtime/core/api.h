@@ -8,6 +8,7 @@
 #define FUTHARK_SUCCESS 0
 #define FUTHARK_PROGRAM_ERROR 2
 #define FUTHARK_OUT_OF_MEMORY 3
+#define FUTHARK_CANCELLED 4
 
 // Configuration. Make changes before creating the context, and free the context first.
 struct futhark_context_config;
@@ -36,3 +37,7 @@ void futhark_context_set_logging_file(struct futhark_context* ctx, FILE* f);
 void futhark_context_pause_profiling(struct futhark_context* ctx);
 void futhark_context_unpause_profiling(struct futhark_context* ctx);
 int futhark_context_clear_caches(struct futhark_context* ctx);
+
+// Makes the call that is running, if any, fail with FUTHARK_CANCELLED. Any thread or signal handler
+// may use it. Only Raido has this function.
+void futhark_context_cancel(struct futhark_context* ctx);

@@ -5,11 +5,12 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <time.h>
 
 #include "runtime/core/api.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/core.h"
 #include "runtime/core/values.h"
+#include "runtime/threads/jobs.h"
 
 // Marks a function that generated code does not call, and that a program may leave unused.
 #define RD_PRIVATE static RD_UNUSED
@@ -28,6 +29,7 @@ struct futhark_context_config {
   rd_device_config device;
   bool profiling, logging;
   int threads;
+  rd_job_runner* shared_threads;  // If it is null, a context starts threads of its own.
   int64_t tuning[];  // A value for each tuning parameter; negative where it is not set.
 };
 
@@ -44,6 +46,8 @@ struct futhark_context {
   pthread_mutex_t lock;  // Held by each call of the API.
   char* error;
   FILE* log;
+  int is_cancelled;    // The running call should stop. Any thread or signal handler may set it.
+  void* stream;        // CUDA's, for the running call; null for the default one.
   rd_object* objects;  // Those that the caller has not freed go with the context.
   bool profiling_paused;
   bool leaves_device_running;  // In this call. A later wait reports the failure of a kernel.
@@ -83,13 +87,3 @@ RD_INLINE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool
   return (void)block, (void)staged, (void)bytes, (void)to_device, 0;
 }
 #endif
-
-static inline int64_t rd_nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-static inline int64_t rd_microseconds(void) {
-  return rd_nanoseconds() / 1000;
-}

@@ -55,10 +55,11 @@ enum { RD_SMALL_CLASSES = 12, RD_SMALL_BYTES = 64 << (RD_SMALL_CLASSES - 1) };
 // One thread's state. Worker 0 is whichever thread calls into the context.
 struct rd_worker {
   rd_block* free[RD_SMALL_CLASSES];  // A list of free small blocks for each size class.
-  int threads;            // How many it may share work among: 1 inside a parallel region.
-  void* constants;        // The program's top-level values, which all workers share.
-  const int64_t* tuning;  // Negative where a parameter is not set.
-  uintptr_t stack_limit;  // Recursion fails when the stack grows below this address.
+  int threads;               // How many it may share work among: 1 inside a parallel region.
+  void* constants;           // The program's top-level values, which all workers share.
+  const int64_t* tuning;     // Negative where a parameter is not set.
+  const volatile int* stop;  // The call is cancelled once this is not 0.
+  uintptr_t stack_limit;     // Recursion fails when the stack grows below this address.
 
   struct futhark_context* context;
   // Each block that this worker has taken from the system is on one of these two lists. `known` has
@@ -96,6 +97,16 @@ RD_API void rd_trace(rd_worker* worker, const char* text, rd_element element, in
 RD_INLINE void rd_check_stack(rd_worker* worker, const char* message) {
   if (RD_UNLIKELY((uintptr_t)__builtin_frame_address(0) < worker->stack_limit)) {
     rd_fail(worker, "%s", message);
+  }
+}
+
+RD_API void rd_abandon_call(rd_worker* worker) __attribute__((noreturn, cold));
+
+// Jumps out of the entry point if the call has been cancelled. The load is volatile, since GCC
+// would move nothing past an atomic one.
+RD_INLINE void rd_poll(rd_worker* worker) {
+  if (RD_UNLIKELY(*worker->stop)) {
+    rd_abandon_call(worker);
   }
 }
 
@@ -467,6 +478,10 @@ RD_INLINE void rd_give_array(rd_leaf* leaf, rd_block* block, void* data) {
   leaf->block = block;
   leaf->data = data;
 }
+
+// Fails unless the place that the caller has offered for a result has this size.
+RD_API void rd_expect_size(rd_worker* worker, const rd_leaf* place, int64_t dimension,
+                           int64_t size);
 
 typedef struct {
   int type;

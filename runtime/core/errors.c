@@ -57,6 +57,18 @@ RD_API void rd_fail(rd_worker* worker, const char* format, ...) {
   rd_escape(worker, FUTHARK_PROGRAM_ERROR, message);
 }
 
+RD_API void rd_abandon_call(rd_worker* worker) {
+  rd_escape(worker, FUTHARK_CANCELLED, rd_format("The call was cancelled.\n"));
+}
+
+RD_API void rd_expect_size(rd_worker* worker, const rd_leaf* place, int64_t dimension,
+                           int64_t size) {
+  if (place->shape[dimension] != size) {
+    rd_fail(worker, "A result has a size of %d, but its type gives %d.\n", size,
+            place->shape[dimension]);
+  }
+}
+
 RD_API void rd_trace(rd_worker* worker, const char* text, rd_element element, int rank,
                      const int64_t* shape, const void* data) {
   FILE* log = worker->context->log;

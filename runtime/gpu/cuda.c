@@ -16,6 +16,8 @@
   X(cuModuleGetFunction, (void**, void*, const char*)) \
   X(cuMemAlloc_v2, (uint64_t*, size_t)) X(cuMemFree_v2, (uint64_t)) \
   X(cuMemcpyHtoD_v2, (uint64_t, const void*, size_t)) X(cuMemcpyDtoH_v2, (void*, uint64_t, size_t)) \
+  X(cuMemcpyHtoDAsync_v2, (uint64_t, const void*, size_t, void*)) X(cuStreamSynchronize, (void*)) \
+  X(cuMemcpyDtoHAsync_v2, (void*, uint64_t, size_t, void*)) \
   X(cuMemcpyDtoDAsync_v2, (uint64_t, uint64_t, size_t, void*)) \
   X(cuLaunchKernel, (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, const void**, void**))
 #define RD_CUDA_MEMBER(name, parameters) int (*name) parameters;
@@ -215,19 +217,30 @@ RD_PRIVATE void rd_driver_free(struct rd_device* device, uint64_t buffer) {
 RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
                                 size_t bytes) {
   struct rd_driver* cuda = worker->context->device->driver;
-  RD_CU_IN_CONTEXT(cuMemcpyHtoD_v2, buffer + offset, data, bytes);
+  if (worker->context->stream) {
+    RD_CU_IN_CONTEXT(cuMemcpyHtoDAsync_v2, buffer + offset, data, bytes, worker->context->stream);
+    rd_driver_wait(worker);
+  } else {
+    RD_CU_IN_CONTEXT(cuMemcpyHtoD_v2, buffer + offset, data, bytes);
+  }
 }
 
 RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
                                size_t bytes) {
   struct rd_driver* cuda = worker->context->device->driver;
-  RD_CU_IN_CONTEXT(cuMemcpyDtoH_v2, data, buffer + offset, bytes);
+  if (worker->context->stream) {
+    RD_CU_IN_CONTEXT(cuMemcpyDtoHAsync_v2, data, buffer + offset, bytes, worker->context->stream);
+    rd_driver_wait(worker);
+  } else {
+    RD_CU_IN_CONTEXT(cuMemcpyDtoH_v2, data, buffer + offset, bytes);
+  }
 }
 
 RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
                                size_t from_offset, size_t bytes) {
   struct rd_driver* cuda = worker->context->device->driver;
-  RD_CU_IN_CONTEXT(cuMemcpyDtoDAsync_v2, to + to_offset, from + from_offset, bytes, NULL);
+  RD_CU_IN_CONTEXT(cuMemcpyDtoDAsync_v2, to + to_offset, from + from_offset, bytes,
+                   worker->context->stream);
 }
 
 RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, rd_grid grid,
@@ -238,10 +251,14 @@ RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, rd_grid grid,
     addresses[index] = arguments[index].address;
   }
   RD_CU_IN_CONTEXT(cuLaunchKernel, kernel, (unsigned)grid.blocks, 1, 1, (unsigned)grid.threads, 1,
-                   1, (unsigned)grid.pool, NULL, addresses, NULL);
+                   1, (unsigned)grid.pool, worker->context->stream, addresses, NULL);
 }
 
 RD_PRIVATE void rd_driver_wait(rd_worker* worker) {
   struct rd_driver* cuda = worker->context->device->driver;
-  RD_CU_IN_CONTEXT(cuCtxSynchronize, );
+  if (worker->context->stream) {
+    RD_CU_IN_CONTEXT(cuStreamSynchronize, worker->context->stream);
+  } else {
+    RD_CU_IN_CONTEXT(cuCtxSynchronize, );
+  }
 }

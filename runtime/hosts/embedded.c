@@ -6,6 +6,10 @@
 #include "runtime/hosts/embedded.h"
 #include "runtime/threads/context.c"
 
+#ifdef RD_GPU
+#include "runtime/gpu/driver.h"
+#endif
+
 // One leaf of an argument, as it is lent to generated code.
 typedef struct {
   rd_leaf* leaf;
@@ -17,9 +21,10 @@ typedef struct {
   const rd_entry* entry;
   const rd_exchange* arguments;
   rd_exchange* results;
+  const rd_call_options* options;
   rd_loan* loans;
   int loan_count;
-  rd_block** stand_ins;  // For each argument that is in a device's buffer; from `malloc`.
+  rd_block** stand_ins;  // For each argument or result in a device's buffer; from `malloc`.
 } rd_embedded_call;
 
 RD_PRIVATE const rd_type* rd_parameter_type(const rd_entry* entry, int parameter) {
@@ -72,6 +77,28 @@ RD_PRIVATE void rd_locate_result(const rd_leaf* leaf, rd_exchange* result) {
   result->offset = (uint64_t)rd_leaf_offset(leaf);
 }
 
+RD_PRIVATE void rd_load_scalar(rd_worker* worker, const rd_exchange* place, rd_leaf* leaf,
+                               uint64_t bytes) {
+  if (place->buffer) {
+    rd_driver_read(worker, place->buffer, place->offset, &leaf->scalar, bytes);
+  } else {
+    memcpy(&leaf->scalar, place->data, bytes);
+  }
+}
+
+// Writes a result to its place, unless it was built there.
+RD_PRIVATE void rd_fill_place(rd_worker* worker, const rd_exchange* place, const rd_leaf* leaf,
+                              int rank, uint64_t bytes) {
+  if (rank == 0) {
+    rd_driver_write(worker, place->buffer, place->offset, &leaf->scalar, bytes);
+    return;
+  }
+  const uint64_t offset = (uint64_t)rd_leaf_offset(leaf);
+  if (leaf->block->buffer != place->buffer || offset != place->offset) {
+    rd_driver_copy(worker, place->buffer, place->offset, leaf->block->buffer, offset, bytes);
+  }
+}
+
 RD_PRIVATE void rd_complete(rd_worker* worker) {
   rd_finish(worker);
 }
@@ -100,6 +127,18 @@ RD_PRIVATE void rd_refer(rd_worker* worker, const rd_exchange* argument, rd_loan
 
 RD_PRIVATE void rd_locate_result(const rd_leaf* leaf, rd_exchange* result) {
   result->data = leaf->data;
+}
+
+RD_PRIVATE void rd_load_scalar(rd_worker* worker, const rd_exchange* place, rd_leaf* leaf,
+                               uint64_t bytes) {
+  memcpy(&leaf->scalar, place->data, bytes);
+}
+
+RD_PRIVATE void rd_fill_place(rd_worker* worker, const rd_exchange* place, const rd_leaf* leaf,
+                              int rank, uint64_t bytes) {
+  if (rank == 0 || leaf->data != place->data) {
+    rd_copy_bytes(worker, place->data, rank == 0 ? &leaf->scalar : leaf->data, bytes);
+  }
 }
 
 RD_PRIVATE void rd_complete(rd_worker* worker) {}
@@ -183,8 +222,37 @@ RD_PRIVATE void rd_deliver(rd_worker* worker, const rd_embedded_call* call, cons
   }
 }
 
+// Runs an operator, which builds its results in their places where it can, and copies the rest.
+RD_PRIVATE void rd_run_with_places(rd_worker* worker, const rd_embedded_call* call,
+                                   const rd_type* type, rd_object* const* objects) {
+  rd_leaf leaves[type->leaf_count];
+  int64_t shapes[type->leaf_count][RD_MAX_RANK];
+  for (int index = 0; index < type->leaf_count; index++) {
+    const rd_exchange* place = &call->results[index];
+    leaves[index] = (rd_leaf){NULL, NULL, shapes[index]};
+    rd_loan loan = {&leaves[index], rd_array_bytes(type->leaves[index], place->shape)};
+    if (type->leaves[index].rank > 0) {
+      memcpy(shapes[index], place->shape, (size_t)type->leaves[index].rank * sizeof(int64_t));
+      rd_refer(worker, place, &loan, &call->stand_ins[call->loan_count + index]);
+    }
+  }
+  call->entry->function(worker, leaves, objects);
+  for (int index = 0; index < type->leaf_count; index++) {
+    const rd_leaf_type leaf_type = type->leaves[index];
+    const uint64_t bytes = rd_array_bytes(leaf_type, shapes[index]);
+    if (bytes > 0) {
+      rd_fill_place(worker, &call->results[index], &leaves[index], leaf_type.rank, bytes);
+    }
+    rd_release(leaves[index].block);
+  }
+  rd_complete(worker);
+}
+
 RD_PRIVATE void rd_run_embedded(rd_worker* worker, void* argument) {
   const rd_embedded_call* call = argument;
+  worker->context->stream = call->options->stream;
+  worker->stop = call->options->stop ? call->options->stop : worker->stop;
+  rd_poll(worker);
   const int count = call->entry->parameter_count;
   // The arguments' objects are built on the stack, one after another.
   uint64_t room[(count * sizeof(rd_object) + call->loan_count * sizeof(rd_leaf)) / 8 + 1];
@@ -203,10 +271,16 @@ RD_PRIVATE void rd_run_embedded(rd_worker* worker, void* argument) {
       if (type->leaves[leaf].rank > 0) {
         loan->bytes = rd_array_bytes(type->leaves[leaf], given->shape);
         rd_lend(worker, given, loan, &call->stand_ins[index]);
+      } else if (call->options->has_places) {
+        rd_load_scalar(worker, given, loan->leaf, rd_element_size(type->leaves[leaf].element));
       }
     }
   }
   const rd_type* type = rd_parameter_type(call->entry, count);
+  if (call->options->has_places) {
+    rd_run_with_places(worker, call, type, objects);
+    return;
+  }
   rd_leaf leaves[type->leaf_count];
   for (int index = 0; index < type->leaf_count; index++) {
     leaves[index] = (rd_leaf){NULL, NULL, call->results[index].shape};
@@ -216,18 +290,20 @@ RD_PRIVATE void rd_run_embedded(rd_worker* worker, void* argument) {
 }
 
 RD_PRIVATE int rd_embedded_run(void* context, int entry_index, const rd_exchange* arguments,
-                               rd_exchange* results, char** error) {
+                               rd_exchange* results, const rd_call_options* options, char** error) {
   const rd_entry* entry = &rd_the_program.entries[entry_index];
   int count = 0;
   for (int parameter = 0; parameter < entry->parameter_count; parameter++) {
     count += rd_parameter_type(entry, parameter)->leaf_count;
   }
   rd_loan loans[count + 1];
-  rd_block* stand_ins[count + 1];
+  const int stand_in_count = count + rd_parameter_type(entry, entry->parameter_count)->leaf_count;
+  rd_block* stand_ins[stand_in_count];
   memset(stand_ins, 0, sizeof stand_ins);
-  rd_embedded_call call = {entry, arguments, results, loans, count, stand_ins};
+  rd_embedded_call call = {entry, arguments, results, options, loans, count, stand_ins};
   const int status = rd_enter(context, rd_run_embedded, &call);
-  for (int index = 0; index < count; index++) {
+  ((struct futhark_context*)context)->stream = NULL;
+  for (int index = 0; index < stand_in_count; index++) {
     free(stand_ins[index]);
   }
   *error = status != 0 ? futhark_context_get_error(context) : NULL;
@@ -249,6 +325,8 @@ RD_PRIVATE void* rd_embedded_open(const rd_embedded_options* options, char** err
     return NULL;
   }
   config->threads = options->threads;
+  // Recursion needs far larger stacks than the shared threads have.
+  config->shared_threads = rd_the_program.recursive ? NULL : options->shared_threads;
   config->device.name = strdup(options->device);
   config->device.queue = options->queue;
   config->device.is_embedded = true;

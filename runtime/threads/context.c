@@ -117,6 +117,8 @@ RD_PRIVATE int rd_enter(struct futhark_context* ctx, void (*work)(rd_worker*, vo
   rd_worker* worker = &ctx->workers[0];
   pthread_mutex_lock(&ctx->lock);
   rd_find_stack_limit(worker);
+  __atomic_store_n(&ctx->is_cancelled, 0, __ATOMIC_RELAXED);
+  worker->stop = &ctx->is_cancelled;
   const int status = rd_earliest_error(worker, rd_try(worker, work, argument));
   rd_flush_streams();
   if (status != 0) {
@@ -203,6 +205,10 @@ RD_PRIVATE void rd_run_sync(rd_worker* worker RD_UNUSED, void* argument RD_UNUSE
 
 int futhark_context_sync(struct futhark_context* ctx) {
   return ctx->device ? rd_enter(ctx, rd_run_sync, NULL) : FUTHARK_SUCCESS;
+}
+
+void futhark_context_cancel(struct futhark_context* ctx) {
+  __atomic_store_n(&ctx->is_cancelled, 1, __ATOMIC_RELAXED);
 }
 
 char* futhark_context_get_error(struct futhark_context* ctx) {

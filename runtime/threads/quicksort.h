@@ -163,7 +163,7 @@ RD_INLINE rd_part rd_cut_off_lesser(rd_part* part, int64_t below, rd_i64 pivot, 
 
 // ---- The sort
 
-RD_INLINE void rd_quicksort_sized(rd_part whole, int size) {
+RD_INLINE void rd_quicksort_sized(rd_worker* worker, rd_part whole, int size) {
   // Each level has at most one part waiting. There are under 2 * 64 that guess, and 64 that halve.
   struct {
     rd_part part;
@@ -172,6 +172,7 @@ RD_INLINE void rd_quicksort_sized(rd_part whole, int size) {
   waiting[0].part = whole;
   waiting[0].guesses = 2 * (63 - __builtin_clzll((rd_u64)whole.count | 1));
   for (int top = 0; top >= 0;) {
+    rd_poll(worker);
     rd_part part = waiting[top].part;
     int guesses = waiting[top--].guesses;
     while (part.count * size > RD_NETWORK * (int64_t)sizeof(rd_keys) &&
@@ -190,6 +191,6 @@ RD_INLINE void rd_quicksort_sized(rd_part whole, int size) {
   }
 }
 
-RD_OUTLINED void rd_quicksort(rd_part whole, int size) {
-  size == 4 ? rd_quicksort_sized(whole, 4) : rd_quicksort_sized(whole, 8);
+RD_OUTLINED void rd_quicksort(rd_worker* worker, rd_part whole, int size) {
+  size == 4 ? rd_quicksort_sized(worker, whole, 4) : rd_quicksort_sized(worker, whole, 8);
 }

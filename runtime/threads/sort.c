@@ -112,7 +112,7 @@ RD_OUTLINED void rd_divide_keys(rd_worker* worker, rd_part part, rd_part* parts,
   char samples[8192];
   const int64_t count = rd_min_i64(part.count / 32, (int64_t)sizeof samples / size);
   rd_take_samples(samples, count, part, size);
-  rd_quicksort((rd_part){samples, count, part.least, part.greatest}, size);
+  rd_quicksort(worker, (rd_part){samples, count, part.least, part.greatest}, size);
   const int first = sorters / 2;
   const rd_i64 pivot =
       rd_useful_pivot(part, rd_key_at(samples + count * first / sorters * size, size));
@@ -182,11 +182,11 @@ RD_OUTLINED void rd_make_keys(rd_worker* worker RD_UNUSED, const void* captured,
   rd_recode(job->to + start, job->from + start, end - begin, job->coding, true);
 }
 
-RD_OUTLINED void rd_finish_part(rd_worker* worker RD_UNUSED, const void* captured,
-                                int64_t begin RD_UNUSED, int64_t end RD_UNUSED, int64_t sorter) {
+RD_OUTLINED void rd_finish_part(rd_worker* worker, const void* captured, int64_t begin RD_UNUSED,
+                                int64_t end RD_UNUSED, int64_t sorter) {
   const rd_sorting* job = captured;
   const rd_part part = job->parts[sorter];
-  rd_quicksort(part, job->coding.size);
+  rd_quicksort(worker, part, job->coding.size);
   if (part.count > 0 && job->coding.offset != 0) {
     rd_recode(part.keys, part.keys, part.count, job->coding, false);
   }

@@ -19,16 +19,6 @@ namespace {
 
 using api::Product;
 
-void explain(const driver::Compilation& compilation, const api::Generated& generated) {
-  std::set<std::string> shown;
-  for (const Remark& remark : driver::placed_remarks(compilation, generated)) {
-    if (const std::string line = remark.location.describe() + ": " + remark.message;
-        shown.insert(line).second) {
-      fmt::print("{}\n", line);
-    }
-  }
-}
-
 bool spreads_tuples(const std::string& version) {
   if (version != "0.25" && version != "0.27") {
     throw UserError(fmt::format("there is no API version `{}`; choose 0.25 or 0.27", version));
@@ -120,7 +110,7 @@ int compile(int argc, char** argv, target::Target target) {
   }
   const api::Generated generated = driver::generate(compilation, pipeline, options);
   if (pipeline.explains) {
-    explain(compilation, generated);
+    fmt::print("{}", driver::explanation(compilation, generated));
   }
   if (!depfile.empty()) {
     write_file(depfile, make_rule(output + ".c", source));

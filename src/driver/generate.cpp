@@ -13,7 +13,10 @@
 namespace raido::driver {
 
 void with_loops(const Compilation& compilation, const PipelineOptions& options,
-                const std::function<void(const loops::Program&)>& use) {
+                const std::function<void(const loops::Program&)>& use, api::Product product) {
+  const loops::Callers callers{
+      .may_cancel = product == api::Product::Library || product == api::Product::Embedded,
+      .offer_places = options.is_operator};
   require_stage(lowering_to_loops, compilation.program, ir::Stage::Planned);
   const loops::Pool pool;
   loops::Program program;
@@ -27,8 +30,9 @@ void with_loops(const Compilation& compilation, const PipelineOptions& options,
       }
     });
   };
-  run(lowering_to_loops,
-      [&] { program = loops::lower(compilation.program, *compilation.context, *options.target); });
+  run(lowering_to_loops, [&] {
+    program = loops::lower(compilation.program, *compilation.context, *options.target, callers);
+  });
   for (const LoopPass& pass : chosen_from(loop_passes(), options)) {
     if (program.stage != pass.takes) {
       throw UserError(
@@ -46,11 +50,14 @@ void with_loops(const Compilation& compilation, const PipelineOptions& options,
 api::Generated generate(const Compilation& compilation, const PipelineOptions& pipeline,
                         const api::Options& options) {
   api::Generated generated;
-  with_loops(compilation, pipeline, [&](const loops::Program& lowered) {
-    run_step(
-        "print", pipeline,
-        [&] { generated = api::assemble(compilation.program, lowered, options); }, nullptr);
-  });
+  with_loops(
+      compilation, pipeline,
+      [&](const loops::Program& lowered) {
+        run_step(
+            "print", pipeline,
+            [&] { generated = api::assemble(compilation.program, lowered, options); }, nullptr);
+      },
+      options.product);
   return generated;
 }
 
@@ -65,6 +72,16 @@ std::vector<Remark> placed_remarks(const Compilation& compilation,
     return std::pair(std::string_view(each.location.file->path()), each.location.begin);
   });
   return remarks;
+}
+
+std::string explanation(const Compilation& compilation, const api::Generated& generated) {
+  std::set<std::string> shown;
+  std::string text;
+  for (const Remark& remark : placed_remarks(compilation, generated)) {
+    const std::string line = remark.location.describe() + ": " + remark.message + "\n";
+    text += shown.insert(line).second ? line : "";
+  }
+  return text;
 }
 
 }  // namespace raido::driver

@@ -10,7 +10,8 @@ namespace raido::driver {
 /// Lowers the program to loops, runs the passes over those that the options choose, and calls `use`
 /// with the result, which lasts only that long.
 void with_loops(const Compilation& compilation, const PipelineOptions& options,
-                const std::function<void(const loops::Program&)>& use);
+                const std::function<void(const loops::Program&)>& use,
+                api::Product product = api::Product::Executable);
 
 /// Its remarks are only those of the second half.
 api::Generated generate(const Compilation& compilation, const PipelineOptions& pipeline,
@@ -18,5 +19,8 @@ api::Generated generate(const Compilation& compilation, const PipelineOptions& p
 
 /// The remarks of both halves that have a place and a message, in the order of the source.
 std::vector<Remark> placed_remarks(const Compilation& compilation, const api::Generated& generated);
+
+/// What `--explain` prints: a line for each of those remarks, without repeats.
+std::string explanation(const Compilation& compilation, const api::Generated& generated);
 
 }  // namespace raido::driver

@@ -28,9 +28,10 @@ struct PassReport {
 struct PipelineOptions {
   const target::Target* target = nullptr;  ///< Null for the interpreter.
   bool safe = false;
-  bool traps_nans = false;  ///< Fail where an operation makes a NaN.
-  bool is_strict = false;   ///< See `check::Options`.
-  bool explains = false;    ///< Also remark on why arrays were not fused.
+  bool traps_nans = false;   ///< Fail where an operation makes a NaN.
+  bool is_strict = false;    ///< See `check::Options`.
+  bool explains = false;     ///< Also remark on why arrays were not fused.
+  bool is_operator = false;  ///< Its callers provide the memory of its results.
   bool warnings_are_errors = false;
   bool verbose = false;
   /// Run the verifier after each pass. Also set by the environment variable `RAIDO_VERIFY`.

@@ -116,7 +116,8 @@ Leaves call_routed(const Binding& binding, Leaves slots, Location where) {
       arguments[first] = std::move(slots[slot]);
     }
   }
-  Leaves results = call(*binding.module, callable.entry, std::move(arguments), where);
+  Leaves results =
+      call(*binding.module, callable.entry, std::move(arguments), where, binding.stop());
   slots.assign(callable.results.size(), {});
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
     const auto [first, sealed] = callable.results[slot];
@@ -192,7 +193,7 @@ Leaves call(const Binding& binding, Leaves arguments, Location where) {
     return call_routed(binding, std::move(arguments), where);
   }
   try {
-    return call(*binding.module, 0, std::move(arguments), where);
+    return call(*binding.module, 0, std::move(arguments), where, binding.stop());
   } catch (const Error& error) {
     throw at_failed_check(error, where);
   }

@@ -38,6 +38,8 @@ void embed::rethrow_as_error(Location where) {
     throw;
   } catch (const CompileError& error) {
     throw Error(Kind::Compile, without_frame(error.what()), where);
+  } catch (const Cancelled& error) {
+    throw Error(Kind::Cancelled, error.what(), where);
   } catch (const RunError& error) {
     std::string message = without_frame(error.what());
     const Kind kind = message.starts_with("out of memory") ? Kind::OutOfMemory : Kind::Run;

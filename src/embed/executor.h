@@ -5,7 +5,7 @@
 
 #include "api/product.h"
 #include "driver/pipeline.h"
-#include "raido/detail/module.hpp"
+#include "raido/detail/operator.hpp"
 
 namespace raido::embed {
 
@@ -16,7 +16,9 @@ class Executor {
 
   /// `entry` describes the entry point numbered `index`. Throws a RunError if a check fails.
   virtual detail::Leaves call(int index, const detail::EntryPoint& entry,
-                              const detail::Leaves& arguments) = 0;
+                              const detail::Leaves& arguments, detail::StopFlag stop) = 0;
+  /// Runs a program that was compiled as an operator.
+  virtual void fill(const detail::Invocation& invocation) = 0;
   /// The GPU kernels' source, or the interpreter's IR. It is empty for CPU code, whose source is
   /// not kept in the shared object.
   virtual std::string kernel_source() const = 0;

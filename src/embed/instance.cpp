@@ -11,6 +11,7 @@
 
 #include "embed/errors.h"
 #include "embed/gpu.h"
+#include "embed/threads.h"
 #include "runtime/core/api.h"
 #include "support/error.h"
 
@@ -84,7 +85,7 @@ Instance::Instance(SharedObject code, const Device& device)
     refuse_gpu_after_fork();
   }
   const rd_embedded_options options{device.threads(), name.c_str(),
-                                    gpu != nullptr ? gpu->queue() : nullptr};
+                                    gpu != nullptr ? gpu->queue() : nullptr, run_on_shared_threads};
   char* error = nullptr;
   context_ = code_->open(&options, &error);
   if (context_ == nullptr) {
@@ -115,14 +116,18 @@ bool Instance::is_inherited() const {
 }
 
 void Instance::call(std::unique_lock<std::mutex> lock, int entry, const rd_exchange* arguments,
-                    rd_exchange* results) {
+                    rd_exchange* results, const rd_call_options& options) {
   char* error = nullptr;
-  const int status = code_->call(context_, entry, arguments, results, &error);
+  const int status = code_->call(context_, entry, arguments, results, &options, &error);
   release_returned();
   limit_cached_bytes();
   lock.unlock();
   if (status == FUTHARK_OUT_OF_MEMORY) {
     throw OutOfMemory(take_message(error));
+  }
+  if (status == FUTHARK_CANCELLED) {
+    std::free(error);
+    throw Cancelled();
   }
   if (status != FUTHARK_SUCCESS) {
     throw RunError(take_message(error));

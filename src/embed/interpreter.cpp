@@ -41,14 +41,19 @@ class Interpreter : public Executor {
   explicit Interpreter(driver::Compilation compilation) : compilation_(std::move(compilation)) {}
 
   detail::Leaves call(int index, const detail::EntryPoint& /*entry*/,
-                      const detail::Leaves& arguments) override {
+                      const detail::Leaves& arguments, detail::StopFlag stop) override {
     const ir::Program& program = compilation_.program;
     std::vector<Datum> data;
     std::ranges::transform(arguments, std::back_inserter(data), datum_of);
-    run_on_large_stack([&] { data = interpret::run(program, program.entry_points[index], data); });
+    run_on_large_stack(
+        [&] { data = interpret::run(program, program.entry_points[index], data, stdout, stop); });
     detail::Leaves results;
     std::ranges::transform(data, std::back_inserter(results), leaf_of);
     return results;
+  }
+
+  void fill(const detail::Invocation& /*invocation*/) override {
+    throw UserError("an operator cannot run on the interpreter");
   }
 
   std::string kernel_source() const override { return ir::print(compilation_.program); }

@@ -1,7 +1,6 @@
 // Implements module.h, and the functions of raido/detail/module.hpp that run a module.
 
 #include "embed/module.h"
-#include "driver/generate.h"
 
 #include <fmt/format.h>
 #include <link.h>
@@ -9,7 +8,10 @@
 #include <deque>
 
 #include "driver/cache.h"
+#include "driver/generate.h"
+#include "embed/archive.h"
 #include "embed/errors.h"
+#include "support/file.h"
 #include "support/stack.h"
 
 // The linker defines it as the start of this library.
@@ -33,8 +35,19 @@ detail::Parameter describe(const ir::EntryValue& value) {
   return {value.name, value.written, describe(value.type), value.unique};
 }
 
-/// Null for the interpreter.
-const target::Target* target_of(Backend backend) {
+detail::Warning describe(const Diagnostic& warning) {
+  const SourceFile* file = warning.span.file;
+  std::string message = fmt::format("{} [{}]", warning.message, warning.name);
+  for (const Diagnostic::Note& note : warning.notes) {
+    message += "\nnote: " + note.message;
+  }
+  return {file != nullptr ? file->path() : "",
+          file != nullptr ? file->position(warning.span.begin).line : 0, message};
+}
+
+}  // namespace
+
+const target::Target* embed::target_of(Backend backend) {
   switch (backend) {
     case Backend::C: return &target::c;
     case Backend::Multicore: return &target::multicore;
@@ -43,8 +56,6 @@ const target::Target* target_of(Backend backend) {
     default: return nullptr;
   }
 }
-
-}  // namespace
 
 std::vector<detail::EntryPoint> embed::describe_entry_points(const ir::Program& program) {
   std::vector<detail::EntryPoint> all;
@@ -87,12 +98,18 @@ std::shared_ptr<detail::Module> embed::find_module(const Device& device, Recipe 
 
 namespace detail {
 
+driver::PipelineOptions Module::options() const {
+  return {.target = embed::target_of(device_.backend()), .is_operator = recipe_.is_operator};
+}
+
 driver::Compilation Module::compile() {
   if (failure_ == nullptr) {
     try {
-      driver::PipelineOptions options{target_of(device_.backend())};
-
-      return std::exchange(recipe_.compile, nullptr)(options);
+      driver::Compilation compilation = std::exchange(recipe_.compile, nullptr)(options());
+      for (const Diagnostic& warning : compilation.warnings) {
+        warnings_.push_back(describe(warning));
+      }
+      return compilation;
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -105,8 +122,7 @@ const api::Generated& Module::generate() {
     run_on_large_stack([&] {
       const driver::Compilation compilation = compile();
       try {
-        generated_ =
-            driver::generate(compilation, {target_of(device_.backend())}, {api::Product::Embedded});
+        generated_ = driver::generate(compilation, options(), {api::Product::Embedded});
       } catch (...) {
         failure_ = std::current_exception();
         throw;
@@ -138,6 +154,33 @@ std::string Module::kernel_source() {
   return generate().code;
 }
 
+/// They are cached, since a program whose machine code is in the cache is not compiled.
+std::vector<Warning> Module::warnings() {
+  if (device_.backend() == Backend::Interpreter) {
+    executor();
+    return warnings_;
+  }
+  const std::lock_guard lock(mutex_);
+  std::vector<Warning> found;
+  driver::CacheEntry("warnings", "bin",
+                     embed::compiler_identity() + backend_name(device_.backend()) + recipe_.key)
+      .fetch(
+          [&](const std::string& path) {
+            generate();
+            found = warnings_;
+            write_file(path, store(found));
+          },
+          [&](std::string_view stored) {
+            Archive{stored}(found);
+            return true;
+          });
+  return found;
+}
+
+std::vector<Warning> warnings(Module& module, Location where) {
+  return embed::guarded(where, [&] { return module.warnings(); });
+}
+
 const std::vector<EntryPoint>& entry_points(const Module& module) {
   return module.entry_points();
 }
@@ -150,9 +193,9 @@ std::string kernel_source(Module& module, Location where) {
   return embed::guarded(where, [&] { return module.kernel_source(); });
 }
 
-Leaves call(Module& module, int entry, Leaves arguments, Location where) {
+Leaves call(Module& module, int entry, Leaves arguments, Location where, StopFlag stop) {
   return embed::guarded(where, [&] {
-    return module.executor().call(entry, module.entry_points()[entry], arguments);
+    return module.executor().call(entry, module.entry_points()[entry], arguments, stop);
   });
 }
 

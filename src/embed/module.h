@@ -18,7 +18,15 @@ struct Recipe {
   std::vector<detail::EntryPoint> entry_points;
   /// Called at most once, on a large stack.
   std::function<driver::Compilation(const driver::PipelineOptions&)> compile;
+  bool is_operator = false;
 };
+
+/// Null for the interpreter.
+const target::Target* target_of(Backend backend);
+
+check::Program check_source(const detail::Source& source);
+/// The same with only one of its entry points.
+check::Program check_entry_point(const detail::Source& source, const std::string& entry);
 
 /// The module for this key and device, if one is loaded, and otherwise a new one.
 std::shared_ptr<detail::Module> find_module(const Device& device, Recipe recipe);
@@ -39,8 +47,10 @@ class raido::detail::Module {
   /// Compiles or loads the program on the first call.
   embed::Executor& executor();
   std::string kernel_source();
+  std::vector<Warning> warnings();
 
  private:
+  driver::PipelineOptions options() const;
   driver::Compilation compile();
   const api::Generated& generate();
 
@@ -49,6 +59,7 @@ class raido::detail::Module {
   std::mutex mutex_;
   std::exception_ptr failure_;  ///< Of `recipe_.compile`, which cannot be tried again.
   std::optional<api::Generated> generated_;
+  std::vector<Warning> warnings_;  ///< Set by `compile`.
   std::unique_ptr<embed::Executor> executor_;
   std::atomic<bool> is_ready_ = false;  ///< `executor_` is set, and may be read without the lock.
 };

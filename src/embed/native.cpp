@@ -27,6 +27,13 @@ bool overlaps_another(const Leaf& leaf, const Placement& own, const Leaves& argu
   });
 }
 
+rd_exchange exchange_for(const detail::Place& place) {
+  return {.shape = const_cast<std::int64_t*>(place.shape.data()),
+          .data = place.is_on_gpu ? nullptr : reinterpret_cast<void*>(place.address),
+          .buffer = place.is_on_gpu ? place.address : 0,
+          .access = RD_SHARE};
+}
+
 class Native : public Executor {
  public:
   Native(const Device& device, SharedObject code)
@@ -34,7 +41,8 @@ class Native : public Executor {
     instances_.push_back(std::make_shared<Instance>(code_, device_));
   }
 
-  Leaves call(int index, const detail::EntryPoint& entry, const Leaves& arguments) override {
+  Leaves call(int index, const detail::EntryPoint& entry, const Leaves& arguments,
+              detail::StopFlag stop) override {
     if (gpu_ != nullptr) {
       refuse_gpu_after_fork();
     }
@@ -53,11 +61,25 @@ class Native : public Executor {
     }
     rd_exchange* given = exchanges.data() + arguments.size();
     auto [instance, lock] = acquire();
-    instance->call(std::move(lock), index, exchanges.data(), given);
+    instance->call(std::move(lock), index, exchanges.data(), given, {.stop = stop});
     for (Leaf& result : results) {
       receive(result, *given++, instance, arguments);
     }
     return results;
+  }
+
+  void fill(const detail::Invocation& invocation) override {
+    if (gpu_ != nullptr) {
+      refuse_gpu_after_fork();
+    }
+    std::vector<rd_exchange> exchanges;
+    exchanges.reserve(invocation.arguments.size() + invocation.results.size());
+    for (const auto places : {invocation.arguments, invocation.results}) {
+      std::ranges::transform(places, std::back_inserter(exchanges), exchange_for);
+    }
+    auto [instance, lock] = acquire();
+    instance->call(std::move(lock), 0, exchanges.data(), &exchanges[invocation.arguments.size()],
+                   {invocation.stop, invocation.stream, /*has_places=*/true});
   }
 
   std::string kernel_source() const override {

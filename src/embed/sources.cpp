@@ -8,6 +8,8 @@
 
 #include "check/check.h"
 #include "driver/cache.h"
+#include "driver/generate.h"
+#include "embed/archive.h"
 #include "embed/errors.h"
 #include "embed/module.h"
 #include "lower/lower.h"
@@ -23,87 +25,10 @@ struct Description {
   std::vector<EntryPoint> entry_points;
 };
 
-/// Writes values to bytes, or reads them back, so that each type lists its fields once. Only the
-/// build of the library that wrote the bytes reads them.
-class Archive {
- public:
-  Archive() = default;
-  explicit Archive(std::string_view stored) : unread_(stored) {}
-
-  std::string written;
-
-  template <class... Values>
-  void operator()(Values&... values) {
-    (transfer(values), ...);
-  }
-
- private:
-  void transfer_bytes(void* data, std::size_t size) {
-    if (unread_) {
-      unread_->remove_prefix(unread_->copy(static_cast<char*>(data), size));
-    } else {
-      written.append(static_cast<const char*>(data), size);
-    }
-  }
-
-  template <class Sequence>
-  void transfer_size(Sequence& sequence) {
-    std::size_t size = sequence.size();
-    transfer(size);
-    sequence.resize(size);
-  }
-
-  template <class T>
-    requires std::is_scalar_v<T>
-  void transfer(T& value) {
-    transfer_bytes(&value, sizeof value);
-  }
-
-  void transfer(std::string& text) {
-    transfer_size(text);
-    transfer_bytes(text.data(), text.size());
-  }
-
-  template <class T>
-  void transfer(std::vector<T>& items) {
-    transfer_size(items);
-    for (T& item : items) {
-      transfer(item);
-    }
-  }
-
-  void transfer(std::pair<std::string, std::string>& file) { (*this)(file.first, file.second); }
-  void transfer(Type::Leaf& leaf) { (*this)(leaf.element, leaf.rank); }
-  void transfer(Type& type) {
-    (*this)(type.kind, type.name, type.label, type.rank, type.members, type.leaves);
-  }
-  void transfer(Parameter& value) {
-    (*this)(value.name, value.written, value.type, value.is_consumed);
-  }
-  void transfer(EntryPoint& entry) {
-    (*this)(entry.name, entry.documentation, entry.parameters, entry.result);
-  }
-
-  std::optional<std::string_view> unread_;  ///< What is left to read; nothing when writing.
-};
-
-template <class... Values>
-std::string store(Values&... values) {
-  Archive archive;
-  archive(values...);
-  return std::move(archive.written);
-}
-
-check::Program check_source(const Source& source) {
-  check::Options options{source.extra_entry_points};
-  options.imports = source.imports;
-  return check::check_source(source.path, source.text, options);
-}
-
 Description describe_source(const Source& source) {
   Description description;
   run_on_large_stack([&] {
-    const check::Program checked = check_source(source);
+    const check::Program checked = embed::check_source(source);
     for (const check::File& file : std::span(checked.files).first(checked.files.size() - 1)) {
       if (!file.is_built_in) {
         description.imports.emplace_back(file.source->path(), file.source->text());
@@ -155,8 +80,45 @@ std::shared_ptr<Module> load_module(const Device& device, Source& source, Locati
   return embed::find_module(device, {driver::fingerprint(key + store(description.imports)),
                                      std::move(description.entry_points),
                                      [source](const driver::PipelineOptions& options) {
-                                       return driver::compile(check_source(source), options);
+                                       return driver::compile(embed::check_source(source), options);
                                      }});
 }
 
+std::string explain(const Device& device, const Source& source, const std::string& entry,
+                    Location where) {
+  const driver::PipelineOptions options{.target = embed::target_of(device.backend()),
+                                        .explains = true};
+  if (options.target == nullptr) {
+    throw Error(Error::Kind::Usage,
+                "The interpreter optimises nothing, so it has nothing to explain.", where);
+  }
+  std::string text;
+  embed::guarded(where, [&] {
+    run_on_large_stack([&] {
+      const auto compilation = driver::compile(embed::check_entry_point(source, entry), options);
+      text = driver::explanation(compilation, driver::generate(compilation, options, {}));
+    });
+  });
+  return text;
+}
+
 }  // namespace raido::detail
+
+namespace raido::embed {
+
+check::Program check_source(const detail::Source& source) {
+  check::Options options{source.extra_entry_points};
+  options.imports = source.imports;
+  return check::check_source(source.path, source.text, options);
+}
+
+check::Program check_entry_point(const detail::Source& source, const std::string& entry) {
+  check::Program program = check_source(source);
+  std::erase_if(program.entry_points, [&](const auto& each) { return each.name.text() != entry; });
+  if (program.entry_points.empty()) {
+    throw UserError(fmt::format("{} has no entry point `{}`", source.path, entry));
+  }
+  return program;
+}
+
+}  // namespace raido::embed

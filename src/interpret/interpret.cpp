@@ -63,11 +63,13 @@ ir::Operands locals_of(const ir::Function& function) {
 
 class Interpreter final : public Machine, private Variables {
  public:
-  Interpreter(const ir::Program& program, Watcher* watcher, std::FILE* traces)
+  Interpreter(const ir::Program& program, Watcher* watcher, std::FILE* traces,
+              const volatile int* stop = nullptr)
       : program_(program),
         functions_(program.function_table()),
         watcher_(watcher),
-        traces_(traces) {}
+        traces_(traces),
+        stop_(stop) {}
 
   void compute_constants() override { execute(program_.constants); }
 
@@ -164,6 +166,9 @@ class Interpreter final : public Machine, private Variables {
   }
 
   void execute(const ir::Body& body) {
+    if (stop_ != nullptr && *stop_ != 0) {
+      throw Cancelled();
+    }
     // A failure skips the restoring, so that the debugger can see where it was.
     const Statement* owner = current_;
     for (const Statement* statement : body.statements) {
@@ -505,6 +510,7 @@ class Interpreter final : public Machine, private Variables {
   ir::FunctionTable functions_;
   Watcher* watcher_;
   std::FILE* traces_;
+  const volatile int* stop_;
   std::unordered_map<Name, Activity> activities_;
   /// The running total of each `Prefix`, for each depth of calls.
   std::map<std::pair<const Statement*, std::size_t>, Data> totals_;
@@ -536,8 +542,8 @@ Data Machine::run_entry_point(const ir::EntryPoint& entry, const Data& arguments
 }
 
 Data run(const ir::Program& program, const ir::EntryPoint& entry, const Data& arguments,
-         std::FILE* traces) {
-  return Interpreter(program, nullptr, traces).run_entry_point(entry, arguments);
+         std::FILE* traces, const volatile int* stop) {
+  return Interpreter(program, nullptr, traces, stop).run_entry_point(entry, arguments);
 }
 
 }  // namespace raido::interpret

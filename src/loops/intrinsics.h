@@ -48,6 +48,7 @@ inline constexpr Type block = {Block};
 
 // ---- runtime/core/core.h: errors, profiles and sizes
 inline constexpr Intrinsic check_stack{"check_stack", Action, nothing, {Text}};
+inline constexpr Intrinsic poll{"poll", Action, nothing};
 inline constexpr Intrinsic trace{"trace", Action, nothing, {Text, Number, Number, Buffer, Buffer}};
 inline constexpr Intrinsic begin_timing{"begin_timing", Action, nothing};
 inline constexpr Intrinsic end_timing{"end_timing", Action, nothing, {Text, Text}};
@@ -105,6 +106,7 @@ inline constexpr Intrinsic leaf_scalar{"leaf_scalar", Pure, any_buffer, {Leaf}};
 inline constexpr Intrinsic leaf_shape{"leaf_shape", Pure, Type::buffer(Scalar::I64), {Leaf}};
 inline constexpr Intrinsic leaf_data{"leaf_data", Pure, any_buffer, {Leaf}};
 inline constexpr Intrinsic leaf_block{"leaf_block", Pure, block, {Leaf}};
+inline constexpr Intrinsic expect_size{"expect_size", Action, nothing, {Leaf, Number, Number}};
 inline constexpr Intrinsic give_array{"give_array", Effect, nothing, {Leaf, Block, Buffer}};
 
 // ---- runtime/simd/: vectors

@@ -53,8 +53,16 @@ enum class Stage : std::uint8_t {
   Outlined,    ///< Tasks and kernels, in place of `Parallel` and `Launch`. It can become C.
 };
 
+/// What a program's callers need of it.
+struct Callers {
+  bool may_cancel = false;
+  /// Each result's leaf comes with its shape, and with memory in which it may be built.
+  bool offer_places = false;
+};
+
 struct Program {
   const target::Target* target = nullptr;
+  Callers callers;
   Stage stage = Stage::Lowered;
   std::vector<Function> functions;
   std::vector<Table> tables;

@@ -55,6 +55,12 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The caller has asked for a running program to stop.
+class Cancelled : public RunError {
+ public:
+  Cancelled() : RunError("The call was cancelled.") {}
+};
+
 /// The compiler is at fault. Exit status 3.
 class InternalError : public std::logic_error {
  public:

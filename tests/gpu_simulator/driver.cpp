@@ -65,7 +65,7 @@ int refuse(Status status, const char* fault) {
 // ---- Streams
 
 /// Work on the default stream is done at once. Other streams are as late as they may be: their work
-/// is done when the context is synchronised.
+/// is done when they or the context are synchronised, or a kernel is launched on one.
 struct Streams {
   std::mutex mutex;
   std::vector<std::function<void()>> queued;
@@ -184,6 +184,9 @@ int cuModuleLoadData(void** module, const char* image) { return in_context([&] {
 int cuModuleUnload(void* module) { return in_context([&] { return dlclose(module); }); }
 int cuMemcpyHtoD_v2(void* to, const void* from, std::size_t bytes) { return copy(to, from, bytes); }
 int cuMemcpyDtoH_v2(void* to, const void* from, std::size_t bytes) { return copy(to, from, bytes); }
+int cuStreamSynchronize(void* stream) { return stream != nullptr ? in_context(synchronise) : Success; }
+int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t bytes, void* stream) { return copy(to, from, bytes, stream); }
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes, void* stream) { return copy(to, from, bytes, stream); }
 int cuMemcpyDtoDAsync_v2(void* to, const void* from, std::size_t bytes, void* stream) { return copy(to, from, bytes, stream); }
 // clang-format on
 
@@ -236,8 +239,9 @@ int cuModuleGetFunction(void** function, void* module, const char* name) {
 }
 
 int cuLaunchKernel(const Kernel* kernel, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
-                   unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned shared,
-                   void* /*stream*/, void** arguments, void** /*extra*/) {
+                   unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned shared, void* stream,
+                   void** arguments, void** /*extra*/) {
+  cuStreamSynchronize(stream);
   return in_context([&] { return launch(*kernel, {blocks, threads, shared}, arguments); });
 }
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "raido/cancellation.hpp"
 #include "raido/detail/leaves.hpp"
 
 namespace raido::detail {
@@ -44,6 +45,15 @@ struct EntryPoint {
   Parameter result;
 };
 
+struct Warning {
+  std::string file;
+  int line = 0;
+  std::string message;
+};
+
+/// A call is cancelled once this is not 0. It may be null.
+using StopFlag = const volatile int*;
+
 /// All that a `.fut` program is made from.
 struct Source {
   std::string path;
@@ -59,8 +69,13 @@ RAIDO_EXPORT std::shared_ptr<Module> load_module(const Device& device, Source& s
 RAIDO_EXPORT const std::vector<EntryPoint>& entry_points(const Module& module);
 RAIDO_EXPORT void prepare(Module& module, Location where = {});
 RAIDO_EXPORT std::string kernel_source(Module& module, Location where = {});
+RAIDO_EXPORT std::vector<Warning> warnings(Module& module, Location where = {});
+/// What `--explain` says about one entry point.
+RAIDO_EXPORT std::string explain(const Device& device, const Source& source,
+                                 const std::string& entry, Location where = {});
 /// Takes the leaves of all arguments in turn, which must have the entry point's types.
-RAIDO_EXPORT Leaves call(Module& module, int entry, Leaves arguments, Location where = {});
+RAIDO_EXPORT Leaves call(Module& module, int entry, Leaves arguments, Location where = {},
+                         StopFlag stop = nullptr);
 /// Keeps the last few modules that it is given from being unloaded.
 RAIDO_EXPORT void keep_loaded(const std::shared_ptr<Module>& module);
 
@@ -77,6 +92,9 @@ using Slots = std::vector<Slot>;
 struct Binding {
   std::shared_ptr<Module> module;
   std::shared_ptr<const Callable> callable;
+  std::optional<Cancellation> cancellation = std::nullopt;
+
+  StopFlag stop() const { return cancellation ? cancellation->flag_.get() : nullptr; }
 };
 
 /// `values` has the slots of each parameter, and then of the result. Throws unless they fit.

@@ -10,6 +10,7 @@
 #include "loops/lower/lower.h"
 #include "loops/lower/memory.h"
 #include "loops/lower/operations.h"
+#include "loops/lower/placement.h"
 #include "loops/traverse.h"
 
 namespace raido::loops {
@@ -152,9 +153,14 @@ class FunctionLowering {
           rest = rest.subspan(leaf.rank + 1);
         }
       }
-      lower_body(function, [&](const Values& results) {
-        give_leaves(out, {results.end() - std::ssize(entry.result.type.leaves), results.end()});
-      });
+      const OperandSpan leaves =
+          OperandSpan(function.body.results).last(entry.result.type.leaves.size());
+      lower_body(
+          function,
+          [&](const Values& results) {
+            give_leaves(out, {results.end() - std::ssize(leaves), results.end()});
+          },
+          [&](const ir::Statement& next) { use_places(out, leaves, next); });
     });
     return std::move(made_);
   }
@@ -196,13 +202,38 @@ class FunctionLowering {
     }
   }
 
-  void lower_body(const ir::Function& function, const Lowering::Finish& finish) {
+  void lower_body(const ir::Function& function, const Lowering::Finish& finish,
+                  const std::function<void(const ir::Statement&)>& before = {}) {
     const auto after = [&](const ir::Statement& statement) {
       if (const auto* check = statement.as<ir::Assert>()) {
         adopt_checked_sizes(function, check->condition);
       }
     };
-    lowering_.lower_body(function.body, {.results_escape = true, .after = after}, finish);
+    lowering_.lower_body(function.body, {.results_escape = true, .before = before, .after = after},
+                         finish);
+  }
+
+  /// Lets a statement build the entry point's results in the places that the caller offers.
+  void use_places(Expression out, OperandSpan results, const ir::Statement& next) {
+    for (std::size_t number = 0; lowering_.program.callers.offer_places && number < results.size();
+         ++number) {
+      const Operand origin = lowering_.flow.origin(results[number]);
+      if (origin->definition == &next && origin->is_array() &&
+          origin->type == results[number]->type && builds_anywhere(next, origin) &&
+          !lowering_.placements.contains(origin)) {
+        const Expression leaf = call(intrinsics::result_leaf, {out, number});
+        const Expressions shape = lowering_.shape_of(origin);
+        expect_shape(leaf, shape);
+        lowering_.placements[origin] =
+            lowering_.host->argument(leaf, origin->element(), shape, origin->hint.text());
+      }
+    }
+  }
+
+  void expect_shape(Expression leaf, const Expressions& shape) {
+    for (std::size_t dimension = 0; dimension < shape.size(); ++dimension) {
+      builder_.run(intrinsics::expect_size, {leaf, dimension, shape[dimension]});
+    }
   }
 
   static Expression scalar_in(Expression leaf, Scalar type) {
@@ -235,6 +266,9 @@ class FunctionLowering {
     for (std::size_t number = 0; number < results.size(); ++number) {
       const Expression leaf = call(intrinsics::result_leaf, {out, number});
       const Value& result = results[number];
+      if (lowering_.program.callers.offer_places) {
+        expect_shape(leaf, result.shape);
+      }
       for (std::size_t dimension = 0; dimension < result.shape.size(); ++dimension) {
         builder_.assign(element(call(intrinsics::leaf_shape, {leaf}), dimension),
                         result.shape[dimension]);
@@ -302,8 +336,10 @@ void lower_operation(Lowering& lowering, const ir::Statement& statement,
   lowering.builder.add(Call{lowering.functions.at(operation.function), results, arguments});
 }
 
-Program lower(const ir::Program& program, ir::Context& context, const target::Target& target) {
-  Program made{.target = &target, .tuning_names = tuning_names_of(program, target)};
+Program lower(const ir::Program& program, ir::Context& context, const target::Target& target,
+              Callers callers) {
+  Program made{
+      .target = &target, .callers = callers, .tuning_names = tuning_names_of(program, target)};
   Lowering lowering(program, context, made);
   std::unique_ptr<HostSite> host;
   if (target.gpu) {

@@ -14,6 +14,7 @@ namespace raido::loops {
 /// Arrays become *views*: a buffer, an offset and strides. An array is built where it is wanted if
 /// that is known, and its block is released after its last use. The translation is the same on the
 /// host, in vector lanes and in kernels; `Site` has all that differs.
-Program lower(const ir::Program& program, ir::Context& context, const target::Target& target);
+Program lower(const ir::Program& program, ir::Context& context, const target::Target& target,
+              Callers callers);
 
 }  // namespace raido::loops

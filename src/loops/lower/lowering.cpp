@@ -77,6 +77,9 @@ void Lowering::lower_body(const ir::Body& body, const BodyOptions& options, cons
   Placer placer(*this, body, options.destinations);
   for (; own.position < std::ssize(body.statements); ++own.position) {
     const ir::Statement& statement = *body.statements[own.position];
+    if (options.before) {
+      options.before(statement);
+    }
     placer.place_ahead_of(own.position);
     lower(statement);
     for (const Operand result : statement.results) {

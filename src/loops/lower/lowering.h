@@ -27,7 +27,8 @@ struct BodyOptions {
   bool results_escape = false;
   /// Arrays whose references the body takes over.
   Operands owned;
-  /// If it is not null, it is called after each statement.
+  /// If these are not null, they are called before and after each statement.
+  std::function<void(const ir::Statement&)> before;
   std::function<void(const ir::Statement&)> after;
 };
 

@@ -54,6 +54,12 @@ void outline(Program& program);
 ///     run @add_two(ys)   =>   run @add(ys, 2)
 void share_tasks(Program& program);
 
+/// If callers may cancel, makes the host ask about that wherever it could otherwise run for long:
+/// in loops, unless they are known to be short, and in functions that call others.
+///
+///     while c { ... }   =>   while c { #poll() ... }
+void add_polls(Program& program);
+
 /// Where code runs at most once for each call of an entry point, makes it call the run-time
 /// functions that the C compiler does not inline.
 ///

@@ -1,0 +1,170 @@
+"""Entry points as JAX functions, which work under `jit`, `grad`, `jvp` and `vmap`.
+
+>>> import jax, raido.jax
+>>> program = raido.compile("entry energy (xs: []f32) = f32.sum (map (** 2) xs)")
+>>> jax.grad(raido.jax.function(program.energy))(jax.numpy.ones(2))
+Array([2., 2.], dtype=float32)
+
+One primitive stands for every operator. Each of its rules binds it again, with an operator that the
+compiler derives.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
+
+from . import _native
+from ._errors import RunError
+from ._operators import Action, Operator, as_size, operator_for, spread
+from ._programs import EntryPoint
+from ._trees import Leaf
+
+__all__ = ["function"]
+
+Sizes = tuple[int, ...]
+
+_primitive = Primitive("raido")
+_primitive.multiple_results = True
+jax.ffi.register_ffi_target("raido", _native.xla_handler(False), platform="cpu")
+jax.ffi.register_ffi_target("raido", _native.xla_handler(True), platform="CUDA")
+
+
+def function(entry: EntryPoint) -> Callable[..., Any]:
+    """The entry point as a function of JAX's arrays, and of tuples and dicts of those.
+
+    Raises a CompileError if the shape of a result depends on the data.
+    """
+
+    @functools.cache
+    def operator_where(has_64_bits: bool) -> Operator:
+        return operator_for(entry, are_narrow=not has_64_bits)
+
+    def call(*values: Any, **named: Any) -> Any:
+        operator = operator_where(_has_64_bits())
+        interface = operator.interface
+        for subject, leaf in interface.arguments + interface.results:
+            if leaf.dtype == np.float64 and interface.are_narrow:
+                raise TypeError(f"{subject} is of f64, for which JAX needs `jax_enable_x64`")
+        sizes, arguments = interface.split(values, named)
+        sizes = [as_size(size, *each) for size, each in zip(sizes, interface.sizes, strict=True)]
+        pairs = zip(arguments, interface.arguments, strict=True)
+        arrays = [_as_array(value, *each) for value, each in pairs]
+        return interface.join(_bind(operator, tuple(sizes), arrays))
+
+    operator_where(_has_64_bits())
+    call.__name__, call.__qualname__, call.__doc__ = entry.__name__, entry.__name__, entry.__doc__
+    call.__signature__ = entry.__signature__  # type: ignore[attr-defined]
+    return call
+
+
+def _has_64_bits() -> bool:
+    return bool(jax.dtypes.canonicalize_dtype(np.int64) == np.int64)
+
+
+def _as_array(value: Any, subject: str, leaf: Leaf) -> Any:
+    """Python's numbers adapt to the type, as they do elsewhere in JAX, and integers may widen."""
+    array = jnp.asarray(value)
+    kinds = array.dtype.kind + leaf.dtype.kind
+    adapts = array.weak_type and kinds in ("ff", "if", "ii", "iu")
+    widens = "f" not in kinds and "b" not in kinds and np.can_cast(array.dtype, leaf.dtype)
+    if array.ndim != leaf.rank or not (array.dtype == leaf.dtype or adapts or widens):
+        raise TypeError(
+            f"{subject} must have rank {leaf.rank} and dtype {leaf.dtype}, "
+            f"not rank {array.ndim} and dtype {array.dtype}"
+        )
+    return jnp.asarray(value if type(value) is int else array, leaf.dtype)
+
+
+def _bind(operator: Operator, sizes: Sizes, arrays: Sequence[Any]) -> list[Any]:
+    return list(_primitive.bind(*arrays, operator=operator, sizes=sizes))
+
+
+def _result_types(*arrays: Any, operator: Operator, sizes: Sizes) -> list[Any]:
+    try:
+        shapes = operator.result_shapes(sizes, [array.shape for array in arrays])
+    except RunError as error:
+        raise ValueError(str(error)) from None
+    pairs = zip(shapes, operator.results, strict=True)
+    return [jax.core.ShapedArray(shape, leaf.dtype) for shape, leaf in pairs]
+
+
+@functools.cache
+def _key_of(operator: Operator) -> np.int64:
+    key = int.from_bytes(hashlib.sha256(operator.name.encode()).digest()[:7], "little")
+    operator.native.offer_to_xla(key)
+    return np.int64(key)
+
+
+def _call_handler(*arrays: Any, operator: Operator, sizes: Sizes) -> Any:
+    pairs = zip(sizes, operator.interface.sizes, strict=True)
+    constants = [leaf.dtype.type(size) for size, (_, leaf) in pairs]
+    handler = jax.ffi.ffi_call("raido", _result_types(*arrays, operator=operator, sizes=sizes))
+    return handler(*constants, *arrays, key=_key_of(operator))
+
+
+def _is_given(derivative: Any) -> bool:
+    return type(derivative) is not ad.Zero and derivative.dtype != jax.dtypes.float0
+
+
+def _forward(
+    arrays: Sequence[Any], tangents: Sequence[Any], *, operator: Operator, sizes: Sizes
+) -> tuple[list[Any], list[Any]]:
+    """The tangents have an operator of their own, which is linear, so that JAX can transpose it."""
+    results = _bind(operator, sizes, arrays)
+    varying, moved = tuple(map(_is_given, tangents)), operator.float_results
+    changes: list[Any] = [None] * len(results)
+    if any(varying) and any(moved):
+        derived = operator.after(Action.FORWARD, varying, moved)
+        changes = spread(_bind(derived, sizes, [*arrays, *compress(tangents, varying)]), moved)
+    return results, [
+        ad.Zero(jax.typeof(result).to_tangent_aval()) if change is None else change
+        for result, change in zip(results, changes, strict=True)
+    ]
+
+
+def _transpose(
+    adjoints: Sequence[Any], *arrays: Any, operator: Operator, sizes: Sizes
+) -> list[Any]:
+    linear, seeded = tuple(map(ad.is_undefined_primal, arrays)), tuple(map(_is_given, adjoints))
+    if not any(seeded):
+        return [None] * len(arrays)
+    seeds = list(compress(adjoints, seeded))
+    action, varying, moved = operator.steps[-1] if operator.steps else (None, (), ())
+    if operator.parent is not None and action == Action.FORWARD and not any(linear[: len(varying)]):
+        wanted = map(bool, spread(linear[len(varying) :], varying))
+        derived = operator.parent.after(
+            Action.REVERSE, wanted, tuple(map(bool, spread(seeded, moved)))
+        )
+        point = list(arrays[: len(varying)])
+    else:  # The transpose of a linear function is its reverse derivative at any point.
+        derived = operator.after(Action.REVERSE, linear, seeded)
+        point = [
+            jnp.zeros(each.aval.shape, each.aval.dtype) if is_linear else each
+            for each, is_linear in zip(arrays, linear, strict=True)
+        ]
+    return spread(_bind(derived, sizes, point + seeds), linear)
+
+
+def _batch(
+    arrays: Sequence[Any], axes: Sequence[int | None], *, operator: Operator, sizes: Sizes
+) -> tuple[list[Any], list[int]]:
+    derived = operator.after(Action.BATCH, [axis is not None for axis in axes])
+    pairs = zip(arrays, axes, strict=True)
+    batches = [each if axis is None else jnp.moveaxis(each, axis, 0) for each, axis in pairs]
+    return _bind(derived, sizes, batches), [0] * len(derived.results)
+
+
+_primitive.def_impl(_call_handler)
+_primitive.def_abstract_eval(_result_types)
+mlir.register_lowering(_primitive, mlir.lower_fun(_call_handler, multiple_results=True))
+ad.primitive_jvps[_primitive] = _forward
+ad.primitive_transposes[_primitive] = _transpose
+batching.primitive_batchers[_primitive] = _batch
