@@ -15,6 +15,11 @@ def values(backend="multicore"):
     return raido.load(HERE / "values.fut", backend)
 
 
+@functools.cache
+def records(backend="interpreter"):
+    return raido.load(HERE / "records.fut", backend)
+
+
 def scratch_folder(test):
     folder = tempfile.TemporaryDirectory()
     test.addCleanup(folder.cleanup)
