@@ -9,8 +9,10 @@
 from ._arrays import DeviceArray, to_device
 from ._devices import Backend, DeviceInfo, devices
 from ._errors import CompileError, Error, RunError
+from ._opaque import Opaque
 from ._programs import EntryPoint, Module, compile, load
-from ._values import Opaque, give
+from ._stubs import stubs
+from ._values import give
 
 __all__ = [
     "Backend",
@@ -26,5 +28,13 @@ __all__ = [
     "devices",
     "give",
     "load",
+    "stubs",
     "to_device",
 ]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext raido` calls this, to add the `%%futhark` cell magic."""
+    from ._magic import register
+
+    register(shell)

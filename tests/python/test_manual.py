@@ -16,7 +16,7 @@ class Manual(unittest.TestCase):
         folder = scratch_folder(self)
         shutil.copy(ROOT / "benchmarks/kmeans.fut", folder)
         scripts = examples("python.md", "python")
-        self.assertEqual(len(scripts), 4)
+        self.assertEqual(len(scripts), 5)
         for script in scripts:
             (folder / "example.py").write_text(script)
             run(sys.executable, "example.py", cwd=folder, env=ENVIRONMENT)
