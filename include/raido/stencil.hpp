@@ -22,6 +22,17 @@ class Window {
                           {static_cast<std::int64_t>(offsets)...}, boundary_, outside_, where_));
   }
 
+  /// The same, where some offsets are traced. They may lead any distance beyond the edge.
+  template <class... Offsets>
+    requires(!(detail::Integer<Offsets> && ...))
+  Traced<T> operator()(const Offsets&... offsets) const {
+    static_assert(sizeof...(Offsets) == Rank,
+                  "raido: a window takes as many offsets as the array's rank");
+    return detail::value_of<Traced<T>>(
+        detail::traced_neighbour(array_.nodes(), detail::nodes_of_shape(centre_),
+                                 {detail::Position(offsets).node...}, boundary_, outside_, where_));
+  }
+
   /// The indices of the centre.
   const Shape<Rank>& centre() const { return centre_; }
 

@@ -9,11 +9,16 @@ namespace {
 
 using namespace embed;
 
+/// After how many positions the reflections of an axis repeat.
+Operand mirror_period(Tracer& tracer, Operand size) {
+  const Operand last = tracer.minus(size, tracer.i64(1));
+  return tracer.op(Op::Max, {tracer.plus(last, last), tracer.i64(1)});
+}
+
 /// Brings an index into range by reflecting it about the first and last positions, as often as it
 /// takes. For a size of 3, the indices -2 to 4 become 2 1 0 1 2 1 0.
 Operand mirrored(Tracer& tracer, Operand index, Operand size) {
-  const Operand last = tracer.minus(size, tracer.i64(1));
-  const Operand period = tracer.op(Op::Max, {tracer.plus(last, last), tracer.i64(1)});
+  const Operand period = mirror_period(tracer, size);
   const Operand phase = tracer.op(Op::Mod, {index, period});
   return tracer.op(Op::Min, {phase, tracer.minus(period, phase)});
 }
@@ -40,6 +45,60 @@ Operand bounded(Tracer& tracer, Boundary boundary, Operand index, std::int64_t o
   return tracer.branch(
       is_inside(tracer, index, offset, size), [&] { return Operands{index}; },
       [&] { return Operands{mirrored(tracer, index, size)}; })[0];
+}
+
+/// `(index + offset) % period`, for an index from 0 to the period. The sum cannot overflow, and the
+/// division is done only once if the offset is the same for every element.
+Operand advanced(Tracer& tracer, Operand index, Operand offset, Operand period) {
+  const Operand sum = tracer.plus(index, tracer.op(Op::Mod, {offset, period}));
+  return tracer.select(tracer.less(sum, period), sum, tracer.minus(sum, period));
+}
+
+/// Where an offset of any size and either sign leads from `centre`, as the boundary directs.
+Operand displaced(Tracer& tracer, Boundary boundary, Operand centre, Operand offset, Operand size) {
+  if (boundary == Boundary::Wrap) {
+    return advanced(tracer, centre, offset, tracer.op(Op::Max, {size, tracer.i64(1)}));
+  }
+  if (boundary == Boundary::Mirror) {
+    const Operand period = mirror_period(tracer, size);
+    const Operand phase = advanced(tracer, centre, offset, period);
+    return tracer.op(Op::Min, {phase, tracer.minus(period, phase)});
+  }
+  // Limiting the offset first keeps the sum from overflowing.
+  const Operand index = tracer.plus(centre, tracer.op(Op::Min, {offset, size}));
+  const Operand last = tracer.minus(size, tracer.i64(1));
+  return tracer.op(Op::Max, {tracer.op(Op::Min, {index, last}), tracer.i64(0)});
+}
+
+bool fits_32_bits(std::int64_t number) {
+  return number >= INT32_MIN && number <= INT32_MAX;
+}
+
+/// The element at `offsets` from `centre`. Along an axis whose offset is a small constant, only one
+/// edge is tested.
+Operands read_neighbour(Tracer& tracer, const Operands& leaves, const Operands& centre,
+                        const Operands& offsets, Boundary boundary, const Callback* outside) {
+  Operands indices = centre;
+  Operand inside = tracer.context.boolean(true);
+  for (int axis = 0; axis < std::ssize(indices); ++axis) {
+    const Operand size = leaves[0]->size(axis);
+    const Operand offset = offsets[axis];
+    const std::int64_t known = offset->is_constant() ? offset->constant.integer() : INT64_MAX;
+    Operand& index = indices[axis] = tracer.plus(centre[axis], offset);
+    if (outside != nullptr) {
+      inside = tracer.both(inside, fits_32_bits(known) ? is_inside(tracer, index, known, size)
+                                                       : tracer.in_range(index, size));
+    } else if (!fits_32_bits(known)) {
+      index = displaced(tracer, boundary, centre[axis], offset, size);
+    } else if (known != 0) {
+      index = bounded(tracer, boundary, index, known, size);
+    }
+  }
+  const auto read = [&] { return tracer.read(leaves, indices); };
+  if (inside->is(1)) {
+    return read();
+  }
+  return tracer.branch(inside, read, [&] { return tracer.invoke(*outside, indices); });
 }
 
 }  // namespace
@@ -117,25 +176,22 @@ Nodes expand(const Nodes& arrays, Node sizes, Callback element, Location where) 
 Nodes neighbour(const Nodes& arrays, const Nodes& centre, const Sizes& offsets, Boundary boundary,
                 const Callback* outside, Location where) {
   Tracer& tracer = Tracer::at(where);
-  const Operands leaves = tracer.operands(arrays);
-  Operands indices = tracer.operands(centre);
-  Operand inside = tracer.context.boolean(true);
-  for (int axis = 0; axis < std::ssize(indices); ++axis) {
-    const std::int64_t offset = offsets[axis];
-    if (offset < INT32_MIN || offset > INT32_MAX) {
+  Operands constants;
+  for (const std::int64_t offset : offsets) {
+    if (!fits_32_bits(offset)) {
       tracer.refuse("A window's offsets must fit in 32 bits.");
     }
-    Operand& index = indices[axis] = tracer.plus(indices[axis], tracer.i64(offset));
-    if (outside != nullptr) {
-      inside = tracer.both(inside, is_inside(tracer, index, offset, leaves[0]->size(axis)));
-    } else if (offset != 0) {
-      index = bounded(tracer, boundary, index, offset, leaves[0]->size(axis));
-    }
+    constants.push_back(tracer.i64(offset));
   }
-  const auto read = [&] { return tracer.read(leaves, indices); };
-  return tracer.nodes(inside->is(1) ? read() : tracer.branch(inside, read, [&] {
-    return tracer.invoke(*outside, indices);
-  }));
+  return tracer.nodes(read_neighbour(tracer, tracer.operands(arrays), tracer.operands(centre),
+                                     constants, boundary, outside));
+}
+
+Nodes traced_neighbour(const Nodes& arrays, const Nodes& centre, const Nodes& offsets,
+                       Boundary boundary, const Callback* outside, Location where) {
+  Tracer& tracer = Tracer::at(where);
+  return tracer.nodes(read_neighbour(tracer, tracer.operands(arrays), tracer.operands(centre),
+                                     tracer.integers(offsets), boundary, outside));
 }
 
 }  // namespace raido::detail

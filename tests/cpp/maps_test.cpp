@@ -176,6 +176,55 @@ TEST_P(Maps, StencilsSeeEachBoundary) {
   }
 }
 
+TEST_P(Maps, StencilsTakeTracedOffsets) {
+  using raido::Boundary;
+  using Wide = __int128;
+  const auto function = raido::compile(device(), [&](Mat<int> xs, Index far, Exp<int> radius) {
+    // An argument, a loop's index and the data each give an offset, beside one of the host's.
+    const auto weigh = [&](const auto& at) {
+      const auto add = [&](auto step, Exp<int> total) { return total + at(step - radius, -1); };
+      return raido::for_loop(2 * radius + 1, 3 * at(at(0, 0), far), add);
+    };
+    const auto outside = [](Index i, Index) { return raido::cast<int>(i); };
+    return std::tuple(
+        raido::stencil(weigh, Boundary::Clamp, xs), raido::stencil(weigh, Boundary::Mirror, xs),
+        raido::stencil(weigh, Boundary::Wrap, xs), raido::stencil(weigh, outside, xs));
+  });
+  const auto clamp = [](Wide i, int size) { return std::clamp<Wide>(i, 0, size - 1); };
+  const auto wrap = [](Wide i, int size) { return (i % size + size) % size; };
+  const auto mirror = [&](Wide i, int size) {
+    const Wide phase = size > 1 ? wrap(i, 2 * size - 2) : 0;
+    return phase < size ? phase : 2 * size - 2 - phase;
+  };
+  for (const auto& shape : {std::pair(4, 0), {1, 1}, {3, 2}, {many() / 41, 41}}) {
+    const int n = shape.first;
+    const int m = shape.second;
+    const Ints xs = random_ints(n * m, -9, 9);
+    for (const std::int64_t far : {INT64_MIN, -43L, 0L, 1L, INT64_MAX}) {
+      const auto expected = [&](const auto& read) {
+        return tabulated(n, m, [&](int i, int j) {
+          int total = 3 * read(i + xs[i * m + j], Wide{j} + far);
+          for (int down = -2; down <= 2; ++down) {
+            total += read(i + down, j - 1);
+          }
+          return total;
+        });
+      };
+      const auto through = [&](const auto& rule) {
+        return expected([&](int i, Wide j) { return xs[rule(i, n) * m + rule(j, m)]; });
+      };
+      const auto [clamped, mirrored, wrapped, computed] =
+          function(raido::View<int, 2>({n, m}, xs), far, 2);
+      EXPECT_TRUE(holds(clamped, {n, m}, through(clamp)));
+      EXPECT_TRUE(holds(mirrored, {n, m}, through(mirror)));
+      EXPECT_TRUE(holds(wrapped, {n, m}, through(wrap)));
+      EXPECT_TRUE(holds(computed, {n, m}, expected([&](int i, Wide j) {
+                          return i == clamp(i, n) && j == clamp(j, m) ? xs[i * m + j] : i;
+                        })));
+    }
+  }
+}
+
 TEST_P(Maps, Nest) {
   const auto function = raido::compile(device(), [](Mat<int> a, Mat<int> b) {
     const auto times_b = [&](Vec<int> row) {

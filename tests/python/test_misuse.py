@@ -24,6 +24,11 @@ CASES = [
         "stencil([](auto at) { return at(1); }, Boundary::Wrap, xs)",
         "as many offsets",
     ),
+    (
+        "Vec<float> xs",
+        "stencil([](auto at) { return at(at(0)); }, Boundary::Wrap, xs)",
+        "must be an integer",
+    ),
     ("Vec<float> xs", "grad([](auto ys) { return ys; }, xs)", "gives one float"),
     ("Vec<std::string> xs", "0", "an element must be"),
     ("Function<int(Array<float>)> f", "f(std::vector{1.0})", "argument has the wrong element type"),

@@ -118,6 +118,9 @@ RAIDO_EXPORT Nodes expand(const Nodes& arrays, Node sizes, Callback element, Loc
 /// The element at `offsets` from `centre`. If there is an `outside`, it replaces the `boundary`.
 RAIDO_EXPORT Nodes neighbour(const Nodes& arrays, const Nodes& centre, const Sizes& offsets,
                              Boundary boundary, const Callback* outside, Location where);
+/// The same, where the offsets are integers of any type, traced or literal.
+RAIDO_EXPORT Nodes traced_neighbour(const Nodes& arrays, const Nodes& centre, const Nodes& offsets,
+                                    Boundary boundary, const Callback* outside, Location where);
 
 /// An associative function of two elements, and the value to start from, if there is one.
 struct Operator {
