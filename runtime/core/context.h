@@ -9,6 +9,7 @@
 
 #include "runtime/core/api.h"
 #include "runtime/core/core.h"
+#include "runtime/core/features.h"
 #include "runtime/core/values.h"
 
 // Marks a function that generated code does not call, and that a program may leave unused.
@@ -21,6 +22,7 @@ typedef struct {
   char *program, *binary_from, *binary_to;  // The kernels' source, and paths for their binary.
   int block_size, blocks;
   bool lists_devices, asks_for_device, is_embedded;
+  bool borrows_raw_data;  // `futhark_new_raw_*` uses the caller's buffer, not a copy.
   void* queue;  // An OpenCL queue of the caller's, which decides the device and the context.
 } rd_device_config;
 

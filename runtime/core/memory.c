@@ -208,9 +208,20 @@ RD_PRIVATE void rd_export(rd_block* block) {
   }
 }
 
+// Whether the block stands for a device buffer of the caller's. It is then from `malloc`, and on no
+// worker's list.
+RD_PRIVATE bool rd_is_borrowed(const rd_block* block) {
+  return !block->link;
+}
+
 // Ends one hold on an exported block, which may be null. No call may be running.
 RD_PRIVATE void rd_give_up_block(rd_block* block) {
-  if (block && --block->references == 0) {
+  if (!block || --block->references > 0) {
+    return;
+  }
+  if (rd_is_borrowed(block)) {
+    free(block);
+  } else {
     rd_retire(block);
   }
 }

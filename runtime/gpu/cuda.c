@@ -41,15 +41,18 @@ struct rd_driver {
   void *context, *module;
 };
 
-void futhark_context_config_add_nvrtc_option(struct futhark_context_config* cfg, const char* opt) {
+RD_BASELINE void futhark_context_config_add_nvrtc_option(struct futhark_context_config* cfg,
+                                                         const char* opt) {
   rd_add_option(cfg, opt);
 }
 
-void futhark_context_config_load_ptx_from(struct futhark_context_config* cfg, const char* path) {
+RD_BASELINE void futhark_context_config_load_ptx_from(struct futhark_context_config* cfg,
+                                                      const char* path) {
   rd_set_text(&cfg->device.binary_from, path);
 }
 
-void futhark_context_config_dump_ptx_to(struct futhark_context_config* cfg, const char* path) {
+RD_BASELINE void futhark_context_config_dump_ptx_to(struct futhark_context_config* cfg,
+                                                    const char* path) {
   rd_set_text(&cfg->device.binary_to, path);
 }
 

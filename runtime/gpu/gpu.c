@@ -4,55 +4,65 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "runtime/gpu/driver.h"
 
 // ---- Configuration
 
-RD_PRIVATE void rd_set_text(char** setting, const char* text) {
+RD_BASELINE RD_PRIVATE void rd_set_text(char** setting, const char* text) {
   free(*setting);
   *setting = text ? strdup(text) : NULL;
 }
 
-RD_PRIVATE void rd_add_option(struct futhark_context_config* cfg, const char* option) {
-  char* options = rd_format("%s%s\n", cfg->device.options ? cfg->device.options : "", option);
-  free(cfg->device.options);
-  cfg->device.options = options;
+RD_BASELINE RD_PRIVATE void rd_add_option(struct futhark_context_config* cfg, const char* option) {
+  rd_append_text(&cfg->device.options, option);
+  rd_append_text(&cfg->device.options, "\n");
 }
 
-void futhark_context_config_set_device(struct futhark_context_config* cfg, const char* s) {
+RD_BASELINE void futhark_context_config_set_device(struct futhark_context_config* cfg,
+                                                   const char* s) {
   rd_set_text(&cfg->device.name, s);
 }
 
-void futhark_context_config_set_default_thread_block_size(struct futhark_context_config* cfg,
-                                                          int size) {
+RD_BASELINE void futhark_context_config_set_default_thread_block_size(
+    struct futhark_context_config* cfg, int size) {
   cfg->device.block_size = size;
 }
 
-void futhark_context_config_set_default_group_size(struct futhark_context_config* cfg, int size) {
+RD_BASELINE void futhark_context_config_set_default_group_size(struct futhark_context_config* cfg,
+                                                               int size) {
   cfg->device.block_size = size;
 }
 
-void futhark_context_config_set_default_grid_size(struct futhark_context_config* cfg, int num) {
+RD_BASELINE void futhark_context_config_set_default_grid_size(struct futhark_context_config* cfg,
+                                                              int num) {
   cfg->device.blocks = num;
 }
 
-void futhark_context_config_set_default_num_groups(struct futhark_context_config* cfg, int num) {
+RD_BASELINE void futhark_context_config_set_default_num_groups(struct futhark_context_config* cfg,
+                                                               int num) {
   cfg->device.blocks = num;
+}
+
+RD_BASELINE void futhark_context_config_set_borrow_raw(struct futhark_context_config* cfg,
+                                                       int flag) {
+  cfg->device.borrows_raw_data = flag != 0;
 }
 
 // These two settings are accepted and ignored. Tiles follow from the block size, and arrays are
 // always in the device's own memory.
-void futhark_context_config_set_default_tile_size(struct futhark_context_config* cfg RD_UNUSED,
-                                                  int num RD_UNUSED) {}
-void futhark_context_config_set_unified_memory(struct futhark_context_config* cfg RD_UNUSED,
-                                               int flag RD_UNUSED) {}
+RD_BASELINE void futhark_context_config_set_default_tile_size(
+    struct futhark_context_config* cfg RD_UNUSED, int num RD_UNUSED) {}
+RD_BASELINE void futhark_context_config_set_unified_memory(
+    struct futhark_context_config* cfg RD_UNUSED, int flag RD_UNUSED) {}
 
-const char* futhark_context_config_get_program(struct futhark_context_config* cfg) {
+RD_BASELINE const char* futhark_context_config_get_program(struct futhark_context_config* cfg) {
   return cfg->device.program ? cfg->device.program : rd_the_device_program.source;
 }
 
-void futhark_context_config_set_program(struct futhark_context_config* cfg, const char* program) {
+RD_BASELINE void futhark_context_config_set_program(struct futhark_context_config* cfg,
+                                                    const char* program) {
   rd_set_text(&cfg->device.program, program);
 }
 
@@ -151,6 +161,9 @@ RD_PRIVATE void rd_build_kernels(rd_worker* worker, struct rd_device* device) {
                    : NULL;
   const bool caches = path != NULL;
   const bool was_cached = caches && rd_load_cached(worker, path, key);
+  if (was_cached && !config->cache_file) {
+    utime(path, NULL);  // The compiler removes the entries that were used longest ago.
+  }
   free(path);
   if (was_cached) {
     return;

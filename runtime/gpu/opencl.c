@@ -6,16 +6,18 @@
 
 struct _cl_command_queue;
 
-void futhark_context_config_set_platform(struct futhark_context_config* cfg, const char* s) {
+RD_BASELINE void futhark_context_config_set_platform(struct futhark_context_config* cfg,
+                                                     const char* s) {
   rd_set_text(&cfg->device.platform, s);
 }
 
-void futhark_context_config_select_device_interactively(struct futhark_context_config* cfg) {
+RD_BASELINE void futhark_context_config_select_device_interactively(
+    struct futhark_context_config* cfg) {
   cfg->device.asks_for_device = true;
 }
 
-void futhark_context_config_set_command_queue(struct futhark_context_config* cfg,
-                                              struct _cl_command_queue* queue) {
+RD_BASELINE void futhark_context_config_set_command_queue(struct futhark_context_config* cfg,
+                                                          struct _cl_command_queue* queue) {
   cfg->device.queue = queue;
 }
 
@@ -27,15 +29,18 @@ struct _cl_program* futhark_context_get_program(struct futhark_context* ctx) {
   return ctx->device->driver->program;
 }
 
-void futhark_context_config_add_build_option(struct futhark_context_config* cfg, const char* opt) {
+RD_BASELINE void futhark_context_config_add_build_option(struct futhark_context_config* cfg,
+                                                         const char* opt) {
   rd_add_option(cfg, opt);
 }
 
-void futhark_context_config_load_binary_from(struct futhark_context_config* cfg, const char* path) {
+RD_BASELINE void futhark_context_config_load_binary_from(struct futhark_context_config* cfg,
+                                                         const char* path) {
   rd_set_text(&cfg->device.binary_from, path);
 }
 
-void futhark_context_config_dump_binary_to(struct futhark_context_config* cfg, const char* path) {
+RD_BASELINE void futhark_context_config_dump_binary_to(struct futhark_context_config* cfg,
+                                                       const char* path) {
   rd_set_text(&cfg->device.binary_to, path);
 }
 

@@ -195,6 +195,17 @@ RD_PRIVATE int rd_run_session(int argc, char** argv, int option_count, void* (*w
   return 0;
 }
 
+// Exits if the processor cannot run the rest of the program.
+RD_BASELINE RD_PRIVATE void rd_require_features(void) {
+  char* message = rd_missing_features();
+  if (message) {
+    fputs(message, stderr);
+    fputs("Compile it on this machine, or with --portable.\n", stderr);
+    free(message);
+    exit(1);
+  }
+}
+
 // Makes the context, or exits with its error. Also exits if the only job was to list devices or
 // dump kernels, which making the context does.
 RD_PRIVATE struct futhark_context* rd_open_context(rd_session* session) {

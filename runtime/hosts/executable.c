@@ -155,6 +155,7 @@ RD_PRIVATE void* rd_execute(void* argument) {
   return NULL;
 }
 
-int main(int argc, char** argv) {
+RD_BASELINE int main(int argc, char** argv) {
+  rd_require_features();
   return rd_run_session(argc, argv, RD_OPTIONS, rd_execute);
 }

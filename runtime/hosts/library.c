@@ -39,22 +39,24 @@ RD_PRIVATE int rd_api_free(struct futhark_context* ctx, void* object) {
   return FUTHARK_SUCCESS;
 }
 
-// Raw data is an address on the host, or a device's buffer. Either stays the caller's: a new array
-// borrows host memory, and copies a buffer.
+// Raw data is an address on the host, or a device's buffer. Either stays the caller's. A new array
+// borrows host memory. It borrows a buffer only if the configuration says so, since clients that
+// rely on a copy reuse or free theirs at once.
 #ifdef RD_GPU
 #include "runtime/gpu/driver.h"
 
 typedef struct {
-  rd_object* array;
+  rd_object* object;
+  int leaf;
   uint64_t buffer;
   int64_t offset;
 } rd_raw_source;
 
-// Gives the array a new buffer with a copy of the source, which may be reused at once.
+// Gives the leaf a new buffer with a copy of the source, which may be reused at once.
 RD_PRIVATE void rd_copy_raw(rd_worker* worker, void* argument) {
   const rd_raw_source* source = argument;
-  rd_leaf* leaf = &source->array->leaves[0];
-  const size_t bytes = rd_leaf_bytes(source->array, 0, 0);
+  rd_leaf* leaf = &source->object->leaves[source->leaf];
+  const size_t bytes = rd_leaf_bytes(source->object, source->leaf, 0);
   rd_memory own = rd_device_allocate(worker, (int64_t)bytes, 1);
   if (bytes > 0) {
     rd_driver_copy(worker, own->buffer, 0, source->buffer, (size_t)source->offset, bytes);
@@ -66,27 +68,72 @@ RD_PRIVATE void rd_copy_raw(rd_worker* worker, void* argument) {
   leaf->data = rd_data(own);
 }
 
+// Points the leaf at the source itself. Like any block, its own has host bytes to stage transfers,
+// which take no memory until they are touched.
+RD_PRIVATE void rd_borrow_raw(rd_worker* worker, void* argument) {
+  const rd_raw_source* source = argument;
+  const uint64_t bytes = rd_leaf_bytes(source->object, source->leaf, 0);
+  void* memory = NULL;
+  if (!worker->context->device || !worker->context->device->kernels) {
+    rd_fail(worker, "This context has no device.\n");
+  }
+  if (bytes > SIZE_MAX / 2 || posix_memalign(&memory, 64, RD_HEADER_BYTES + bytes) != 0) {
+    rd_out_of_memory(worker, bytes);
+  }
+  rd_leaf* leaf = &source->object->leaves[source->leaf];
+  leaf->block = memory;
+  *leaf->block = (rd_block){.references = 1,
+                            .owner = worker,
+                            .capacity = bytes,
+                            .exported = true,
+                            .buffer = source->buffer};
+  leaf->data = rd_data(leaf->block);
+}
+
 RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t data,
                                 const int64_t* shape) {
-  rd_raw_source source = {rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape), data,
-                          0};
-  if (source.array && data && rd_enter(ctx, rd_copy_raw, &source) != 0) {
-    rd_free_object(ctx, source.array);
+  rd_object* array = rd_with_shape(ctx, rd_blank_object(ctx, rd_type_at(type)), shape);
+  rd_raw_source source = {array, 0, data, 0};
+  if (array && data &&
+      rd_enter(ctx, ctx->config->device.borrows_raw_data ? rd_borrow_raw : rd_copy_raw, &source) !=
+          0) {
+    rd_free_object(ctx, array);
     return NULL;
   }
-  return rd_with_memory(ctx, source.array);
+  return rd_with_memory(ctx, array);
+}
+
+// Moves a leaf to the start of a buffer of its own, and gives the status.
+RD_PRIVATE int rd_move_leaf(struct futhark_context* ctx, rd_object* object, int index) {
+  const rd_leaf* leaf = &object->leaves[index];
+  rd_raw_source source = {object, index, leaf->block->buffer, rd_leaf_offset(leaf)};
+  return rd_enter(ctx, rd_copy_raw, &source);
 }
 
 RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
   const rd_leaf* leaf = &((rd_object*)object)->leaves[0];
 #ifndef RD_CUDA
   // An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
-  rd_raw_source source = {object, leaf->block->buffer, rd_leaf_offset(leaf)};
-  if (source.offset != 0 && rd_enter(ctx, rd_copy_raw, &source) != 0) {
+  if (rd_leaf_offset(leaf) != 0 && rd_move_leaf(ctx, object, 0) != 0) {
     return 0;
   }
 #endif
   return leaf->block->buffer + (uint64_t)rd_leaf_offset(leaf);
+}
+
+// A borrowed buffer need outlive only its own array, so a result that lies in one is copied. Gives
+// the status, and frees the result on failure.
+RD_PRIVATE int rd_leave_borrowed_memory(struct futhark_context* ctx, rd_object* result) {
+  int status = FUTHARK_SUCCESS;
+  for (int leaf = 0; leaf < result->type->leaf_count && status == 0; leaf++) {
+    if (result->leaves[leaf].block && rd_is_borrowed(result->leaves[leaf].block)) {
+      status = rd_move_leaf(ctx, result, leaf);
+    }
+  }
+  if (status != 0) {
+    rd_free_object(ctx, result);
+  }
+  return status;
 }
 #else
 RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t data,
@@ -101,6 +148,9 @@ RD_PRIVATE void* rd_api_new_raw(struct futhark_context* ctx, int type, uintptr_t
 RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
   return (uintptr_t)((rd_object*)object)->leaves[0].data;
 }
+
+// On the host, the call itself has copied such results.
+#define rd_leave_borrowed_memory(ctx, result) FUTHARK_SUCCESS
 #endif
 
 RD_PRIVATE int rd_api_refuse_abstract(struct futhark_context* ctx, int type) {
@@ -168,6 +218,7 @@ RD_PRIVATE int rd_api_call(struct futhark_context* ctx, int entry_index, bool sp
     }
   }
   status = status != 0 ? status : rd_call_entry(ctx, entry, arguments, false, &result);
+  status = status != 0 ? status : rd_leave_borrowed_memory(ctx, result);
   rd_free_wrappers(arguments, values, entry->parameter_count);
   if (status != 0 || !spread) {
     return status != 0 ? status : rd_unwrap(result, outs[0]);

@@ -438,6 +438,7 @@ RD_PRIVATE void* rd_serve_commands(void* session) {
   return NULL;
 }
 
-int main(int argc, char** argv) {
+RD_BASELINE int main(int argc, char** argv) {
+  rd_require_features();
   return rd_run_session(argc, argv, RD_SERVER_OPTIONS, rd_serve_commands);
 }

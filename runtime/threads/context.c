@@ -1,5 +1,7 @@
 // Configurations and contexts of the C API. All work on a context that can fail, such as a call of
 // an entry point, goes through `rd_enter`.
+//
+// What a client calls before it learns of a missing processor feature is RD_BASELINE.
 #pragma once
 
 #include "runtime/core/profile.c"
@@ -7,7 +9,7 @@
 #include "runtime/threads/filter.c"
 #include "runtime/threads/forks.c"
 
-int futhark_get_tuning_param_count(void) {
+RD_BASELINE int futhark_get_tuning_param_count(void) {
   int count = 0;
   while (rd_the_program.tuning_names[count]) {
     count++;
@@ -15,11 +17,11 @@ int futhark_get_tuning_param_count(void) {
   return count;
 }
 
-const char* futhark_get_tuning_param_name(int i) {
+RD_BASELINE const char* futhark_get_tuning_param_name(int i) {
   return i >= 0 && i < futhark_get_tuning_param_count() ? rd_the_program.tuning_names[i] : NULL;
 }
 
-const char* futhark_get_tuning_param_class(int i) {
+RD_BASELINE const char* futhark_get_tuning_param_class(int i) {
   const char* name = futhark_get_tuning_param_name(i);
   if (!name) {
     return NULL;
@@ -30,7 +32,7 @@ const char* futhark_get_tuning_param_class(int i) {
 }
 
 // The index of a tuning parameter, or -1 if there is none with this name.
-RD_PRIVATE int rd_tuning_param_named(const char* name) {
+RD_BASELINE RD_PRIVATE int rd_tuning_param_named(const char* name) {
   int index = futhark_get_tuning_param_count() - 1;
   while (index >= 0 && strcmp(rd_the_program.tuning_names[index], name) != 0) {
     index--;
@@ -38,16 +40,16 @@ RD_PRIVATE int rd_tuning_param_named(const char* name) {
   return index;
 }
 
-struct futhark_context_config* futhark_context_config_new(void) {
+RD_BASELINE struct futhark_context_config* futhark_context_config_new(void) {
   const size_t tuning_size = (size_t)futhark_get_tuning_param_count() * sizeof(int64_t);
   struct futhark_context_config* cfg = calloc(1, sizeof *cfg + tuning_size);
-  if (cfg) {
-    memset(cfg->tuning, -1, tuning_size);
+  for (size_t index = 0; cfg && index < tuning_size / sizeof(int64_t); index++) {
+    cfg->tuning[index] = -1;
   }
   return cfg;
 }
 
-void futhark_context_config_free(struct futhark_context_config* cfg) {
+RD_BASELINE void futhark_context_config_free(struct futhark_context_config* cfg) {
   const rd_device_config* device = &cfg->device;
   char* const texts[] = {device->name,    device->platform,    device->cache_file, device->options,
                          device->program, device->binary_from, device->binary_to};
@@ -57,30 +59,33 @@ void futhark_context_config_free(struct futhark_context_config* cfg) {
   free(cfg);
 }
 
-void futhark_context_config_set_debugging(struct futhark_context_config* cfg, int flag) {
+RD_BASELINE void futhark_context_config_set_debugging(struct futhark_context_config* cfg,
+                                                      int flag) {
   cfg->profiling = cfg->logging = flag != 0;
 }
 
-void futhark_context_config_set_profiling(struct futhark_context_config* cfg, int flag) {
+RD_BASELINE void futhark_context_config_set_profiling(struct futhark_context_config* cfg,
+                                                      int flag) {
   cfg->profiling = flag != 0;
 }
 
-void futhark_context_config_set_logging(struct futhark_context_config* cfg, int flag) {
+RD_BASELINE void futhark_context_config_set_logging(struct futhark_context_config* cfg, int flag) {
   cfg->logging = flag != 0;
 }
 
 // Only kernels for a GPU need caching.
-void futhark_context_config_set_cache_file(struct futhark_context_config* cfg, const char* fname) {
+RD_BASELINE void futhark_context_config_set_cache_file(struct futhark_context_config* cfg,
+                                                       const char* fname) {
   free(cfg->device.cache_file);
   cfg->device.cache_file = fname ? strdup(fname) : NULL;
 }
 
-void futhark_context_config_set_num_threads(struct futhark_context_config* cfg, int n) {
+RD_BASELINE void futhark_context_config_set_num_threads(struct futhark_context_config* cfg, int n) {
   cfg->threads = n;
 }
 
-int futhark_context_config_set_tuning_param(struct futhark_context_config* cfg,
-                                            const char* param_name, size_t new_value) {
+RD_BASELINE int futhark_context_config_set_tuning_param(struct futhark_context_config* cfg,
+                                                        const char* param_name, size_t new_value) {
   const int index = rd_tuning_param_named(param_name);
   if (index >= 0) {
     cfg->tuning[index] = (int64_t)new_value;
@@ -150,7 +155,7 @@ RD_PRIVATE void rd_compute_constants(rd_worker* worker, void* argument RD_UNUSED
   }
 }
 
-struct futhark_context* futhark_context_new(struct futhark_context_config* cfg) {
+RD_PRIVATE struct futhark_context* rd_new_context(struct futhark_context_config* cfg) {
   const int threads = !rd_the_program.threaded ? 1
                       : cfg->threads > 0       ? rd_min_i32(cfg->threads, 4096)
                                                : rd_available_processors();
@@ -175,7 +180,23 @@ struct futhark_context* futhark_context_new(struct futhark_context_config* cfg) 
   return ctx;
 }
 
-void futhark_context_free(struct futhark_context* ctx) {
+// On a processor that cannot run the program, the context has only an error, and no workers.
+RD_BASELINE struct futhark_context* futhark_context_new(struct futhark_context_config* cfg) {
+  char* missing = rd_missing_features();
+  if (!missing) {
+    return rd_new_context(cfg);
+  }
+  struct futhark_context* ctx = calloc(1, sizeof *ctx);
+  if (!ctx) {
+    free(missing);
+    return NULL;
+  }
+  pthread_mutex_init(&ctx->lock, NULL);
+  ctx->error = missing;
+  return ctx;
+}
+
+RD_PRIVATE void rd_free_context(struct futhark_context* ctx) {
   rd_unregister_context(ctx);
   if (ctx->is_lost) {
     return;
@@ -183,16 +204,29 @@ void futhark_context_free(struct futhark_context* ctx) {
   if (ctx->pool) {
     rd_close_pool(ctx->pool);
   }
-  for (int index = 0; index < ctx->worker_count; index++) {
-    rd_delete_all_blocks(&ctx->workers[index]);
-  }
   for (rd_object* next; ctx->objects; ctx->objects = next) {
     next = ctx->objects->next;
+    for (int leaf = 0; leaf < ctx->objects->type->leaf_count; leaf++) {
+      rd_give_up_block(ctx->objects->leaves[leaf].block);
+    }
     free(ctx->objects);
+  }
+  for (int index = 0; index < ctx->worker_count; index++) {
+    rd_delete_all_blocks(&ctx->workers[index]);
   }
   rd_close_device(ctx);
   pthread_mutex_destroy(&ctx->lock);
   free(ctx->events);
+  free(ctx->error);
+  free(ctx);
+}
+
+RD_BASELINE void futhark_context_free(struct futhark_context* ctx) {
+  if (ctx->worker_count > 0) {
+    rd_free_context(ctx);
+    return;
+  }
+  pthread_mutex_destroy(&ctx->lock);
   free(ctx->error);
   free(ctx);
 }
@@ -205,7 +239,7 @@ int futhark_context_sync(struct futhark_context* ctx) {
   return ctx->device ? rd_enter(ctx, rd_run_sync, NULL) : FUTHARK_SUCCESS;
 }
 
-char* futhark_context_get_error(struct futhark_context* ctx) {
+RD_BASELINE char* futhark_context_get_error(struct futhark_context* ctx) {
   pthread_mutex_lock(&ctx->lock);
   char* error = ctx->error;
   ctx->error = NULL;
