@@ -46,6 +46,17 @@ def dataset(raido: str, program: Path) -> bytes:
     ).stdout
 
 
+def time_executable(
+    executable: Path, data: bytes, environment: dict[str, str] | None = None, entry: str = "main"
+) -> Timing:
+    times = executable.with_suffix(".times")
+    command: list[str | Path] = [executable, "-e", entry, "-b", "-r", str(RUNS), "-t", times]
+    finished = subprocess.run(
+        command, input=data, check=True, stdout=subprocess.PIPE, env=environment
+    )
+    return Timing(min(map(int, times.read_text().split())) / 1e3, arrays_in(finished.stdout))
+
+
 def time_program(
     compiler: str,
     program: Path,
@@ -55,12 +66,10 @@ def time_program(
     options: Sequence[str] = (),
 ) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
-        executable, times = Path(folder, "program"), Path(folder, "times")
+        executable = Path(folder, "program")
         command: list[str | Path] = [compiler, "multicore", *options, program, "-o", executable]
         subprocess.run(command, check=True, env={**os.environ, **(flags or {})})
-        command = [executable, "-e", entry, "-b", "-r", str(RUNS), "-t", times]
-        output = subprocess.run(command, input=data, check=True, stdout=subprocess.PIPE).stdout
-        return Timing(min(map(int, times.read_text().split())) / 1e3, arrays_in(output))
+        return time_executable(executable, data, entry=entry)
 
 
 def time_function(function: Callable[[], Any]) -> Timing:

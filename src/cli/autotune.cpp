@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "cli/c_flags.h"
 #include "cli/command.h"
 #include "cli/harness_options.h"
 #include "support/file.h"
@@ -58,6 +59,7 @@ int autotune(int argc, char** argv) {
   }
   const tools::TestSpec spec = tools::read_test_spec(program, spec_file);
   if (!is_compiled) {
+    warn_of_c_flags(options);
     tools::Harness(options, program, spec, tools::executable_beside(program)).compile();
   }
   const tools::Thresholds best = tools::tune(options, program, spec, [&](const std::string& trial) {

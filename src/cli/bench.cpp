@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "cli/c_flags.h"
 #include "cli/command.h"
 #include "cli/harness_options.h"
 #include "support/file.h"
@@ -121,6 +122,9 @@ int bench(int argc, char** argv) {
     if (!tools::timed_cases(*harness).empty()) {
       chosen.emplace_back(program, std::move(harness));
     }
+  }
+  if (!settings.is_compiled) {
+    warn_of_c_flags(settings);
   }
   tools::for_each_in_parallel(settings.is_compiled ? 0 : chosen.size(), settings.threads,
                               [&](std::size_t index) {

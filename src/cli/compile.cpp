@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/check.h"
+#include "cli/c_flags.h"
 #include "cli/command.h"
 #include "cli/report.h"
 #include "driver/generate.h"
@@ -68,6 +69,8 @@ int compile(int argc, char** argv, target::Target target) {
   std::string output;
   bool is_quiet = false;
   std::string depfile;
+  driver::BuildOptions build;
+  bool is_portable = false;
   const auto product = [&](const char* name, std::string_view help, Product chosen) {
     return Option{0, name, nullptr, help,
                   [&options, chosen](const std::string&) { options.product = chosen; }};
@@ -81,18 +84,25 @@ int compile(int argc, char** argv, target::Target target) {
        {0, "entry-point", "NAME", "Treat this function as an entry point too.",
         [&](const std::string& name) { pipeline.extra_entry_points.push_back(name); }},
        text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", version),
-       text(0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix),
+       owning_abbreviations(text(
+           0, "prefix", "NAME", "Begin a library's names with this, not futhark.", options.prefix)),
+       flag(0, "portable", "Make an executable for other processors too, not only this one.",
+            is_portable),
+       {0, "extra-cflags", "FLAGS", "Add these to the C compiler's flags.",
+        [&](const std::string& flags) { build.extra_flags = build.extra_flags + words_of(flags); }},
        flag(0, "safe", "Keep the checks that #[unsafe] would remove.", pipeline.safe),
        flag(0, "trap-nan", "Fail where an operation makes a NaN, and name the line.",
             pipeline.traps_nans),
        strict_option(pipeline.is_strict),
        {0, "no-vectorise", nullptr, "Make no vector code for the CPU.",
         [&](const std::string&) { target.processor.has_vectors = false; }},
-       flag(0, "time-lines", "Give profiles of CPU code the time of each line.",
-            options.times_lines),
+       owning_abbreviations(flag(0, "time-lines",
+                                 "Give profiles of CPU code the time of each line.",
+                                 options.times_lines)),
        flag('g', "debug", "Let debuggers and profilers show the program's own lines.",
             options.is_debugged),
-       text(0, "depfile", "FILE", "Write a Make rule that names the imported files.", depfile),
+       owning_abbreviations(
+           text(0, "depfile", "FILE", "Write a Make rule that names the imported files.", depfile)),
        error_format_option(),
        flag(0, "explain", "Say what is fused, threaded, vectorised or tiled, or why not.",
             pipeline.explains),
@@ -104,6 +114,11 @@ int compile(int argc, char** argv, target::Target target) {
   options.spreads_tuples = spreads_tuples(version);
   if (!print::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
+  }
+  if (options.product == Product::Library && (is_portable || !build.extra_flags.empty())) {
+    throw UserError(
+        "--portable and --extra-cflags do not apply to --library, whose C you compile yourself; it "
+        "runs on any processor if you give your C compiler no -march");
   }
   const check::Program source = check::check_program(
       path, {.extra_entry_points = pipeline.extra_entry_points, .is_strict = pipeline.is_strict});
@@ -125,8 +140,18 @@ int compile(int argc, char** argv, target::Target target) {
   if (!depfile.empty()) {
     write_file(depfile, make_rule(output + ".c", source));
   }
+  if (!is_quiet && options.product != Product::Library) {
+    warn_of_c_flags(build.extra_flags);
+  }
+  build.verbose = pipeline.verbose;
+  build.is_debugged = options.is_debugged;
+  // A GPU's host has no vector code, so it would gain nothing from the higher levels.
+  build.is_portable = is_portable && !target.gpu;
+  if (is_portable && target.gpu) {
+    build.level = driver::Level::Baseline;
+  }
   const Progress progress("Compiling the generated C");
-  driver::write_product(generated, options, output, pipeline.verbose);
+  driver::write_product(generated, options, output, build);
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "literate/literate.h"
 
+#include "cli/c_flags.h"
 #include "cli/command.h"
 #include "cli/harness_options.h"
 #include "cli/report.h"
@@ -27,6 +28,9 @@ int write_literate_document(int argc, char** argv) {
        flag('v', "verbose", "Show each directive, and what the program logs and traces.",
             options.is_verbose)}));
   options.on_failure = [](const Diagnostic& failure) { report({failure}, "error"); };
+  if (!options.is_compiled) {
+    warn_of_c_flags(harness);
+  }
   return literate::write_document(options) ? 0 : 1;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <deque>
 
 #include "cli/command.h"
 #include "support/error.h"
@@ -18,6 +19,18 @@ std::string spelling(const Option& option) {
     text += fmt::format("{}--{}", text.empty() ? "    " : ", ", option.name);
   }
   return option.argument != nullptr ? text + " " + option.argument : text;
+}
+
+/// The long forms that `getopt_long` is to prefer to any abbreviation of another option.
+std::vector<std::string> exact_names(const Option& option) {
+  if (option.name == nullptr) {
+    return {};
+  }
+  std::vector<std::string> names = {option.name};
+  while (option.owns_abbreviations && names.back().size() > 1) {
+    names.push_back(names.back().substr(0, names.back().size() - 1));
+  }
+  return names;
 }
 
 [[noreturn]] void print_and_exit(std::string_view text) {
@@ -45,6 +58,11 @@ Option text(char letter, const char* name, const char* argument, std::string_vie
   return {letter, name, argument, help, [&target](const std::string& value) { target = value; }};
 }
 
+Option owning_abbreviations(Option option) {
+  option.owns_abbreviations = true;
+  return option;
+}
+
 Option strict_option(bool& target) {
   return flag(0, "strict", "Keep to Futhark: no size arithmetic, and no /raido/ imports.", target);
 }
@@ -60,14 +78,16 @@ std::vector<std::string> parse_options(int argc, char** argv, std::string_view u
   constexpr int first_long_code = 256;
   std::string letters = ":";
   std::vector<option> names;
+  std::deque<std::string> spellings;
   for (std::size_t position = 0; position < options.size(); ++position) {
     const Option& each = options[position];
     if (each.letter != 0) {
       letters += fmt::format("{}{}", each.letter, each.argument != nullptr ? ":" : "");
     }
-    if (each.name != nullptr) {
-      names.push_back({each.name, each.argument != nullptr ? required_argument : no_argument,
-                       nullptr, first_long_code + static_cast<int>(position)});
+    for (std::string& name : exact_names(each)) {
+      names.push_back({spellings.emplace_back(std::move(name)).c_str(),
+                       each.argument != nullptr ? required_argument : no_argument, nullptr,
+                       first_long_code + static_cast<int>(position)});
     }
   }
   names.push_back({});

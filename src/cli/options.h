@@ -13,6 +13,9 @@ struct Option {
   const char* argument;  ///< How help names the argument; null for a flag.
   std::string_view help;
   std::function<void(const std::string& argument)> apply;
+  /// Its abbreviations mean it even where another option starts the same, so that a new option does
+  /// not break the commands that users have written.
+  bool owns_abbreviations = false;
 };
 
 /// An option without an argument that sets `target`.
@@ -21,6 +24,9 @@ Option flag(char letter, const char* name, std::string_view help, bool& target);
 /// An option whose argument is stored in `target`.
 Option text(char letter, const char* name, const char* argument, std::string_view help,
             std::string& target);
+
+/// The option, with `owns_abbreviations` set.
+Option owning_abbreviations(Option option);
 
 /// `--strict`, which every command that checks a program has.
 Option strict_option(bool& target);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/c_flags.h"
 #include "cli/command.h"
 #include "cli/harness_options.h"
 #include "support/file.h"
@@ -65,6 +66,7 @@ int script(int argc, char** argv) {
         options.compiler_options.push_back("--entry-point=" + function);
       }
     }
+    warn_of_c_flags(options);
     tools::Harness(options, words[0], {}, executable).compile();
   }
   options.program_options.insert(options.program_options.begin(), executable);

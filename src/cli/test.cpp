@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "cli/c_flags.h"
 #include "cli/command.h"
 #include "cli/harness_options.h"
 #include "support/text.h"
@@ -38,6 +39,9 @@ int test(int argc, char** argv) {
               options.seed = whole_number(seed, "the seed", INT64_MIN);
             }},
            flag(0, "no-terminal", "Show no running count.", is_plain)})));
+  if (options.mode == TestMode::Compiled || options.mode == TestMode::CompileOnly) {
+    warn_of_c_flags(options);
+  }
 
   std::mutex mutex;
   std::size_t passed = 0;

@@ -1,30 +1,21 @@
 #include "driver/c_compiler.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <deque>
 #include <fstream>
 
-#include "driver/cache.h"
+#include "driver/c_flags.h"
 #include "driver/units.h"
 #include "runtime/threads/processors.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/process.h"
-#include "support/scratch.h"
 
 namespace raido::driver {
 namespace {
-
-// Vector code is ours, so the C compiler need not spend time looking for more.
-constexpr const char* default_flags =
-    "-O2 -march=native -std=c99 -ffp-contract=fast -fno-math-errno -fno-tree-vectorize -pipe";
-
-Words words_in_variable(const char* variable, const char* otherwise) {
-  const char* given = std::getenv(variable);
-  return words_of(given != nullptr && *given != '\0' ? given : otherwise);
-}
 
 /// Keeps a path from being taken for an option, or for a file of options.
 std::string as_argument(const std::string& path) {
@@ -61,14 +52,61 @@ Words compile_units(const Words& command, const std::vector<Unit>& units,
   return objects;
 }
 
+/// What the C compiler prints in answer to an option such as `-dumpmachine`.
+std::string ask_compiler(const Words& command) {
+  const ScratchFolder scratch;
+  Redirections streams;
+  streams.to_file(STDOUT_FILENO, scratch.path("answer"));
+  if (!Process(command, streams).succeeds()) {
+    throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
+  }
+  return std::string(trimmed(read_file(scratch.path("answer"))));
+}
+
+Words without_native_flags(Words flags) {
+  std::erase_if(flags, [](const std::string& flag) {
+    return flag == "-march=native" || flag == "-mcpu=native";
+  });
+  return flags;
+}
+
+bool targets_x86_64(const Words& extra_flags) {
+  const Words command = c_program() + without_native_flags(c_flags(extra_flags));
+  return ask_compiler(command + Words{"-dumpmachine"}).starts_with("x86_64");
+}
+
+/// The level comes last, so that it overrides any other `-march`. On other architectures the
+/// baseline is the C compiler's default.
+Words flags_for(const COptions& options) {
+  if (!options.level) {
+    return c_flags(options.extra_flags);
+  }
+  Words flags = without_native_flags(c_flags(options.extra_flags));
+  if (*options.level == Level::Avx512) {
+    flags.emplace_back("-march=x86-64-v4");
+  } else if (*options.level == Level::Avx2) {
+    flags.emplace_back("-march=x86-64-v3");
+  } else if (targets_x86_64(options.extra_flags)) {
+    flags.emplace_back("-march=x86-64");
+  }
+  return flags;
+}
+
 }  // namespace
 
-CCompiler::CCompiler(Output output, bool verbose, bool is_debugged)
+CCompiler::CCompiler(Output output, const COptions& options)
     : output_(output),
-      verbose_(verbose),
-      command_(words_in_variable("CC", "cc") + words_in_variable("CFLAGS", default_flags) +
-               Words{"-pthread", "-DRD_LINKED"} + (is_debugged ? Words{"-g"} : Words()) +
+      verbose_(options.verbose),
+      command_(c_program() + flags_for(options) + Words{"-pthread", "-DRD_LINKED"} +
+               (options.is_debugged ? Words{"-g"} : Words()) +
                (output == Output::SharedObject ? Words{"-fPIC", "-fvisibility=hidden"} : Words())) {
+}
+
+std::vector<Level> CCompiler::levels(const Words& extra_flags) {
+  if (targets_x86_64(extra_flags)) {
+    return {all_levels.begin(), all_levels.end()};
+  }
+  return {Level::Baseline};
 }
 
 std::string CCompiler::identity() const {
@@ -77,8 +115,7 @@ std::string CCompiler::identity() const {
 }
 
 /// Gives the output its name only once it is complete.
-void CCompiler::run(const Words& arguments, const std::string& output) const {
-  const Words command = command_ + arguments;
+void CCompiler::run(const Words& command, const std::string& output) const {
   const ScratchFolder scratch(output);
   const std::string draft = scratch.path("draft");
   if (verbose_) {
@@ -92,47 +129,92 @@ void CCompiler::run(const Words& arguments, const std::string& output) const {
   }
 }
 
-std::string CCompiler::runtime_object(const std::string& text) const {
-  return CacheEntry("runtime", "o", identity() + text).fetch([&](const std::string& path) {
+void CCompiler::run_linker(const Words& arguments, const std::string& output) const {
+  // GPU programs load their drivers with `dlopen`, which glibc kept in libdl until 2.34.
+  run(command_ + (output_ == Output::SharedObject ? Words{"-shared"} : Words()) + arguments +
+          Words{"-lm", "-ldl"},
+      output);
+}
+
+void CCompiler::add_runtime(Inputs& inputs, const std::string& text) const {
+  const CacheEntry& entry = inputs.entries.emplace_back("runtime", "o", identity() + text);
+  inputs.objects.push_back(as_argument(entry.fetch([&](const std::string& path) {
     write_file(path + ".c", text);
-    run({"-c", path + ".c"}, path);
-  });
+    run(command_ + Words{"-c", path + ".c"}, path);
+  })));
 }
 
 /// Parsing the interface would take a third of the time for a small program, so GCC finds it
 /// precompiled. Other compilers read the text.
-Words CCompiler::interface_options(const std::string& text) const {
+void CCompiler::add_interface(Inputs& inputs, const std::string& text) const {
   const std::string key = identity() + text;
   // The comment takes the checksum.
-  const std::string header = CacheEntry("interface", "h", key).fetch([&](const std::string& path) {
-    write_file(path, text + "// ");
-  });
-  CacheEntry("interface", "h.gch", key).fetch([&](const std::string& path) {
-    run({"-x", "c-header", as_argument(header)}, path);
+  const std::string header =
+      inputs.entries.emplace_back("interface", "h", key).fetch([&](const std::string& path) {
+        write_file(path, text + "// ");
+      });
+  inputs.entries.emplace_back("interface", "h.gch", key).fetch([&](const std::string& path) {
+    run(command_ + Words{"-x", "c-header", as_argument(header)}, path);
   });
   const std::size_t slash = header.rfind('/');
-  return {"-I" + header.substr(0, slash),
-          fmt::format("-DRD_INTERFACE=<{}>", header.substr(slash + 1))};
+  inputs.options = {"-I" + header.substr(0, slash),
+                    fmt::format("-DRD_INTERFACE=<{}>", header.substr(slash + 1))};
+}
+
+/// Adds the run-time system, and the program's own objects if it is worth compiling in parts.
+void CCompiler::add_program(Inputs& inputs, const api::Generated& generated,
+                            const std::string& output) const {
+  add_runtime(inputs, generated.runtime);
+  if (!generated.sorting.empty()) {
+    add_runtime(inputs, generated.sorting);
+  }
+  add_interface(inputs, generated.interface);
+  const Division division = divide(generated, identity(), rd_available_processors());
+  inputs.lacks_program = division.units.empty();
+  if (inputs.lacks_program) {
+    return;
+  }
+  Words objects =
+      compile_units(command_ + inputs.options, division.units, inputs.scratch.emplace(output));
+  for (const auto& [path, entry] : division.cached_objects) {
+    objects.push_back(path);
+    inputs.entries.push_back(entry);
+  }
+  inputs.objects = objects + inputs.objects;
 }
 
 void CCompiler::build(const api::Generated& generated, const std::string& source,
                       const std::string& output) const {
-  Words runtime = {as_argument(runtime_object(generated.runtime))};
-  if (!generated.sorting.empty()) {
-    runtime.push_back(as_argument(runtime_object(generated.sorting)));
+  Inputs inputs;
+  add_program(inputs, generated, output);
+  const Words whole = inputs.lacks_program ? inputs.options + Words{as_argument(source)} : Words();
+  run_linker(whole + inputs.objects, output);
+}
+
+void CCompiler::build_object(const api::Generated& generated, const std::string& source,
+                             const std::string& entry, const std::string& output) const {
+  const ScratchFolder scratch(output);
+  Inputs inputs;
+  add_program(inputs, generated, output);
+  if (inputs.lacks_program) {
+    inputs.objects.insert(inputs.objects.begin(), scratch.path("program.o"));
+    run(command_ + inputs.options + Words{"-c", as_argument(source)}, inputs.objects.front());
   }
-  const Words options = interface_options(generated.interface);
-  Words inputs = options + Words{as_argument(source)};
-  std::optional<ScratchFolder> scratch;
-  if (const Division division = divide(generated, identity(), rd_available_processors());
-      !division.units.empty()) {
-    inputs = compile_units(command_ + options, division.units, scratch.emplace(output));
-    inputs.insert(inputs.end(), division.cached_objects.begin(), division.cached_objects.end());
+  // The flags are left out, since those for a final link, such as -s or -pie, would spoil this one.
+  const std::string joined = scratch.path("joined.o");
+  run(c_program() + Words{"-r", "-nostdlib"} + inputs.objects, joined);
+  const Words hide = {ask_compiler(c_program() + Words{"-print-prog-name=objcopy"}),
+                      "--redefine-sym=main=" + entry, "--keep-global-symbol=" + entry, joined};
+  if (!Process(hide).succeeds() || std::rename(joined.c_str(), output.c_str()) != 0) {
+    throw UserError(fmt::format("cannot make {} with {}", output, fmt::join(hide, " ")));
   }
-  // GPU programs load their drivers with `dlopen`, which glibc kept in libdl until 2.34.
-  run((output_ == Output::SharedObject ? Words{"-shared"} : Words()) + inputs + runtime +
-          Words{"-lm", "-ldl"},
-      output);
+}
+
+void CCompiler::link(const Words& objects, const std::string& runtime,
+                     const std::string& output) const {
+  Inputs inputs;
+  add_runtime(inputs, runtime);
+  run_linker(objects + inputs.objects, output);
 }
 
 }  // namespace raido::driver

@@ -1,31 +1,65 @@
 #pragma once
 
 #include "api/product.h"
+#include "driver/cache.h"
+#include "driver/level.h"
+#include "support/scratch.h"
+#include "support/text.h"
 
 namespace raido::driver {
 
-/// Runs the C compiler. `CC` and `CFLAGS` override the program and its flags.
+struct COptions {
+  /// Makes code for every processor of this level. Without it the flags decide, and by default the
+  /// code is for this processor.
+  std::optional<Level> level;
+  Words extra_flags;         ///< They follow those of the environment.
+  bool is_debugged = false;  ///< The output has debugging information.
+  bool verbose = false;
+};
+
+/// Runs the C compiler that c_flags.h describes. Each output appears whole or not at all.
 class CCompiler {
  public:
   enum class Output : std::uint8_t { Executable, SharedObject };
 
-  /// If it `is_debugged`, the output has debugging information.
-  explicit CCompiler(Output output, bool verbose = false, bool is_debugged = false);
+  /// `options.level`, if there is one, must be among `levels()`.
+  explicit CCompiler(Output output, const COptions& options = {});
+
+  /// The levels that the C compiler's architecture has, lowest first. It may be a cross compiler.
+  static std::vector<Level> levels(const Words& extra_flags = {});
 
   /// All that decides the machine code, besides the source.
   std::string identity() const;
 
   /// Compiles `source`, a file that holds `generated.source`, and links it with the run-time
-  /// system, which is compiled once and cached. `output` appears whole or not at all.
+  /// system, which is compiled once and cached.
   void build(const api::Generated& generated, const std::string& source,
              const std::string& output) const;
 
- private:
-  using Words = std::vector<std::string>;
+  /// Like `build`, but makes an object file whose only global symbol is `main`, under the new name
+  /// `entry`. So several builds of one program can be linked together.
+  void build_object(const api::Generated& generated, const std::string& source,
+                    const std::string& entry, const std::string& output) const;
 
-  void run(const Words& arguments, const std::string& output) const;
-  std::string runtime_object(const std::string& text) const;
-  Words interface_options(const std::string& text) const;
+  /// Links object files with `runtime`, the text of a C file that is compiled once and cached.
+  void link(const Words& objects, const std::string& runtime, const std::string& output) const;
+
+ private:
+  /// The arguments of a command, and what keeps the files that they name from being removed.
+  struct Inputs {
+    Words options;
+    Words objects;
+    bool lacks_program = false;  ///< The source file must be compiled too.
+    std::vector<CacheEntry> entries;
+    std::optional<ScratchFolder> scratch;
+  };
+
+  void add_runtime(Inputs& inputs, const std::string& text) const;
+  void add_interface(Inputs& inputs, const std::string& text) const;
+  void add_program(Inputs& inputs, const api::Generated& generated,
+                   const std::string& output) const;
+  void run(const Words& command, const std::string& output) const;
+  void run_linker(const Words& arguments, const std::string& output) const;
 
   Output output_;
   bool verbose_;

@@ -1,6 +1,5 @@
 #include "driver/cache.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,8 +7,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <cstring>
 #include <filesystem>
 
+#include "driver/cache_space.h"
+#include "support/error.h"
 #include "support/file.h"
 #include "support/scratch.h"
 
@@ -43,12 +45,10 @@ fs::path writable_folder() {
 /// safe.
 class MappedFile {
  public:
-  explicit MappedFile(const std::string& path) {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  explicit MappedFile(int file) {
     if (file >= 0) {
       size_ = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
       start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
-      close(file);
     }
   }
   MappedFile(const MappedFile&) = delete;
@@ -74,6 +74,10 @@ std::string checksum(const std::string& name, std::string_view contents) {
 
 }  // namespace
 
+std::string shared_cache_folder() {
+  return shared_folder();
+}
+
 std::string cache_folder() {
   return writable_folder();
 }
@@ -89,7 +93,8 @@ CacheEntry::CacheEntry(std::string_view kind, std::string_view extension, std::s
 bool CacheEntry::is_usable(const std::string& path,
                            const std::function<bool(std::string_view)>& accepts) const {
   constexpr std::size_t checksum_size = 32;
-  const MappedFile file(path);
+  held_ = std::make_shared<HeldFile>(path);
+  const MappedFile file(held_->descriptor());
   const std::string_view stored = file.bytes();
   const std::string_view contents =
       stored.substr(0, stored.size() - std::min(stored.size(), checksum_size));
@@ -125,11 +130,20 @@ std::string CacheEntry::fetch(const std::function<void(const std::string&)>& bui
   // The lock only saves work, so a file system without locks is no fault.
   const ScratchLock lock(folder, name_);
   if (!is_usable(path, is_current)) {
+    const std::uint64_t limit = cache_limit();
     const ScratchFolder scratch(path);
     const std::string draft = scratch.path(name_);
     build(draft);
-    const std::string contents = read_file(draft);
-    write_file(path, contents + checksum(name_, contents));
+    std::string contents = read_file(draft);
+    contents += checksum(name_, contents);
+    write_file(draft, contents);
+    // The new file is held before it has its name, so that it cannot be removed before its use.
+    const auto written = std::make_shared<HeldFile>(draft);
+    if (std::rename(draft.c_str(), path.c_str()) != 0) {
+      throw UserError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+    }
+    held_ = written;
+    count_new_entry(folder, contents.size(), limit);
   }
   return path;
 }

@@ -1,17 +1,23 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace raido::driver {
 
+class HeldFile;
+
 /// A file in the cache that holds what was built from `key`, followed by a checksum.
 ///
 /// Any number of threads and processes may share the cache: an entry appears whole or not at all,
 /// and only one of those that want it builds it. An entry that is damaged counts as absent. Where
 /// the cache cannot be written, new entries last until the process ends.
+///
+/// Old entries are removed to make room; see cache_space.h. A path that `fetch` or `find` gives is
+/// safe from that only while the `CacheEntry`, or a later copy of it, lives.
 class CacheEntry {
  public:
   /// The file is called `KIND-HASH.EXTENSION`.
@@ -33,7 +39,11 @@ class CacheEntry {
                  const std::function<bool(std::string_view contents)>& accepts) const;
 
   std::string name_;
+  mutable std::shared_ptr<HeldFile> held_;  ///< The file that was last looked at or written.
 };
+
+/// Where the cache belongs, whether or not it is there. It is empty for a user without a home.
+std::string shared_cache_folder();
 
 /// The cache's folder, or a temporary one where that cannot be written.
 std::string cache_folder();

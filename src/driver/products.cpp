@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "driver/c_compiler.h"
+#include "driver/portable.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -37,7 +37,7 @@ void refuse_to_replace(const std::string& path, bool (*is_ours)(std::string_view
 }  // namespace
 
 void write_product(const api::Generated& generated, const api::Options& options,
-                   const std::string& output, bool verbose) {
+                   const std::string& output, const BuildOptions& build) {
   refuse_to_replace(output + ".c", is_generated);
   if (options.product == api::Product::Library) {
     refuse_to_replace(output + ".h", is_generated);
@@ -49,8 +49,11 @@ void write_product(const api::Generated& generated, const api::Options& options,
   }
   refuse_to_replace(output, nullptr);
   write_file(output + ".c", generated.source);
-  CCompiler(CCompiler::Output::Executable, verbose, options.is_debugged)
-      .build(generated, output + ".c", output);
+  if (build.is_portable) {
+    build_portable(generated, output + ".c", output, build);
+  } else {
+    CCompiler(CCompiler::Output::Executable, build).build(generated, output + ".c", output);
+  }
 }
 
 bool is_same_file(const std::string& first, const std::string& second) {

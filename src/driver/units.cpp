@@ -6,7 +6,6 @@
 #include <map>
 #include <unordered_map>
 
-#include "driver/cache.h"
 #include "support/file.h"
 
 namespace raido::driver {
@@ -139,12 +138,13 @@ class Divider {
     }
     const auto [object, is_new] = objects_.try_emplace(*name);
     if (is_new) {
-      object->second = object_entry(*name).find();
+      const CacheEntry entry = object_entry(*name);
+      if (const std::optional<std::string> path = entry.find()) {
+        made_.cached_objects.emplace(*path, entry);
+        object->second = true;
+      }
     }
-    if (object->second) {
-      made_.cached_objects.insert(*object->second);
-    }
-    return object->second.has_value();
+    return object->second;
   }
 
   /// A cached task's symbol is named after its fingerprint. It is weak, because an old object may
@@ -174,7 +174,7 @@ class Divider {
 
   const api::Generated& generated_;
   Fingerprints fingerprints_;
-  std::map<std::string, std::optional<std::string>> objects_;  ///< The paths of those looked for.
+  std::map<std::string, bool> objects_;  ///< Whether each that was looked for is there.
   Division made_;
 };
 

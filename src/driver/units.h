@@ -4,9 +4,10 @@
 // hold a large program's tasks are kept in the cache, so that an edit recompiles only the tasks
 // that it changes.
 
-#include <set>
+#include <map>
 
 #include "api/product.h"
+#include "driver/cache.h"
 
 namespace raido::driver {
 
@@ -17,8 +18,9 @@ struct Unit {
 };
 
 struct Division {
-  std::vector<Unit> units;               ///< None if the program is best compiled as it is.
-  std::set<std::string> cached_objects;  ///< Their paths. They hold the tasks that no unit has.
+  std::vector<Unit> units;  ///< None if the program is best compiled as it is.
+  /// By their paths. They hold the tasks that no unit has.
+  std::map<std::string, CacheEntry> cached_objects;
 };
 
 /// `identity` is all that decides the machine code, besides the program.
