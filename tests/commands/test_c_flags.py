@@ -50,6 +50,8 @@ class CFlags(CommandTest):
     def test_extra_flags_follow_the_defaults(self) -> None:
         del self.environment["CFLAGS"]
         self.environment["RAIDO_EXTRA_CFLAGS"] = "-O0 -DONE"
-        printed = self.raido("c", "-v", "--extra-cflags=-DTWO -DTHREE", "--extra-cflags=-g0", "p.fut")
+        printed = self.raido(
+            "c", "-v", "--extra-cflags=-DTWO -DTHREE", "--extra-cflags=-g0", "p.fut"
+        )
         self.assertRegex(printed, "\ncc -O2 -march=native .* -O0 -DONE -DTWO -DTHREE -g0 -pthread")
         self.assertNotIn(WARNING, printed)

@@ -51,9 +51,19 @@ class LargePrograms(CommandTest):
         sorting = 'import "/raido/sort"\nentry rows (xss: [][]f64) = map sort.f64.sort xss\n'
         self.write("sorts.fut", shifts(edited=-1) + sorting)
         self.raido("multicore", "sorts.fut")
-        self.assertIn("rd_sort", (self.folder / "sorts.c").read_text())
+        self.assertIn("T rd_sort", self.program("nm", "sorts"))
         self.build_and_check(edited=-1)
-        self.assertNotIn("rd_sort", (self.folder / "p.c").read_text())
+        self.assertNotIn("rd_sort", self.program("nm", "p"))
+
+    def test_each_level_of_a_portable_program_has_its_own_tasks(self) -> None:
+        self.environment["CFLAGS"] = "-O0"
+        self.write("p.fut", shifts(edited=-1) + 'import "/raido/sort"\nentry main = sort.i32.sort')
+        for _ in ("compiled", "taken from the cache"):
+            self.raido("multicore", "--portable", "p.fut")
+            for level in ("baseline", "avx2", "avx512"):
+                self.environment["RAIDO_LEVEL"] = level
+                self.assertEqual(self.program("./p", "-e", "e7", stdin="[1000]"), "100i64\n")
+                self.assertEqual(self.program("./p", stdin="[2, 1]"), "[1i32, 2i32]\n")
 
     def test_tasks_that_differ_in_constants_are_compiled_once(self) -> None:
         self.write(

@@ -38,7 +38,7 @@ class TemporaryFiles(CommandTest):
         """All but the program, its products and the entries of the cache."""
         found = [*self.folder.glob("work/*"), *self.folder.glob("tmp/*")]
         found += self.folder.glob("cache/raido/*")
-        entry = r"(runtime|interface)-[0-9a-f]{32}\.(o|h|h\.gch)"
+        entry = r"usage|(runtime|interface)-[0-9a-f]{32}\.(o|h|h\.gch)"
         return [path for path in found if not re.fullmatch(rf"p|p\.fut|p\.c|{entry}", path.name)]
 
     def start(self, step: str, *arguments: str) -> "subprocess.Popen[bytes]":
