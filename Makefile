@@ -7,7 +7,7 @@ BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-de
                  libedit-dev libmimalloc-dev nlohmann-json3-dev libstb-dev libcmark-gfm-dev \
                  libcmark-gfm-extensions-dev
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
-                dpkg-dev file ffmpeg gnuplot-nox neovim
+                dpkg-dev file ffmpeg gnuplot-nox neovim qemu-user
 LINT_PACKAGES = clang-format-19 clang-tidy-19
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
@@ -24,8 +24,8 @@ define install
 	fi
 endef
 
-.PHONY: all set-up demo test test-wheel test-portability test-gpu-benchmarks test-sanitised \
-        benchmarks reference lint format clean
+.PHONY: all set-up demo test test-wheel test-deb test-portability test-gpu-benchmarks \
+        test-sanitised benchmarks reference lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -55,6 +55,11 @@ test: set-up $(BUILD)/clients/installed $(BUILD)/python/installed
 test-wheel: set-up
 	$(call install,git python3-venv python3-dev)
 	tests/python/wheel.sh
+
+# Installs the Debian package under a fresh root, and runs examples with it.
+test-deb: all
+	$(call install,dpkg-dev file)
+	tests/debian.sh $(BUILD)
 
 test-portability: all
 	$(call install,clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

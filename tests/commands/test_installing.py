@@ -1,7 +1,9 @@
 """The installed product, away from the checkout."""
 
+import re
 import shutil
 import unittest
+from pathlib import Path
 
 from commands.support import BUILD, CommandTest
 
@@ -57,10 +59,24 @@ class Installing(CommandTest):
             self.program("cmake", "--build", "out")
             self.assertEqual(self.program("out/client"), f"{10 + step} 20")
 
+    def test_the_manuals_cmake_projects_are_optimised(self) -> None:
+        self.install()
+        for page, source in (("cpp", "example.cpp"), ("library", "client.c")):
+            manual = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text()
+            (project,) = re.findall(r"^```cmake\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
+            self.write(f"{page}/CMakeLists.txt", project)
+            self.write(f"{page}/{source}", "")
+            out = f"{page}/out"
+            self.program("cmake", "-GNinja", page, "-B", out, f"-Draido_ROOT={self.folder}/first")
+            commands = self.program("ninja", "-C", out, "-t", "commands")
+            self.assertRegex(commands, f" -O3 .* -c .*{source}")
+
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps") and shutil.which("file"), "needs Debian")
     def test_the_debian_package(self) -> None:
         self.program("cpack", "--config", str(BUILD / "CPackConfig.cmake"))
         (package,) = self.folder.glob("*.deb")
-        self.assertIn("libedit", self.program("dpkg-deb", "--field", str(package), "Depends"))
+        depends = self.program("dpkg-deb", "--field", str(package), "Depends")
+        for library in ("libedit", "libcmark-gfm0", "libcmark-gfm-extensions", "libstb"):
+            self.assertIn(library, depends)
         self.program("dpkg-deb", "--extract", str(package), "root")
         self.assertIn("Futhark 0.27.1", self.program("root/usr/libexec/raido/futhark", "--version"))

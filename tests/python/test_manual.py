@@ -35,7 +35,9 @@ class Manual(unittest.TestCase):
             project += f"target_link_libraries({name} raido::raido)\n"
         (folder / "CMakeLists.txt").write_text(project)
         (folder / "shapes.fut").write_text(*examples("cpp.md", "futhark"))
-        run("cmake", "-B", "build", "-GNinja", f"-DCMAKE_PREFIX_PATH={folder}/moved", cwd=folder)
+        # Unoptimised, the examples compile sooner.
+        options = [f"-DCMAKE_PREFIX_PATH={folder}/moved", "-DCMAKE_BUILD_TYPE=None"]
+        run("cmake", "-B", "build", "-GNinja", *options, cwd=folder)
         run("cmake", "--build", folder / "build")
         for name in names:
             run(folder / "build" / name, cwd=folder, env=ENVIRONMENT)
