@@ -91,3 +91,15 @@ class Cache(CommandTest):
             results = list(pool.map(compile_and_run, range(4)))
         self.assertEqual(results, [f"{number}i32\n" for number in range(4)])
         self.assertFalse(stale.exists())
+
+    def test_a_gpu_program_records_its_use_of_cached_kernels(self) -> None:
+        self.use_gpu_simulator()
+        self.write("p.fut", "def main (xs: []i32) = map (+ 1) xs")
+        self.raido("cuda", "p.fut")
+        self.program("./p", stdin="[1]")
+        (kernels,) = self.cache.glob("kernels-*")
+        os.utime(kernels, (0, 0))
+        inode = kernels.stat().st_ino
+        self.assertEqual(self.program("./p", stdin="[1]"), "[2i32]\n")
+        self.assertEqual(kernels.stat().st_ino, inode)
+        self.assertGreater(kernels.stat().st_mtime, 0)
