@@ -24,7 +24,8 @@ define install
 	fi
 endef
 
-.PHONY: all set-up demo test test-wheel test-deb test-portability test-gpu-benchmarks \
+.PHONY: all set-up demo embedding test test-torch \
+        test-wheel test-deb test-portability test-gpu-benchmarks \
         test-sanitised benchmarks reference lint format clean
 
 all: set-up
@@ -44,11 +45,14 @@ $(BUILD)/clients/installed: tests/clients/requirements.txt
 	$(BUILD)/clients/bin/pip install -q -r $<
 	touch $@
 
-test: set-up $(BUILD)/clients/installed $(BUILD)/python/installed
+# The compiler, the C++ library, the Python package and the tests' own programs.
+embedding: set-up $(BUILD)/python/installed
 	$(call install,$(TEST_PACKAGES))
 	cmake -S . -B $(BUILD) -G Ninja -DRAIDO_TEST_EMBEDDING=ON \
 	  -DPython_EXECUTABLE=$(abspath $(BUILD))/python/bin/python
 	cmake --build $(BUILD) -j $(JOBS)
+
+test: embedding $(BUILD)/clients/installed
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 # Installs the last commit into fresh environments, from a wheel and from a git URL.
@@ -60,6 +64,14 @@ test-wheel: set-up
 test-deb: all
 	$(call install,dpkg-dev file)
 	tests/debian.sh $(BUILD)
+
+# PyTorch is too large for `make test`. micromamba installs conda-forge's build for the CPU.
+test-torch: embedding
+	[ -x $(BUILD)/torch/bin/python ] || micromamba create -q -y -p $(abspath $(BUILD))/torch -c conda-forge \
+	  python=$$($(BUILD)/python/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
+	  pytorch-cpu numpy
+	cd tests/python && PYTHONPATH=$(abspath $(BUILD))/package \
+	  $(abspath $(BUILD))/torch/bin/python -B -m unittest frameworks/test_torch.py
 
 test-portability: all
 	$(call install,clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

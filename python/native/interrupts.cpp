@@ -1,69 +1,49 @@
-// Python's own handler only notes a signal, for the interpreter to find later. So a handler of ours
-// stands in front of it. Python replaces that whenever `signal.signal` is called, as Jupyter does
-// for each cell, so each call looks whether it is still there.
-
 #include "interrupts.h"
 
+#include <nanobind/nanobind.h>
 #include <pthread.h>
 
-#include <csignal>
+#include "runtime/hosts/interrupts.h"
 
 namespace raido::python {
 namespace {
 
 namespace nb = nanobind;
 
-volatile std::sig_atomic_t was_interrupted = 0;
-struct sigaction pythons_action;
-
-void note_interrupt(int signal) {
-  pythons_action.sa_handler(signal);
-  was_interrupted = 1;
-}
-
-/// The thread that forks is the main one in the child.
-unsigned long& main_thread() {
-  static auto identity = [] {
-    pthread_atfork(nullptr, nullptr, [] { main_thread() = PyThread_get_thread_ident(); });
-    return nb::cast<unsigned long>(
-        nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  }();
-  return identity;
-}
-
-/// A handler of the user's may mean to let the work finish.
-bool would_raise() {
-  const nb::module_ signals = nb::module_::import_("_signal");
-  return signals.attr("getsignal")(SIGINT).is(signals.attr("default_int_handler"));
-}
+unsigned long main_thread = 0;
+// These are never released, since that would be after Python has ended.
+nb::handle get_handler;
+nb::handle default_handler;
 
 }  // namespace
 
-detail::StopFlag watch_for_interrupt() {
-  if (PyThread_get_thread_ident() != main_thread()) {
-    return nullptr;
+void prepare_for_interrupts() {
+  const nb::module_ threading = nb::module_::import_("threading");
+  main_thread = nb::cast<unsigned long>(threading.attr("main_thread")().attr("ident"));
+  // The thread that forks is the main one in the child.
+  pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
+  // `signal.getsignal` wraps this one, and would double the time of a small call.
+  const nb::module_ signals = nb::module_::import_("_signal");
+  get_handler = nb::object(signals.attr("getsignal")).release();
+  default_handler = nb::object(signals.attr("default_int_handler")).release();
+}
+
+InterruptWatch::InterruptWatch() {
+  // A handler of the user's may mean to let the work finish.
+  if (PyThread_get_thread_ident() != main_thread || !get_handler(SIGINT).is(default_handler)) {
+    return;
   }
-  struct sigaction action{};
-  sigaction(SIGINT, nullptr, &action);
-  if (action.sa_handler != note_interrupt) {
-    // Python's handler is the first plain one that we meet. Any later one may call ours in turn.
-    const bool is_pythons = pythons_action.sa_handler != nullptr
-                                ? action.sa_handler == pythons_action.sa_handler
-                                : action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
-                                      (action.sa_flags & SA_SIGINFO) == 0;
-    if (!is_pythons || !would_raise()) {
-      return nullptr;
-    }
-    pythons_action = action;
-    action.sa_handler = note_interrupt;
-    sigaction(SIGINT, &action, nullptr);
-  }
-  was_interrupted = 0;
   // A signal may have come since the interpreter last looked.
   if (PyErr_CheckSignals() != 0) {
     throw nb::python_error();
   }
-  return &was_interrupted;
+  flag_ = rd_catch_interrupts();
+}
+
+InterruptWatch::~InterruptWatch() {
+  if (flag_ != nullptr) {
+    rd_stop_catching_interrupts();
+  }
 }
 
 }  // namespace raido::python

@@ -1,14 +1,25 @@
 // Lets Ctrl-C stop a call that runs without the GIL.
 #pragma once
 
-#include <nanobind/nanobind.h>
-
 #include "raido/detail/module.hpp"
 
 namespace raido::python {
 
-/// The flag that a SIGINT will set during the next call. It is null unless this is Python's main
-/// thread, and the signal would raise `KeyboardInterrupt`. Needs the GIL.
-detail::StopFlag watch_for_interrupt();
+/// While it lasts, SIGINT sets its flag, if this is Python's main thread and the signal would raise
+/// `KeyboardInterrupt`. Otherwise the flag is null. Making one needs the GIL.
+class InterruptWatch {
+ public:
+  InterruptWatch();
+  InterruptWatch(const InterruptWatch&) = delete;
+  ~InterruptWatch();
+
+  detail::StopFlag flag() const { return flag_; }
+
+ private:
+  detail::StopFlag flag_ = nullptr;
+};
+
+/// Looks up what a watch needs to know of Python, when the module is imported.
+void prepare_for_interrupts();
 
 }  // namespace raido::python

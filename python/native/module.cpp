@@ -160,17 +160,20 @@ class Program {
   }
 
   detail::Source source() const { return source_; }
+  void build_for_any_processor(const nb::bytes& folder) const {
+    detail::build_for_any_processor(*module_, string_of(folder), nowhere);
+  }
   void prepare() const { detail::prepare(*module_, nowhere); }
   std::string kernel_source() const { return detail::kernel_source(*module_, nowhere); }
 
   nb::list call(int index, const nb::list& values) const {
-    const detail::StopFlag stop = watch_for_interrupt();
     std::vector<HostArray> borrowed;
     borrowed.reserve(values.size());
     detail::Leaves leaves = to_leaves(detail::entry_points(*module_).at(index), values, borrowed);
     {
+      const InterruptWatch watch;
       const nb::gil_scoped_release released;
-      leaves = detail::call(*module_, index, std::move(leaves), nowhere, stop);
+      leaves = detail::call(*module_, index, std::move(leaves), nowhere, watch.flag());
     }
     nb::list results;
     for (Leaf& leaf : leaves) {
@@ -239,6 +242,7 @@ NB_MODULE(_native, module) {
   using Unlocked = nb::call_guard<nb::gil_scoped_release>;
   nb::set_leak_warnings(false);  // Daemon threads, such as Dask's, keep programs until the end.
   nb::register_exception_translator(raise_in_python);
+  prepare_for_interrupts();
   define_devices(module);
   define_buffers(module);
   define_operators(module);
@@ -250,6 +254,7 @@ NB_MODULE(_native, module) {
       .def("warnings", &Program::warnings)
       .def("explain", &Program::explain)
       .def("source", &Program::source)
+      .def("build_for_any_processor", &Program::build_for_any_processor)
       .def("prepare", &Program::prepare, Unlocked())
       .def("kernel_source", &Program::kernel_source, Unlocked())
       .def("call", &Program::call);

@@ -36,11 +36,12 @@ std::vector<detail::Place> places_of(const Tensors& tensors) {
 
 void fill(Operator& self, const Tensors& arguments, const Tensors& results, int gpu,
           std::uintptr_t stream) {
-  const detail::StopFlag stop = watch_for_interrupt();
+  const InterruptWatch watch;
   const nb::gil_scoped_release released;
-  detail::fill(self.module_for(gpu),
-               {places_of(arguments), places_of(results), reinterpret_cast<void*>(stream), stop},
-               nowhere);
+  detail::fill(
+      self.module_for(gpu),
+      {places_of(arguments), places_of(results), reinterpret_cast<void*>(stream), watch.flag()},
+      nowhere);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from ._build import build
 from ._errors import Error
 from ._programs import load
 from ._stubs import HEADER, stubs
@@ -22,11 +23,14 @@ def _write_stubs(options: argparse.Namespace) -> None:
     output.write_text(text, encoding="utf-8")
 
 
-def _add_stubs_arguments(parser: argparse.ArgumentParser) -> None:
+def _build_package(options: argparse.Namespace) -> None:
+    output = Path(options.output or options.program.with_suffix("")).absolute()
+    build(options.program, output, options.backend, options.entry_points)
+
+
+def _add_program_arguments(parser: argparse.ArgumentParser, about_output: str) -> None:
     parser.add_argument("program", type=Path, help="a .fut file")
-    parser.add_argument(
-        "-o", "--output", help="the file to write, or - to print; by default PROGRAM.pyi"
-    )
+    parser.add_argument("-o", "--output", help=about_output)
     parser.add_argument(
         "--entry-point",
         dest="entry_points",
@@ -35,13 +39,18 @@ def _add_stubs_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="another top-level function to treat as an entry point",
     )
-    parser.set_defaults(run=_write_stubs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m raido")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    _add_stubs_arguments(commands.add_parser("stubs", help="write type stubs for a program"))
+    stubbing = commands.add_parser("stubs", help="write type stubs for a program")
+    _add_program_arguments(stubbing, "the file to write, or - to print; by default PROGRAM.pyi")
+    stubbing.set_defaults(run=_write_stubs)
+    building = commands.add_parser("build", help="make a package that needs only NumPy")
+    _add_program_arguments(building, "the package's folder; by default PROGRAM without .fut")
+    building.add_argument("--backend", choices=["multicore", "c"], default="multicore")
+    building.set_defaults(run=_build_package)
     options = parser.parse_args()
     try:
         options.run(options)

@@ -25,7 +25,7 @@ class DeviceArray:
     with another library through that library's `from_dlpack`.
     """
 
-    __module__ = "raido"
+    __module__ = str(__package__)
 
     def __init__(self, buffer: _native.Buffer, backend: Backend, device: int) -> None:
         self._buffer = buffer

@@ -21,7 +21,7 @@ class Opaque:
     It never changes, so whatever is taken from it is a copy.
     """
 
-    __module__ = "raido"
+    __module__ = str(__package__)
 
     def __init__(self, its_type: Type, leaves: list[Any]) -> None:
         self._type = its_type

@@ -25,7 +25,12 @@ Place = Literal["host", "device"]
 
 def stubs(module: Module) -> str:
     """The text of a `.pyi` file that describes the module's entry points."""
-    return _Stub([module[name] for name in module.__all__]).text()
+    return stubs_importing(module, "raido")
+
+
+def stubs_importing(module: Module, package: str) -> str:
+    """The same, with Raido's own types from another package."""
+    return _Stub([module[name] for name in module.__all__], package).text()
 
 
 def _docstring(text: str) -> str:
@@ -54,8 +59,9 @@ def _unused(name: str, taken: set[str]) -> str:
 class _Stub:
     """The program's names are fixed, so all that the stub needs besides steps aside for them."""
 
-    def __init__(self, entries: list[EntryPoint]) -> None:
+    def __init__(self, entries: list[EntryPoint], package: str) -> None:
         self.entries = entries
+        self.package = package
         self.taken = {entry.__name__ for entry in entries}
         for entry in entries:
             for parameter in (*entry._signature.parameters, entry._signature.result):
@@ -74,6 +80,7 @@ class _Stub:
 
     def use(self, module: str, name: str) -> str:
         """Imports a name, and gives what the stub calls it."""
+        module = module.replace("raido", self.package)
         if (module, name) not in self.imports:
             self.imports[module, name] = _unused(name, self.taken)
         return self.imports[module, name]

@@ -34,7 +34,8 @@ class Type(NamedTuple):
     @staticmethod
     def parse(described: Any) -> "Type":
         kind, name, label, rank, members, leaves = described
-        return Type(Kind(kind), name, label, rank, tuple(map(Type.parse, members)), tuple(leaves))
+        pairs = tuple((element, own_rank) for element, own_rank in leaves)
+        return Type(Kind(kind), name, label, rank, tuple(map(Type.parse, members)), pairs)
 
     def in_array(self, rank: int) -> "Type":
         """An array of this type, which for a record is a record of arrays."""

@@ -12,7 +12,7 @@ enum { RD_MOST_SORTERS = 128 };
 
 // How many threads should share a job on this many keys. Each gets some tens of microseconds.
 RD_INLINE int rd_count_sorters(const rd_worker* worker, int64_t count) {
-  const float worthwhile = rd_min_f32((float)count * 2 / RD_WORTH_SHARING, (float)(count / 64));
+  const float worthwhile = rd_min_f32((float)count * 2 / RD_WORTH_SHARING, (float)count / 64);
   return (int)rd_max_f32(
       1, rd_min_f32(worthwhile, (float)rd_min_i32(worker->threads, RD_MOST_SORTERS)));
 }

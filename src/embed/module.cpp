@@ -7,10 +7,13 @@
 
 #include <deque>
 
+#include "driver/c_compiler.h"
+#include "driver/c_flags.h"
 #include "driver/cache.h"
 #include "driver/generate.h"
 #include "embed/archive.h"
 #include "embed/errors.h"
+#include "print/runtime.h"
 #include "support/file.h"
 #include "support/stack.h"
 
@@ -174,7 +177,31 @@ std::vector<Warning> Module::warnings() {
             Archive{stored}(found);
             return true;
           });
+  if (const std::optional<std::string> about_flags = driver::c_flags_warning()) {
+    found.push_back({"CFLAGS", 0, *about_flags});
+  }
   return found;
+}
+
+void Module::build_for_any_processor(const std::string& folder) {
+  using driver::CCompiler;
+  const std::lock_guard lock(mutex_);
+  const ScratchFolder scratch;
+  write_file(scratch.path("program.c"), generate().source);
+  for (const driver::Level level : CCompiler::levels()) {
+    CCompiler(CCompiler::Output::SharedObject, {.level = level})
+        .build(generate(), scratch.path("program.c"),
+               fmt::format("{}/{}.so", folder, static_cast<int>(level)));
+  }
+  print::RuntimePaster runtime;
+  std::string loader = runtime.paste("core/preamble.h");
+  loader += runtime.paste("hosts/prebuilt.c");
+  CCompiler(CCompiler::Output::SharedObject, {.level = driver::Level::Baseline})
+      .link({}, loader, folder + "/loader.so");
+}
+
+void build_for_any_processor(Module& module, const std::string& folder, Location where) {
+  embed::guarded(where, [&] { module.build_for_any_processor(folder); });
 }
 
 std::vector<Warning> warnings(Module& module, Location where) {

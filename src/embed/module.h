@@ -48,6 +48,7 @@ class raido::detail::Module {
   embed::Executor& executor();
   std::string kernel_source();
   std::vector<Warning> warnings();
+  void build_for_any_processor(const std::string& folder);
 
  private:
   driver::PipelineOptions options() const;

@@ -197,6 +197,21 @@ TEST(Devices, IdleFunctionsGiveBackTheirMemory) {
   EXPECT_LT(mallinfo2().hblkhd - before, 3 * large.size());
 }
 
+TEST(Calls, CanBeCancelled) {
+  const auto count = raido::compile(Device(Backend::Multicore), [](raido::Index trips) {
+    return raido::for_loop(trips, raido::Exp<double>(1.0), [](auto, auto x) { return x / 2 + 1; });
+  });
+  const raido::Cancellation cancellation;
+  const auto stoppable = count.cancelled_by(cancellation);
+  EXPECT_EQ(stoppable(1), 1.5);
+  auto endless = stoppable.async(std::int64_t{1} << 57);
+  EXPECT_EQ(endless.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+  cancellation.cancel();
+  EXPECT_EQ(error_of([&] { endless.get(); }).kind(), Kind::Cancelled);
+  EXPECT_EQ(error_of([&] { stoppable(1); }).kind(), Kind::Cancelled);
+  EXPECT_EQ(count(1), 1.5);
+}
+
 TEST(Arrays, CheckTheirShapes) {
   Ints elements = {1, 2, 3, 4, 5, 6};
   const int* memory = elements.data();

@@ -12,6 +12,8 @@ foreach(script ${scripts})
   python_test(python/${name} ${script})
 endforeach()
 
+python_test(python/jax frameworks/test_jax.py)
+
 # The standard library against NumPy and SciPy. The GPUs' host code and PoCL's kernels are not
 # optimised, which would take most of the time.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} standard/test_*.py)

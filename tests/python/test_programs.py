@@ -1,5 +1,6 @@
 """Loading programs, and what they tell about themselves."""
 
+import os
 import pickle
 import pydoc
 import shutil
@@ -26,6 +27,26 @@ class Programs(unittest.TestCase):
         self.assertEqual(values()["lambda'"](x_=2, argument3=0, from_=7), 5)
         with self.assertRaisesRegex(AttributeError, "no entry point `hidden`; it has: table, "):
             values().hidden(1)
+
+    def test_warnings_come_from_the_cache_too(self):
+        source = "entry main (xs: []i32) =\n  reduce (-) 0 xs"
+        for backend in ("interpreter", "c", "c"):
+            with self.assertWarnsRegex(raido.CompileWarning, "associative") as caught:
+                raido.compile(source, backend, path="odd.fut")
+            self.assertEqual((caught.filename, caught.lineno), ("odd.fut", 2))
+
+    def test_an_explanation_is_of_one_entry_point(self):
+        program = raido.compile("entry f xs = map f32.exp xs\nentry g xs = f32.sum xs")
+        self.assertRegex(program.g.explain(), r"program\.fut:2:\d+: .*vectorised")
+        self.assertNotIn("program.fut:1:", program.g.explain())
+
+    def test_programs_share_their_threads(self):
+        counts = []
+        for factor in range(2, 5):
+            program = raido.compile(f"entry main (xs: []f64) = map (* {factor}) xs", threads=3)
+            self.assertEqual(program.main(np.ones(10**6)).sum(), factor * 10**6)
+            counts.append((program, len(os.listdir("/proc/self/task"))))
+        self.assertEqual(len({count for _, count in counts}), 1)
 
     def test_more_entry_points(self):
         path = HERE / "values.fut"

@@ -70,6 +70,10 @@ RAIDO_EXPORT const std::vector<EntryPoint>& entry_points(const Module& module);
 RAIDO_EXPORT void prepare(Module& module, Location where = {});
 RAIDO_EXPORT std::string kernel_source(Module& module, Location where = {});
 RAIDO_EXPORT std::vector<Warning> warnings(Module& module, Location where = {});
+/// Writes a shared object for each level of processor, named `0.so` and up, and `loader.so`, which
+/// is runtime/hosts/prebuilt.c. The module must be for a CPU back end.
+RAIDO_EXPORT void build_for_any_processor(Module& module, const std::string& folder,
+                                          Location where = {});
 /// What `--explain` says about one entry point.
 RAIDO_EXPORT std::string explain(const Device& device, const Source& source,
                                  const std::string& entry, Location where = {});

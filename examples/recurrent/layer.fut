@@ -1,0 +1,19 @@
+-- A recurrent layer in which each channel has a state of its own. The state goes through `tanh` at
+-- each step, so no parallel scan can compute it, and a framework must loop over time.
+-- ==
+-- entry: recur
+-- input { [2f32] [[[0.5f32], [0f32]]] }
+-- output { [[[0.46211716f32], [0.72789441f32]]] }
+
+-- | The states of each sequence in a batch, at each time and in each channel.
+entry recur [batch] [time] [channels]
+            (memory: [channels]f32)
+            (inputs: [batch][time][channels]f32) : [batch][time][channels]f32 =
+  let states (xs: [time][channels]f32) =
+    let (history, _) =
+      loop (history, state) = (replicate time (replicate channels 0), replicate channels 0)
+      for t < time do
+        let next = map3 (\m h x -> f32.tanh (m * h + x)) memory state xs[t]
+        in (history with [t] = next, next)
+    in history
+  in map states inputs
