@@ -9,11 +9,11 @@
 entry recur [batch] [time] [channels]
             (memory: [channels]f32)
             (inputs: [batch][time][channels]f32) : [batch][time][channels]f32 =
-  let states (xs: [time][channels]f32) =
+  let states (kept: f32) (xs: [time]f32) =
     let (history, _) =
-      loop (history, state) = (replicate time (replicate channels 0), replicate channels 0)
+      loop (history, state) = (replicate time 0, 0)
       for t < time do
-        let next = map3 (\m h x -> f32.tanh (m * h + x)) memory state xs[t]
+        let next = f32.tanh (kept * state + xs[t])
         in (history with [t] = next, next)
     in history
-  in map states inputs
+  in map (transpose >-> map2 states memory >-> transpose) inputs

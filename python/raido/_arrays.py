@@ -89,7 +89,7 @@ def to_device(array: ArrayLike, backend: Backend, device: int = 0) -> DeviceArra
     return DeviceArray(buffer, backend, device)
 
 
-def import_cuda(array: Any) -> _native.CudaTensor:
+def import_cuda(array: Any) -> "_native.CudaTensor":
     """The array's library makes Raido's stream wait until the elements are written."""
     try:
         capsule = array.__dlpack__(stream=LEGACY_DEFAULT_STREAM, max_version=(1, 0))
@@ -98,7 +98,7 @@ def import_cuda(array: Any) -> _native.CudaTensor:
     return _native.CudaTensor(capsule)
 
 
-def dense_on_cuda(tensor: _native.CudaTensor, device: int, is_given: bool) -> _native.Buffer:
+def dense_on_cuda(tensor: "_native.CudaTensor", device: int, is_given: bool) -> _native.Buffer:
     """The tensor's own memory if it is row-major, and otherwise a copy made on its device."""
     shape, strides = tensor.shape, tensor.strides
     dense = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]

@@ -138,14 +138,15 @@ def _call(tensors: list[torch.Tensor], sizes: list[int], name: str) -> list[torc
     return results
 
 
-def _remember(context: Any, inputs: tuple[Any, ...], output: Any) -> None:
-    tensors, context.sizes, context.name = inputs
-    context.save_for_backward(*tensors)
-    context.set_materialize_grads(False)
+def _remember(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+    """PyTorch passes the arguments by these names."""
+    tensors, ctx.sizes, ctx.operator_name = inputs
+    ctx.save_for_backward(*tensors)
+    ctx.set_materialize_grads(False)
 
 
 def _adjoints(run: Runner, context: Any, wanted: Sequence[bool], seeds: Sequence[Any]) -> list[Any]:
-    operator = named(context.name)
+    operator = named(context.operator_name)
     pairs = zip(seeds, operator.float_results, strict=True)
     seeded = tuple(is_float and seed is not None for seed, is_float in pairs)
     if not any(seeded):
@@ -205,7 +206,7 @@ class _Eagerly(torch.autograd.Function):
 
     @staticmethod
     def jvp(context: Any, _sizes: Any, _name: Any, *tangents: Any) -> tuple[Any, ...]:
-        operator = named(context.name)
+        operator = named(context.operator_name)
         pairs = zip(tangents, operator.arguments, strict=True)
         varying = [each is not None and leaf.dtype.kind == "f" for each, leaf in pairs]
         moved = operator.float_results

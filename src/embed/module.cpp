@@ -110,7 +110,10 @@ driver::Compilation Module::compile() {
     try {
       driver::Compilation compilation = std::exchange(recipe_.compile, nullptr)(options());
       for (const Diagnostic& warning : compilation.warnings) {
-        warnings_.push_back(describe(warning));
+        // C++ and Python call an entry point by a string, so any name will do.
+        if (warning.name != "entry-point-name") {
+          warnings_.push_back(describe(warning));
+        }
       }
       return compilation;
     } catch (...) {

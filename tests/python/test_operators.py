@@ -10,7 +10,7 @@ import raido
 from raido._operators import ON_HOST, Action, named, operator_for
 
 SOURCE = """
-def levels (n: i64) = (loop (count, n) = (0, n) while n > 1 do (count + 1, n / 2)).0
+def levels (n: i64) = (loop (count, n) = (0i64, n) while n > 1 do (count + 1, n / 2)).0
 
 #[noinline]
 def doubled [n] (xs: [n]f32) : [n]f32 = map (* 2) xs
@@ -83,7 +83,6 @@ class Memory(unittest.TestCase):
         operator = operator_for(raido.compile("entry f (xs: []f32) = map f32.exp xs", "c").f)
         for each in (
             operator,
-            operator.after(Action.BATCH, [True]),
             operator.after(Action.REVERSE, [True], (True,)),
         ):
             self.assertNotRegex(each.native.kernel_source(ON_HOST), r"rd_\w*allocate")

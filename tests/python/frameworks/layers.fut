@@ -11,10 +11,10 @@ entry binned [n] (bins: i64) (table: []f64) (sources: [n]i64) (targets: [n]i64) 
 
 type body = {mass: f64, position: (f64, f64)}
 
-entry centre (bodies: []body) (limits: {least: f64}) : {position: (f64, f64), heavy: i32} =
+entry centre (bodies: []body) (limits: {least: f64}) : {position: (f64, f64), tally: i32} =
   let mean f = f64.sum (map (\b -> b.mass * f b.position) bodies) / f64.sum (map (.mass) bodies)
   in { position = (mean (.0), mean (.1))
-     , heavy = i32.sum (map (\b -> i32.bool (b.mass >= limits.least)) bodies)
+     , tally = i32.sum (map (\b -> i32.bool (b.mass >= limits.least)) bodies)
      }
 
 entry cleared (xs: *[]f32) (i: i64) = xs with [i] = 0

@@ -5,12 +5,12 @@ import unittest
 import jax
 import jax.numpy as jnp
 import numpy as np
-from frameworks import batch_of, cases, layers
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose, assert_array_equal
 
 import raido
 import raido.jax
+from frameworks import batch_of, cases, layers
 from support import ROOT, examples, run
 
 
@@ -78,7 +78,7 @@ class Transformations(unittest.TestCase):
         body = collections.namedtuple("body", "position mass")
         bodies = body((jnp.array([0.0, 4]), jnp.array([1.0, 1])), jnp.array([3.0, 1]))
         got = jax.jit(function("centre"))(bodies, limits={"least": 2})
-        self.assertEqual(got, {"position": (1, 1), "heavy": 1})
+        self.assertEqual(got, {"position": (1, 1), "tally": 1})
         with self.assertRaisesRegex(TypeError, "`limits` of `centre` must be .* fields least"):
             function("centre")(bodies, {"most": 2})
 

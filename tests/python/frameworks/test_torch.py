@@ -4,11 +4,11 @@ import unittest
 
 import numpy as np
 import torch
-from frameworks import batch_of, cases, layers
 from torch.testing import assert_close
 
 import raido
 import raido.torch
+from frameworks import batch_of, cases, layers
 from support import ROOT, examples, run
 
 
