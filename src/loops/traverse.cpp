@@ -101,6 +101,15 @@ bool is_loop(const Statement& statement) {
   return statement.is<For>() || statement.is<While>() || statement.is<Independent>();
 }
 
+Expression gang_counter(const Statement& statement) {
+  const auto* loop = statement.as<While>();
+  const auto* last =
+      loop != nullptr && !loop->body.empty() ? loop->body.back().as<Assign>() : nullptr;
+  const bool counts = last != nullptr && loop->condition->operands.size() == 2 &&
+                      loop->condition->operands[0] == last->variable;
+  return counts ? last->variable : Expression();
+}
+
 bool has_effect(const Statement& statement) {
   const bool is_plain = statement.is<Bind>() || statement.is<Array>() || statement.is<Assign>() ||
                         statement.is<If>() || statement.is<For>() || statement.is<While>() ||

@@ -37,6 +37,8 @@ bool contains(const Body& body, const std::function<bool(const Statement&)>& tes
 int size_of(const Body& body);
 /// Whether it runs its body any number of times.
 bool is_loop(const Statement& statement);
+/// The variable that counts the iterations of a loop over gangs. Null for any other statement.
+Expression gang_counter(const Statement& statement);
 /// Whether it does anything besides giving values to variables, apart from what its bodies do.
 bool has_effect(const Statement& statement);
 

@@ -55,7 +55,8 @@ void outline(Program& program);
 void share_tasks(Program& program);
 
 /// If callers may cancel, makes the host ask about that wherever it could otherwise run for long:
-/// in loops, unless they are known to be short, and in functions that call others.
+/// in loops, unless they are known to be short or are one quick pass over an array, and in
+/// functions that call others.
 ///
 ///     while c { ... }   =>   while c { #poll() ... }
 void add_polls(Program& program);

@@ -23,6 +23,24 @@ std::int64_t most_trips(const Statement& statement) {
   return loop->begin->integer_or(-1) >= 0 && end >= 0 ? std::min(end, unknown) : unknown;
 }
 
+/// Whether a loop does so little to each vector of an array that it takes about as long as a copy.
+/// A poll would be a large share of such a loop.
+bool is_one_quick_pass(const Statement& statement) {
+  constexpr int few_statements = 40;
+  if (!gang_counter(statement)) {
+    return false;
+  }
+  const Body& body = statement.as<While>()->body;
+  bool streams = false;
+  for (const Statement& each : body) {
+    for_each_node(each, [&](Expression node) {
+      streams |= node->access == Access::Consecutive && !node->operands[0]->type.is_interleaved;
+    });
+  }
+  return streams && size_of(body) <= few_statements && !contains(body, is_loop) &&
+         !contains(body, &Statement::is<Call>);
+}
+
 void poll_first(Body& body, Span location) {
   body.insert(body.begin(), {Do{call(intrinsics::poll)}, location});
 }
@@ -36,7 +54,9 @@ std::int64_t poll_in_loops(Body& body) {
     for (Body* inner : bodies) {
       own += poll_in_loops(*inner);
     }
-    if (is_loop(statement) && most_trips(statement) * own > longest_stretch) {
+    if (is_one_quick_pass(statement)) {
+      own = longest_stretch;
+    } else if (is_loop(statement) && most_trips(statement) * own > longest_stretch) {
       poll_first(*bodies.back(), statement.location);
     } else if (is_loop(statement)) {
       own *= most_trips(statement);

@@ -35,15 +35,12 @@ ExpressionSet loaded_variables(const Body& body) {
   return loaded;
 }
 
-/// The variable that counts the iterations of a loop over gangs. Null for any other statement.
+/// The counter of a loop over gangs, unless that loop is known to be short.
 Expression counter_of(const Statement& statement) {
-  const auto* loop = statement.as<While>();
-  const auto* last =
-      loop != nullptr && !loop->body.empty() ? loop->body.back().as<Assign>() : nullptr;
-  const bool counts = last != nullptr && loop->condition->operands.size() == 2 &&
-                      loop->condition->operands[0] == last->variable &&
-                      loop->condition->operands[1]->integer_or(short_loop) >= short_loop;
-  return counts ? last->variable : Expression();
+  const Expression counter = gang_counter(statement);
+  const bool is_long = counter && statement.as<While>()->condition->operands[1]->integer_or(
+                                      short_loop) >= short_loop;
+  return is_long ? counter : Expression();
 }
 
 /// Whether an inner loop does so little besides loading that it may wait for memory.
