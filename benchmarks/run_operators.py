@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy
 
-import raido
-
 LAYER = Path(__file__).parents[1] / "examples" / "recurrent" / "layer.fut"
 TINY = "entry main (xs: []f32) = map (+ 1) xs"
 

@@ -59,7 +59,7 @@ detail::Module& Operator::module_for(int gpu) {
 void define_operators(nb::module_& module) {
   using Unlocked = nb::call_guard<nb::gil_scoped_release>;
   using detail::ShapeRule;
-  nb::class_<detail::Source>(module, "Source");
+  const nb::class_<detail::Source> opaque_source(module, "Source");
   nb::class_<ShapeRule>(module, "ShapeRule")
       .def("__init__",
            [](ShapeRule* self, const detail::Source& source, const std::string& entry) {

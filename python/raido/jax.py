@@ -11,7 +11,7 @@ compiler derives.
 
 import functools
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -71,6 +71,8 @@ def _has_64_bits() -> bool:
 
 def _as_array(value: Any, subject: str, leaf: Leaf) -> Any:
     """Python's numbers adapt to the type, as they do elsewhere in JAX, and integers may widen."""
+    if isinstance(value, int | np.integer | np.ndarray):
+        value = _converted_exactly(value, subject, leaf)
     array = jnp.asarray(value)
     kinds = array.dtype.kind + leaf.dtype.kind
     adapts = array.weak_type and kinds in ("ff", "if", "ii", "iu")
@@ -80,20 +82,59 @@ def _as_array(value: Any, subject: str, leaf: Leaf) -> Any:
             f"{subject} must have rank {leaf.rank} and dtype {leaf.dtype}, "
             f"not rank {array.ndim} and dtype {array.dtype}"
         )
-    return jnp.asarray(value if type(value) is int else array, leaf.dtype)
+    return jnp.asarray(array, leaf.dtype)
+
+
+def _converted_exactly(value: Any, subject: str, leaf: Leaf) -> Any:
+    """Without 64-bit types, JAX would cut the host's integers to 32 bits without a word."""
+    if type(value) is int and leaf.dtype.kind == "f":
+        return float(value)
+    if leaf.dtype.kind not in "iu" or not (
+        type(value) is int or np.asarray(value).dtype.kind in "iu"
+    ):
+        return value
+    limits = np.iinfo(leaf.dtype)
+    if np.any(value < limits.min) or np.any(value > limits.max):
+        raise OverflowError(f"{subject} must fit in {leaf.dtype}, and does not")
+    return np.asarray(value, leaf.dtype)
+
+
+def _varying_axes(types: Iterable[Any]) -> frozenset[Any]:
+    """The axes of a `shard_map` along which any of the arrays differs between devices."""
+    return frozenset().union(*(each.manual_axis_type.varying for each in types))
 
 
 def _bind(operator: Operator, sizes: Sizes, arrays: Sequence[Any]) -> list[Any]:
-    return list(_primitive.bind(*arrays, operator=operator, sizes=sizes))
+    return list(_primitive.bind(*_varying_alike(arrays), operator=operator, sizes=sizes))
 
 
-def _result_types(*arrays: Any, operator: Operator, sizes: Sizes) -> list[Any]:
+def _varying_alike(arrays: Sequence[Any]) -> list[Any]:
+    """JAX sums the adjoint of an array that devices share only where it sees such a cast."""
+    axes = _varying_axes(map(jax.typeof, arrays))
+    missing = [tuple(axes - _varying_axes([jax.typeof(each)])) for each in arrays]
+    return [
+        jax.lax.pcast(each, own, to="varying") if own else each
+        for each, own in zip(arrays, missing, strict=True)
+    ]
+
+
+def _result_types(*types: Any, operator: Operator, sizes: Sizes) -> list[Any]:
     try:
-        shapes = operator.result_shapes(sizes, [array.shape for array in arrays])
+        shapes = operator.result_shapes(sizes, [each.shape for each in types])
     except RunError as error:
         raise ValueError(str(error)) from None
     pairs = zip(shapes, operator.results, strict=True)
-    return [jax.core.ShapedArray(shape, leaf.dtype) for shape, leaf in pairs]
+    results = [jax.core.ShapedArray(shape, leaf.dtype) for shape, leaf in pairs]
+    if not _varying_axes(types):
+        return results
+    return [
+        each.update(manual_axis_type=types[0].manual_axis_type, sharding=_on_mesh_of(types[0]))
+        for each in results
+    ]
+
+
+def _on_mesh_of(its_type: Any) -> Any:
+    return jax.NamedSharding(its_type.sharding.mesh, jax.P())
 
 
 @functools.cache
@@ -106,8 +147,9 @@ def _key_of(operator: Operator) -> np.int64:
 def _call_handler(*arrays: Any, operator: Operator, sizes: Sizes) -> Any:
     pairs = zip(sizes, operator.interface.sizes, strict=True)
     constants = [leaf.dtype.type(size) for size, (_, leaf) in pairs]
-    handler = jax.ffi.ffi_call("raido", _result_types(*arrays, operator=operator, sizes=sizes))
-    return handler(*constants, *arrays, key=_key_of(operator))
+    results = _result_types(*map(jax.typeof, arrays), operator=operator, sizes=sizes)
+    handler = jax.ffi.ffi_call("raido", results)
+    return handler(*_varying_alike([*constants, *arrays]), key=_key_of(operator))
 
 
 def _is_given(derivative: Any) -> bool:

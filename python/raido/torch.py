@@ -54,7 +54,10 @@ class Function:
         """The arguments that a call passes to `torch.ops.raido.call`."""
         sizes, arguments = self._interface.split(values, named)
         if not torch.compiler.is_compiling():
-            sizes = [as_size(size, *each) for size, each in zip(sizes, self._interface.sizes)]  # noqa: B905
+            sizes = [
+                size if isinstance(size, torch.SymInt) else as_size(size, *each)
+                for size, each in zip(sizes, self._interface.sizes, strict=True)
+            ]
         pairs = zip(arguments, self._parameters, strict=True)
         return [_as_tensor(value, *each) for value, each in pairs], sizes, self._name
 
@@ -71,6 +74,7 @@ def function(entry: EntryPoint) -> Function:
 
 
 def _as_tensor(value: Any, subject: str, dtype: torch.dtype, rank: int) -> torch.Tensor:
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, torch.Tensor):
         if value.dtype == dtype and value.dim() == rank:
             return value
@@ -187,7 +191,7 @@ _call.register_autograd(_backward, setup_context=_remember)
 _call.register_vmap(_vmap)
 
 
-class _Eagerly(torch.autograd.Function):
+class _WithAllRules(torch.autograd.Function):
     """Adds what a library's operator cannot have: forward mode, and `torch.func.grad`."""
 
     @staticmethod
@@ -224,10 +228,8 @@ class _Eagerly(torch.autograd.Function):
         return tuple(results), (0,) * len(results)
 
 
+@torch.compiler.allow_in_graph
 def _run(tensors: list[torch.Tensor], sizes: list[int], name: str) -> Sequence[torch.Tensor]:
-    results: Sequence[torch.Tensor]
-    if torch.compiler.is_compiling():  # It cannot trace a function that has a `jvp`.
-        results = _call(tensors, sizes, name)
-    else:
-        results = _Eagerly.apply(tuple(sizes), name, *tensors)
+    """The first stage of `torch.compile` cannot follow a `jvp`, so this is left to the second."""
+    results: Sequence[torch.Tensor] = _WithAllRules.apply(tuple(sizes), name, *tensors)
     return results

@@ -90,7 +90,7 @@ class EntryBuilder {
     return *unbound_.insert(builder.context.variable({Scalar::I64}, Name("n"))).first;
   }
 
-  /// The old program with this entry point in place of its own.
+  /// A copy of the old program with this entry point in place of its own.
   ir::Program finish(ir::Program program, const Operands& results) {
     for (const Operand leaf : results) {
       entry_.result.type.leaves.push_back({leaf->element(), leaf->rank()});
@@ -102,6 +102,7 @@ class EntryBuilder {
     program.functions.push_back(std::move(function_));
     program.entry_points = {std::move(entry_)};
     ir::export_globals(program);
+    program = ir::Rewriter(builder).rewrite(program);
     ir::infer_signatures(program);
     return program;
   }
@@ -114,13 +115,13 @@ class EntryBuilder {
 
 class Deriver {
  public:
-  Deriver(const ir::Program& program, ir::Context& context, const std::vector<Step>& steps,
-          bool are_narrow)
+  Deriver(const ir::Program& program, optimise::Workspace& workspace,
+          const std::vector<Step>& steps, bool are_narrow)
       : program_(program),
         steps_(steps),
         are_narrow_(are_narrow),
-        shapes_(program, program.entry_points.front()),
-        entry_(context, program.entry_points.front()),
+        shapes_(program, workspace),
+        entry_(workspace.context, program.entry_points.front()),
         builder_(entry_.builder) {}
 
   ir::Program derive() {
@@ -295,12 +296,12 @@ ir::Program with_plain_sizes(const ir::Program& program, optimise::Workspace& wo
 ir::Program make_operator(const ir::Program& program, optimise::Workspace& workspace,
                           const std::vector<Step>& steps, bool are_narrow) {
   const ir::Program plain = with_plain_sizes(program, workspace);
-  return Deriver(plain, workspace.context, steps, are_narrow).derive();
+  return Deriver(plain, workspace, steps, are_narrow).derive();
 }
 
 ShapeRule make_shape_rule(const ir::Program& program, optimise::Workspace& workspace) {
   const ir::Program plain = with_plain_sizes(program, workspace);
-  const Shapes shapes(plain, plain.entry_points.front());
+  const Shapes shapes(plain, workspace);
   EntryBuilder entry(workspace.context, plain.entry_points.front());
   ir::Builder& builder = entry.builder;
   Operands inputs;

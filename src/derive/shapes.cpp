@@ -55,30 +55,8 @@ CompileError unknown_shape(const ir::EntryPoint& entry, Operand size) {
   return CompileError(std::move(error));
 }
 
-}  // namespace
-
-Shapes::Shapes(const ir::Program& program, const ir::EntryPoint& entry)
-    : function(*program.function_table().at(entry.function)) {
-  interface.arguments = leaves_taken_by(entry, function);
-  interface.results = without_units(
-      entry, ir::OperandSpan(function.body.results).last(entry.result.type.leaves.size()));
-  ir::OperandSet needed;
-  for (const Operand result : interface.results) {
-    for (const Operand size : result->type.shape) {
-      find_needs(entry, size, needed);
-    }
-  }
-  const auto is_needed = [&](Operand leaf) { return needed.contains(leaf); };
-  std::ranges::copy_if(interface.arguments, std::back_inserter(interface.sizes), is_needed);
-  std::erase_if(interface.arguments, is_needed);
-  needed.insert(program.constants.results.begin(), program.constants.results.end());
-  for (const Operand argument : interface.arguments) {
-    needed.insert(argument->type.shape.begin(), argument->type.shape.end());
-  }
-  choose_statements(needed);
-}
-
-void Shapes::find_needs(const ir::EntryPoint& entry, Operand size, ir::OperandSet& needed) const {
+/// Adds all that a size is computed from.
+void find_needs(const ir::EntryPoint& entry, Operand size, ir::OperandSet& needed) {
   for (Operands waiting = {size}; !waiting.empty();) {
     const Operand next = waiting.back();
     waiting.pop_back();
@@ -93,20 +71,61 @@ void Shapes::find_needs(const ir::EntryPoint& entry, Operand size, ir::OperandSe
   }
 }
 
-/// Besides what the sizes need, it takes the cheap statements that use nothing else, since some of
-/// them check the arguments.
-void Shapes::choose_statements(const ir::OperandSet& needed) {
-  ir::OperandSet known = needed;
+/// The statements that give what is `known`, and the cheap ones that use nothing else. The results
+/// are the certificates of the checks among them.
+ir::Body statements_from(const ir::Body& body, ir::OperandSet known) {
   const auto is_known = [&](Operand operand) { return known.contains(operand); };
-  for (const ir::Statement* statement : function.body.statements) {
+  ir::Body chosen;
+  for (const ir::Statement* statement : body.statements) {
     const bool is_cheap =
         statement->is<ir::Primitive>() || statement->is<ir::Alias>() || statement->is<ir::Assert>();
     if (std::ranges::any_of(statement->results, is_known) ||
         (is_cheap && std::ranges::all_of(values_used_by(*statement), is_known))) {
-      statements_.push_back(statement);
+      chosen.statements.push_back(statement);
       known.insert(statement->results.begin(), statement->results.end());
+      ir::append(chosen.results, statement->is<ir::Assert>() ? statement->results : Operands());
     }
   }
+  return chosen;
+}
+
+}  // namespace
+
+Shapes::Shapes(const ir::Program& program, optimise::Workspace& workspace)
+    : function(*program.function_table().at(program.entry_points.front().function)) {
+  const ir::EntryPoint& entry = program.entry_points.front();
+  interface.arguments = leaves_taken_by(entry, function);
+  interface.results = without_units(
+      entry, ir::OperandSpan(function.body.results).last(entry.result.type.leaves.size()));
+  const ir::Body pruned = sizes_and_checks(program, workspace);
+  ir::OperandSet needed;
+  for (const Operand result : interface.results) {
+    for (const Operand size : result->type.shape) {
+      find_needs(entry, size, needed);
+    }
+  }
+  const auto is_needed = [&](Operand leaf) { return needed.contains(leaf); };
+  std::ranges::copy_if(interface.arguments, std::back_inserter(interface.sizes), is_needed);
+  std::erase_if(interface.arguments, is_needed);
+  needed.insert(program.constants.results.begin(), program.constants.results.end());
+  for (const Operand argument : interface.arguments) {
+    needed.insert(argument->type.shape.begin(), argument->type.shape.end());
+  }
+  body_ = statements_from(pruned, needed);
+}
+
+/// The function's body with only the sizes of its results, and the checks on its scalars. So a
+/// branch or a loop that gives a size loses the arrays that it gave too.
+ir::Body Shapes::sizes_and_checks(ir::Program program, optimise::Workspace& workspace) const {
+  ir::OperandSet scalars(program.constants.results.begin(), program.constants.results.end());
+  std::ranges::remove_copy_if(function.parameters, std::inserter(scalars, scalars.end()),
+                              &ir::Value::is_array);
+  Operands roots = statements_from(function.body, scalars).results;
+  for (const Operand result : interface.results) {
+    ir::append(roots, result->type.shape);
+  }
+  std::ranges::find(program.functions, function.name, &ir::Function::name)->body.results = roots;
+  return optimise::remove_dead_code(program, workspace).function_table().at(function.name)->body;
 }
 
 Types Shapes::emit(ir::Builder& builder, const Operands& sizes, const Types& arguments,
@@ -126,11 +145,7 @@ Types Shapes::emit(ir::Builder& builder, const Operands& sizes, const Types& arg
       rewriter.substitute(each, builder.context.unit());
     }
   }
-  ir::Body body{statements_};
-  for (const ir::Statement* statement : statements_) {
-    ir::append(body.results, statement->is<ir::Assert>() ? statement->results : Operands());
-  }
-  ir::append(certificates, rewriter.inline_body(body));
+  ir::append(certificates, rewriter.inline_body(body_));
 
   Types types;
   for (const Operand result : interface.results) {

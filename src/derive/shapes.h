@@ -7,6 +7,7 @@
 //                                                                          size: n - k
 
 #include "ir/traverse.h"
+#include "optimise/passes.h"
 
 namespace raido::derive {
 
@@ -24,8 +25,9 @@ struct Interface {
 
 class Shapes {
  public:
-  /// Throws a CompileError if a result's shape depends on more than sizes and integers.
-  Shapes(const ir::Program& program, const ir::EntryPoint& entry);
+  /// Of the program's first entry point. Throws a CompileError if a result's shape depends on more
+  /// than sizes and integers. Afterwards the program is fit only to be copied.
+  Shapes(const ir::Program& program, optimise::Workspace& workspace);
 
   const ir::Function& function;
   Interface interface;
@@ -36,10 +38,9 @@ class Shapes {
              Operands& certificates) const;
 
  private:
-  void find_needs(const ir::EntryPoint& entry, Operand size, ir::OperandSet& needed) const;
-  void choose_statements(const ir::OperandSet& needed);
+  ir::Body sizes_and_checks(ir::Program program, optimise::Workspace& workspace) const;
 
-  std::vector<const ir::Statement*> statements_;
+  ir::Body body_;  ///< Computes the sizes, and gives the certificates of its checks.
 };
 
 /// Emits a check at the builder's location, and gives its certificate.

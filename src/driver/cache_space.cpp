@@ -11,6 +11,7 @@
 #include <cinttypes>
 #include <ctime>
 #include <filesystem>
+#include <optional>
 
 #include "support/error.h"
 #include "support/text.h"

@@ -115,8 +115,8 @@ bool Instance::is_inherited() const {
   return generation_ != generation;
 }
 
-void Instance::call(std::unique_lock<std::mutex> lock, int entry, const rd_exchange* arguments,
-                    rd_exchange* results, const rd_call_options& options) {
+void Instance::call(Turn lock, int entry, const rd_exchange* arguments, rd_exchange* results,
+                    const rd_call_options& options) {
   char* error = nullptr;
   const int status = code_->call(context_, entry, arguments, results, &options, &error);
   release_returned();

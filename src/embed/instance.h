@@ -19,6 +19,9 @@ SharedObject open_shared_object(const std::string& path);
 /// survive a fork, and some would wait for ever.
 void refuse_gpu_after_fork();
 
+/// A lock on an instance's `busy`.
+using Turn = std::unique_lock<std::timed_mutex>;
+
 /// A context of a program's run-time system, with its allocator. It runs one call
 /// at a time, and lasts as long as its results.
 class Instance {
@@ -28,11 +31,11 @@ class Instance {
   ~Instance();
 
   /// Held during a call, and by whatever else uses the context.
-  std::mutex busy;
+  std::timed_mutex busy;
 
   /// Calls an entry point, and throws if it fails. `lock` must hold `busy`, and is released.
-  void call(std::unique_lock<std::mutex> lock, int entry, const rd_exchange* arguments,
-            rd_exchange* results, const rd_call_options& options);
+  void call(Turn lock, int entry, const rd_exchange* arguments, rd_exchange* results,
+            const rd_call_options& options);
   /// Releases the block of a result. It never waits: if a call is running, the block is queued, and
   /// released when a call next ends.
   void give_back(void* block);

@@ -60,7 +60,7 @@ class Native : public Executor {
       exchanges.push_back({.shape = results[leaf].shape.data()});
     }
     rd_exchange* given = exchanges.data() + arguments.size();
-    auto [instance, lock] = acquire();
+    auto [instance, lock] = acquire(stop);
     instance->call(std::move(lock), index, exchanges.data(), given, {.stop = stop});
     for (Leaf& result : results) {
       receive(result, *given++, instance, arguments);
@@ -77,7 +77,7 @@ class Native : public Executor {
     for (const auto places : {invocation.arguments, invocation.results}) {
       std::ranges::transform(places, std::back_inserter(exchanges), exchange_for);
     }
-    auto [instance, lock] = acquire();
+    auto [instance, lock] = acquire(invocation.stop);
     instance->call(std::move(lock), 0, exchanges.data(), &exchanges[invocation.arguments.size()],
                    {invocation.stop, invocation.stream, /*has_places=*/true});
   }
@@ -137,7 +137,7 @@ class Native : public Executor {
 
   /// Gives an instance, with the lock on its `busy`. Sequential code gets an instance for each
   /// thread that calls it at once. Any other code fills its device, so its callers take turns.
-  std::pair<std::shared_ptr<Instance>, std::unique_lock<std::mutex>> acquire() {
+  std::pair<std::shared_ptr<Instance>, Turn> acquire(detail::StopFlag stop) {
     std::unique_lock lock(mutex_);
     std::erase_if(instances_, std::mem_fn(&Instance::is_inherited));
     for (const std::shared_ptr<Instance>& instance : instances_) {
@@ -150,7 +150,13 @@ class Native : public Executor {
     }
     const std::shared_ptr<Instance> chosen = instances_.back();
     lock.unlock();
-    return {chosen, std::unique_lock(chosen->busy)};
+    Turn turn(chosen->busy, std::defer_lock);
+    while (!turn.try_lock_for(std::chrono::milliseconds(10))) {
+      if (stop != nullptr && *stop != 0) {
+        throw Cancelled();
+      }
+    }
+    return {chosen, std::move(turn)};
   }
 
   Device device_;

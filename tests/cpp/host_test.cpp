@@ -206,6 +206,10 @@ TEST(Calls, CanBeCancelled) {
   EXPECT_EQ(stoppable(1), 1.5);
   auto endless = stoppable.async(std::int64_t{1} << 57);
   EXPECT_EQ(endless.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+  const raido::Cancellation impatience;
+  impatience.cancel();
+  EXPECT_EQ(error_of([&] { count.cancelled_by(impatience)(1); }).kind(), Kind::Cancelled)
+      << "A call that waits for its turn can be cancelled too.";
   cancellation.cancel();
   EXPECT_EQ(error_of([&] { endless.get(); }).kind(), Kind::Cancelled);
   EXPECT_EQ(error_of([&] { stoppable(1); }).kind(), Kind::Cancelled);

@@ -247,7 +247,8 @@ TEST(StandardFunctions, Fourier) {
       [] {
         const Exp<Complex> z{3, 4};
         const Exp<Complex> back = fft::polar(fft::magnitude(z), fft::angle(z));
-        const Exp<Complex> mixed = (z * fft::conjugate(z) + z) / fft::scale(2, z) - fft::exp(z - z);
+        const Exp<Complex> mixed =
+            (z * fft::conjugate(z) + z) / fft::scale(2, z) - fft::exp(z - fft::scale(1, z));
         return joined(back.re, back.im, mixed.re, mixed.im);
       },
       {3, 4, 1, -2});

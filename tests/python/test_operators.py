@@ -19,6 +19,8 @@ entry halves [n] (xs: [n]f32) = (take (n / 2) xs, replicate (levels n) [1i8, 2, 
 entry called (xs: []f32) = doubled (doubled xs)
 entry promised [n] (xs: [n]f32) = map (+ 1) (filter (> 0) xs) :> [n]f32
 entry guarded (k: i32) (xs: []f32) = assert (xs[0] > 0) (iota (i64.i32 k))
+entry padded [n] (xs: [n]f32) = if n % 2 == 0 then xs else xs ++ [0]
+entry repeated (k: i32) (xs: []f32) = loop xs for _ < k do xs ++ xs
 entry by_float (x: f32) = iota (i64.f32 x)
 entry by_element (xs: []i64) = iota xs[0]
 entry twice (by: f32) (xs: []f32) = let ys = map (* by) xs in (ys, ys, xs, f32.sum ys)
@@ -44,6 +46,12 @@ class Shapes(unittest.TestCase):
         self.assertEqual(operator_for(PROGRAM.halves).result_shapes([], [(17,)]), [(8,), (4, 3)])
         self.assertEqual(operator_for(PROGRAM.called).result_shapes([], [(5,)]), [(5,)])
         self.assertEqual(operator_for(PROGRAM.guarded).result_shapes([7], [(2,)]), [(7,)])
+
+    def test_branches_and_loops_that_change_a_size(self):
+        assert_array_equal(call(operator_for(PROGRAM.padded), [np.float32([7])]), [[7, 0]])
+        slope = operator_for(PROGRAM.repeated).after(Action.REVERSE, [True], (True,))
+        arrays = [np.float32([7]), np.float32([1, 2, 3, 4])]
+        assert_array_equal(call(slope, arrays, [np.int32(2)]), [[10]])
 
     def test_data_may_not_decide(self):
         for entry in (PROGRAM.by_float, PROGRAM.by_element):

@@ -13,6 +13,8 @@ import raido.jax
 from frameworks import batch_of, cases, layers
 from support import ROOT, examples, run
 
+jax.config.update("jax_num_cpu_devices", 2)
+
 
 def function(name):
     return raido.jax.function(layers()[name])
@@ -107,6 +109,12 @@ class With32Bits(unittest.TestCase):
         with self.assertRaisesRegex(jax.errors.JaxRuntimeError, "10000000000 does not fit"):
             jax.jit(function("squares"))(jnp.array([100_000])).block_until_ready()
 
+    def test_the_hosts_integers_never_wrap(self):
+        for index in (2**32 + 1, np.int64(2**32 + 1), np.array(2**32 + 1)):
+            with self.assertRaisesRegex(OverflowError, "`i` of `cleared` must fit in int32"):
+                function("cleared")(jnp.ones(3), index)
+        assert_array_equal(function("scaled")(10**10, jnp.ones(1)), np.float32([1e10]))
+
     def test_wrong_types_are_named(self):
         with self.assertRaisesRegex(TypeError, "`weight` of `stencil` .* `jax_enable_x64`"):
             function("stencil")(1.0, jnp.ones(3))
@@ -129,6 +137,22 @@ class With32Bits(unittest.TestCase):
         xs = np.full(1 << 20, 1e-30, np.float32)
         got = np.asarray(jax.jit(function("scaled"))(1e-10, xs))
         assert_array_equal(got, xs * np.float32(1e-10))
+
+
+class Devices(unittest.TestCase):
+    def test_the_gradient_of_a_shared_weight_is_summed_over_devices(self):
+        def slopes(scaled):
+            def loss(weight, xs):
+                return jax.lax.psum((scaled(weight, xs) ** 2).sum(), "i")
+
+            mesh = jax.sharding.Mesh(np.array(jax.devices()), ("i",))
+            whole = jax.shard_map(
+                loss, mesh=mesh, in_specs=(jax.P(), jax.P("i")), out_specs=jax.P()
+            )
+            return jax.jit(jax.value_and_grad(whole, (0, 1)))(jnp.float32(2), jnp.arange(4.0))
+
+        self.assertEqual(jax.device_count(), 2)
+        assert_trees_close(slopes(function("scaled")), slopes(jnp.multiply))
 
 
 class Examples(unittest.TestCase):

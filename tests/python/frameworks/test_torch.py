@@ -82,6 +82,13 @@ class Transformations(unittest.TestCase):
                 assert_close(got, expected)
                 assert_close(*(torch.autograd.grad(each.sum(), inputs) for each in (got, expected)))
 
+    def test_both_modes_inside_a_compiled_graph(self):
+        scaled, xs = function("scaled"), torch.ones(2)
+        for jacobian in (torch.func.jacfwd, torch.func.jacrev):
+            torch.compiler.reset()
+            compiled = torch.compile(jacobian(lambda ys: scaled(3.0, ys)), fullgraph=True)
+            assert_close(compiled(xs), 3 * torch.eye(2))
+
     def test_symbolic_sizes_and_vmap_in_a_compiled_graph(self):
         scaled = function("scaled")
         compiled = torch.compile(
