@@ -9,7 +9,7 @@ The one operator `torch.ops.raido.call` runs any of Raido's, by its name. Each o
 again, with an operator that the compiler derives.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
@@ -17,14 +17,11 @@ import numpy as np
 import torch
 
 from ._errors import RunError
-from ._operators import ON_HOST, Action, Operator, as_size, named, operator_for, spread
+from ._operators import ON_HOST, Action, as_size, named, operator_for, spread
 from ._programs import EntryPoint
 from ._types import DTYPES
 
 __all__ = ["Function", "function"]
-
-#: Runs an operator, given its tensors, its sizes and its name.
-Runner = Callable[[list[torch.Tensor], list[int], str], Sequence[torch.Tensor]]
 
 _TORCH_DTYPES = {dtype: getattr(torch, dtype.name) for dtype in DTYPES}
 
@@ -121,8 +118,7 @@ def _places(tensors: Sequence[torch.Tensor]) -> list[tuple[int, Sequence[int], b
     return [(each.data_ptr(), each.shape, each.is_cuda) for each in tensors]
 
 
-@torch.library.custom_op("raido::call", mutates_args=())
-def _call(tensors: list[torch.Tensor], sizes: list[int], name: str) -> list[torch.Tensor]:
+def _compute(tensors: list[torch.Tensor], sizes: list[int], name: str) -> list[torch.Tensor]:
     operator = named(name)
     results = _empty_results(tensors, sizes, name)
     dense = [each.contiguous() for each in tensors]
@@ -142,71 +138,43 @@ def _call(tensors: list[torch.Tensor], sizes: list[int], name: str) -> list[torc
     return results
 
 
-def _remember(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-    """PyTorch passes the arguments by these names."""
-    tensors, ctx.sizes, ctx.operator_name = inputs
-    ctx.save_for_backward(*tensors)
-    ctx.set_materialize_grads(False)
-
-
-def _adjoints(run: Runner, context: Any, wanted: Sequence[bool], seeds: Sequence[Any]) -> list[Any]:
-    operator = named(context.operator_name)
-    pairs = zip(seeds, operator.float_results, strict=True)
-    seeded = tuple(is_float and seed is not None for seed, is_float in pairs)
-    if not any(seeded):
-        return [None] * len(wanted)
-    tensors = context.saved_tensors
-    derived = operator.after(Action.REVERSE, wanted, seeded)
-    adjoints = spread(
-        run([*tensors, *compress(seeds, seeded)], context.sizes, derived.name), wanted
-    )
-    return [
-        None if adjoint is None else adjoint.to(tensor.device)
-        for adjoint, tensor in zip(adjoints, tensors, strict=True)
-    ]
-
-
 def _batched(
-    run: Runner, tensors: Sequence[Any], axes: Sequence[Any], sizes: list[int], operator: Operator
-) -> list[torch.Tensor]:
-    derived = operator.after(Action.BATCH, [axis is not None for axis in axes])
-    pairs = zip(tensors, axes, strict=True)
+    _: Any, axes: Sequence[Any], tensors: Sequence[Any], sizes: Sequence[int], name: str
+) -> tuple[list[torch.Tensor], list[int]]:
+    derived = named(name).after(Action.BATCH, [axis is not None for axis in axes[0]])
+    pairs = zip(tensors, axes[0], strict=True)
     batches = [each if axis is None else each.movedim(axis, 0) for each, axis in pairs]
-    return list(run(batches, sizes, derived.name))
+    return _run(batches, sizes, derived.name), [0] * len(derived.results)
 
 
-def _backward(context: Any, seeds: Sequence[Any]) -> tuple[Any, ...]:
-    adjoints = _adjoints(_call, context, context.needs_input_grad[0], seeds)
-    # PyTorch wants a None for a list of integers, but takes an empty list for one of tensors.
-    return adjoints, None if context.sizes else [], None
-
-
-def _vmap(_: Any, axes: Any, tensors: list[Any], sizes: list[int], name: str) -> tuple[Any, Any]:
-    results = _batched(_call, tensors, axes[0], sizes, named(name))
-    return results, [0] * len(results)
-
-
-_call.register_fake(_empty_results)
-_call.register_autograd(_backward, setup_context=_remember)
-_call.register_vmap(_vmap)
-
-
-class _WithAllRules(torch.autograd.Function):
-    """Adds what a library's operator cannot have: forward mode, and `torch.func.grad`."""
+class _Derivatives(torch.autograd.Function):
+    """Both modes. `torch.library.register_autograd` has only one, and would drop tangents."""
 
     @staticmethod
     def forward(sizes: tuple[int, ...], name: str, *tensors: torch.Tensor) -> tuple[Any, ...]:
-        return tuple(_call(list(tensors), list(sizes), name))
+        with torch._C._AutoDispatchBelowAutograd():
+            return tuple(torch.ops.raido.call(tensors, sizes, name))
 
     @staticmethod
     def setup_context(context: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        sizes, name, *tensors = inputs
-        _remember(context, (tensors, list(sizes), name), output)
+        context.sizes, context.operator_name, *tensors = inputs
+        context.save_for_backward(*tensors)
         context.save_for_forward(*tensors)
+        context.set_materialize_grads(False)
 
     @staticmethod
     def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
-        return None, None, *_adjoints(_run, context, context.needs_input_grad[2:], seeds)
+        operator, wanted = named(context.operator_name), context.needs_input_grad[2:]
+        pairs = zip(seeds, operator.float_results, strict=True)
+        seeded = tuple(is_float and seed is not None for seed, is_float in pairs)
+        if not any(seeded):
+            return (None,) * (2 + len(wanted))
+        tensors = context.saved_tensors
+        derived = operator.after(Action.REVERSE, wanted, seeded)
+        adjoints = _run([*tensors, *compress(seeds, seeded)], context.sizes, derived.name)
+        # A scalar on the host gets its adjoint there too.
+        devices = [each.device for each in compress(tensors, wanted)]
+        return None, None, *spread(map(torch.Tensor.to, adjoints, devices), wanted)
 
     @staticmethod
     def jvp(context: Any, _sizes: Any, _name: Any, *tangents: Any) -> tuple[Any, ...]:
@@ -222,14 +190,23 @@ class _WithAllRules(torch.autograd.Function):
 
     @staticmethod
     def vmap(
-        _: Any, axes: Any, sizes: tuple[int, ...], name: str, *tensors: Any
-    ) -> tuple[Any, Any]:
-        results = _batched(_run, tensors, axes[2:], list(sizes), named(name))
-        return tuple(results), (0,) * len(results)
+        batch: Any, axes: Any, sizes: tuple[int, ...], name: str, *tensors: Any
+    ) -> tuple[Any, ...]:
+        return tuple(map(tuple, _batched(batch, [axes[2:]], tensors, sizes, name)))
 
 
 @torch.compiler.allow_in_graph
-def _run(tensors: list[torch.Tensor], sizes: list[int], name: str) -> Sequence[torch.Tensor]:
+def _run(tensors: list[torch.Tensor], sizes: Sequence[int], name: str) -> list[torch.Tensor]:
     """The first stage of `torch.compile` cannot follow a `jvp`, so this is left to the second."""
-    results: Sequence[torch.Tensor] = _WithAllRules.apply(tuple(sizes), name, *tensors)
-    return results
+    return list(_Derivatives.apply(tuple(sizes), name, *tensors))
+
+
+torch.library.define(
+    "raido::call",
+    "(Tensor[] tensors, SymInt[] sizes, str name) -> Tensor[]",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+torch.library.impl("raido::call", "default", _compute)
+torch.library.impl("raido::call", "Autograd", _run)
+torch.library.register_fake("raido::call", _empty_results)
+torch.library.register_vmap("raido::call", _batched)

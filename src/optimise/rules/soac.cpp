@@ -241,7 +241,8 @@ Operand size_of_halves(const Soac& soac, const Statement& statement) {
 
 /// scatter d (is ++ js) (xs ++ ys)  =>  for each i, write xs[i] at is[i] and ys[i] at js[i]
 /// Applies to halves of one size, and to histograms too. The maps that make the halves can then
-/// fuse with the writes, as in a step of a Fourier transform or a sorting network.
+/// fuse with the writes, as in a step of a Fourier transform or a sorting network. It must not run
+/// before differentiation, which expects a scatter to write once in each iteration.
 Replacement write_halves_together(Simplifier& simplifier, const Statement& statement,
                                   const Soac& operation) {
   constexpr std::size_t longest_body = 40;
@@ -419,7 +420,7 @@ std::vector<Rule> soac_rules() {
           rule<split_prefix>("split-prefix"),
           rule<collect_without_copy>("collect-without-copy"),
           rule<drop_idle_accumulator>("drop-idle-accumulator"),
-          rule<write_halves_together>("write-halves-together"),
+          rule<write_halves_together>("write-halves-together", RuleBook::Full),
           rule<identity_map>("identity-map"),
           rule<one_iteration>("one-iteration", RuleBook::Gpu),
           rule<empty_threshold>("empty-threshold", RuleBook::Gpu),

@@ -89,6 +89,14 @@ class Transformations(unittest.TestCase):
             compiled = torch.compile(jacobian(lambda ys: scaled(3.0, ys)), fullgraph=True)
             assert_close(compiled(xs), 3 * torch.eye(2))
 
+    def test_a_tangent_passes_through_the_bare_operator(self):
+        with torch.autograd.forward_ad.dual_level():
+            dual = torch.autograd.forward_ad.make_dual(torch.zeros(2), torch.ones(2))
+            [result] = torch.ops.raido.call(*function("scaled").operands(3, dual))
+            assert_close(
+                torch.autograd.forward_ad.unpack_dual(result).tangent, torch.full((2,), 3.0)
+            )
+
     def test_symbolic_sizes_and_vmap_in_a_compiled_graph(self):
         scaled = function("scaled")
         compiled = torch.compile(
