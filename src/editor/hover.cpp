@@ -64,6 +64,14 @@ std::optional<Hover> hover(const check::Unit& unit, std::uint32_t offset) {
                  {import->unit->source.get(), 0, 0}};
   }
   for (const Token* token : {token_before(unit, offset + 1), token_before(unit, offset)}) {
+    const auto* faulty =
+        token != nullptr ? syntax::heading_at(unit.outline, token->span.begin) : nullptr;
+    if (faulty != nullptr && token->span.touches(offset)) {
+      // The checker made nothing of the declaration, so it is shown as it is written.
+      const std::string_view text = faulty->span.text();
+      return Hover{token->span, std::string(text.substr(0, text.find_first_of("\r\n"))), "",
+                   syntax::documentation_text(faulty->documentation), token->span};
+    }
     const auto* part = token != nullptr ? unit.index.part_ending_at(token->span.end) : nullptr;
     if (part != nullptr && part->span == token->span && token->span.touches(offset)) {
       const Describer describer(unit, scope_at(unit, token->span.end));

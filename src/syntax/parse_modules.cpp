@@ -7,6 +7,8 @@
 #include "syntax/literals.h"
 #include "syntax/parser.h"
 
+#include "support/temporarily.h"
+
 namespace raido::syntax {
 
 ParseResult parse(const SourceFile& source, Arena& arena) {
@@ -21,6 +23,49 @@ ParseResult ModuleParser::file() {
       std::move(input_.errors)};
 }
 
+/// Text that is typed below a definition reads as more of it. If the definition or spec at
+/// `start` is faulty, but whole up to a line that looks apart from it, this gives that much, so
+/// that an editor still knows it. Otherwise it gives null. The errors and the parser's place stay
+/// as they are.
+template <class Node>
+Node* ModuleParser::without_stray_lines(std::size_t start, TokenKind closing,
+                                        Node* (ModuleParser::*parse)()) {
+  const bool ends_well = at_declaration_keyword() || at(TokenKind::Let) || at(closing) ||
+                         at(TokenKind::End) || peek().span.text().starts_with("#[");
+  if (ends_well && !is_recovering_) {
+    return nullptr;
+  }
+  const auto position = [&](std::size_t index) {
+    const Span span = input_.tokens[index].span;
+    return span.file->position(span.begin);
+  };
+  const auto looks_apart = [&](std::size_t index) {
+    const int lines_down = position(index).line - position(index - 1).line;
+    return (lines_down > 0 && position(index).column <= position(start).column) ||
+           (lines_down > 1 && input_.tokens[index].kind != TokenKind::Operator);
+  };
+  std::size_t stray = start + 1;
+  while (stray < next_ && !looks_apart(stray)) {
+    ++stray;
+  }
+  const TokenKind keyword =
+      input_.tokens[start + (input_.tokens[start].kind == TokenKind::Local ? 1 : 0)].kind;
+  if (stray >= next_ || (keyword != TokenKind::Def && keyword != TokenKind::Entry &&
+                         keyword != TokenKind::Type && keyword != TokenKind::Val)) {
+    return nullptr;
+  }
+  const Temporarily cut(input_.tokens[stray].kind, TokenKind::End);
+  const Temporarily place(next_, start);
+  const Temporarily recovering(is_recovering_, false);
+  const Temporarily errors(input_.errors, std::vector<Diagnostic>());
+  try {
+    Node* shorter = (this->*parse)();
+    return next_ == stray && !is_recovering_ ? shorter : nullptr;
+  } catch (const CompileError&) {
+    return nullptr;
+  }
+}
+
 /// The declarations of a file or a structure, up to `closing`.
 std::vector<const Declaration*> ModuleParser::declarations(TokenKind closing) {
   std::vector<const Declaration*> all;
@@ -33,6 +78,10 @@ std::vector<const Declaration*> ModuleParser::declarations(TokenKind closing) {
     } catch (const CompileError& error) {
       report(error.diagnostics().front());
       all.push_back(broken_declaration(start));
+    }
+    if (Declaration* shorter = without_stray_lines(start, closing, &ModuleParser::declaration)) {
+      shorter->is_damaged = true;
+      all.back() = shorter;
     }
     if (is_recovering_) {
       skip_to_declaration(start, closing);
@@ -339,17 +388,16 @@ const Signature* ModuleParser::specs() {
   auto* node = make<SpecsSignature>();
   while (!at(RightBrace) && !at(End)) {
     const std::size_t start = next_;
+    Spec* item = nullptr;
     try {
-      const Span documentation = documentation_here();
-      std::vector<Attribute> marks = attributes();
-      Spec* item = spec();
-      item->documentation = documentation;
-      item->attributes = std::move(marks);
-      if (!is_recovering_) {
-        node->specs.push_back(item);
-      }
+      item = spec();
     } catch (const CompileError& error) {
       report(error.diagnostics().front());
+    }
+    if (Spec* shorter = without_stray_lines(start, RightBrace, &ModuleParser::spec)) {
+      node->specs.push_back(shorter);
+    } else if (!is_recovering_) {
+      node->specs.push_back(item);
     }
     if (is_recovering_) {
       node->is_damaged = true;
@@ -365,6 +413,15 @@ const Signature* ModuleParser::specs() {
 }
 
 Spec* ModuleParser::spec() {
+  const Span documentation = documentation_here();
+  std::vector<Attribute> marks = attributes();
+  Spec* item = undocumented_spec();
+  item->documentation = documentation;
+  item->attributes = std::move(marks);
+  return item;
+}
+
+Spec* ModuleParser::undocumented_spec() {
   const Span start = peek().span;
   if (accept(Val)) {
     auto* node = make<ValueSpec>();

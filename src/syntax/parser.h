@@ -86,6 +86,8 @@ class ModuleParser : public ExpressionParser {
  private:
   std::vector<const Declaration*> declarations(TokenKind closing);
   const Declaration* broken_declaration(std::size_t start);
+  template <class Node>
+  Node* without_stray_lines(std::size_t start, TokenKind closing, Node* (ModuleParser::*parse)());
   void skip_to_declaration(std::size_t start, TokenKind closing);
   Span documentation_here() const;
   Declaration* declaration();
@@ -104,6 +106,7 @@ class ModuleParser : public ExpressionParser {
   const Signature* signature_atom();
   const Signature* specs();
   Spec* spec();
+  Spec* undocumented_spec();
 
   Span file_documentation_;
 };

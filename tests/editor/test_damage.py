@@ -85,6 +85,19 @@ async def compare_hovers(buffer, text, generator):
     return sum(each is not None for each in before)
 
 
+async def test_text_below_a_definition_does_not_spoil_it(editor):
+    buffer = await editor.open("")
+    for marked in [
+        "def f x = len§gth x\n\n { [5] }",
+        "type §v = [2]f32\nmodu : f32 = 1",
+        "module type s = {\n  val §a : i8\nb : i8\n}",
+        "module type s = {\n  val §a : i8\n  va\n}",
+        "def a = len§gth [1]\n-try: nothing",
+    ]:
+        await buffer.set(marked)
+        assert buffer.codes and await buffer.hover() is not None
+
+
 async def test_damage(editor):
     generator = random.Random(int(os.environ.get("SEED", 0)))
     folders = [Path(os.environ["PROGRAMS"])] if "PROGRAMS" in os.environ else FOLDERS

@@ -343,7 +343,13 @@ Expression* Elaborator::conditional(const syntax::If& written) {
 Expression* Elaborator::ascription(const syntax::Ascription& written) {
   auto* node = context_.node<Ascription>(written.span, nullptr);
   node->coerces = written.coerces;
-  node->annotation = annotation(*written.type);
+  try {
+    node->annotation = annotation(*written.type);
+  } catch (const CompileError&) {
+    // The value may have errors of its own, and an editor wants to know its names.
+    expression(*written.value);
+    throw;
+  }
   node->type = node->annotation->type;
   // A coercion checks its sizes at run time, so even one that binds names must be evaluated. Each
   // gets a local symbol to hold its value.
