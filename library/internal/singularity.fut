@@ -13,20 +13,18 @@ module singularity (T: float) = {
   local open dense T
 
   -- | Applies the test to the pivot that is smallest beside the rest of its column, if that is
-  -- small at all, and to the last small one, which has inherited the most error. Most matrices have
-  -- no such pivot, and pay only for the search.
+  -- small at all. A later one that is nearly as small is preferred, since it has inherited more
+  -- error. Most matrices have no such pivot, and pay only for the search.
   local def at_weakest_pivot (n: i64) (upper: i64 -> i64 -> t) (is_lost: i64 -> bool) : bool =
     let strength j =
       let largest = T.maximum (tabulate (j + 1) (\i -> T.abs (upper i j)))
       in if largest T.== zero then zero else T.(abs (upper j j) / largest)
-    let weaker (x, i) (y, j) = if x T.< y || (x T.== y && i < j) then (x, i) else (y, j)
     let small = T.cbrt T.epsilon
-    let ((least, k), last) =
-      loop (weakest, last) = ((one, 0), 0) for j < n do
+    let (least, k) =
+      loop (least, k) = (one, 0) for j < n do
         let own = strength j
-        in (weaker (own, j) weakest, if own T.< small then j else last)
-    let count = if least T.< small then 1 + i64.bool (last != k) else 0
-    in loop found = least T.== zero for i < count do found || is_lost (if i == 0 then k else last)
+        in (T.min own least, if T.(own < small && own * own <= least) then j else k)
+    in least T.== zero || (least T.< small && is_lost k)
 
   -- | The weights of the columns up to `k` whose sum cancels in all the rows before `k`.
   local def dependence (n: i64) (k: i64) (upper: i64 -> i64 -> t) : [n]t =

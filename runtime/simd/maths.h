@@ -120,10 +120,9 @@ RD_VREMAINDER_64(i64, div, mod) RD_VREMAINDER_64(i64, quot, rem) RD_VREMAINDER_6
 // every vector register.
 
 RD_INLINE rd_vf32 rd_vexp_f32(rd_vf32 x) {
-  // Beyond these bounds the result is 0 or infinite. A NaN comes through, as the second operand.
-  const rd_vf32 least = rd_vsplat_f32(-104), greatest = rd_vsplat_f32(89);
-  x = RD_EXTREME_f32(max, least, x);
-  x = RD_EXTREME_f32(min, greatest, x);
+  // Beyond these bounds the result is 0 or infinite. A NaN passes both tests.
+  x = rd_vselect_f32(rd_vlt_f32(x, rd_vsplat_f32(-104)), rd_vsplat_f32(-104), x);
+  x = rd_vselect_f32(rd_vlt_f32(rd_vsplat_f32(89), x), rd_vsplat_f32(89), x);
   // x = n log 2 + r. Adding 1.5 * 2^23 leaves n in the low bits.
   const rd_vf32 shifted = x * 1.44269504f + 0x1.8p23f, n = shifted - 0x1.8p23f;
   const rd_vf32 r = x - n * 0x1.62e4p-1f - n * 0x1.7f7d1cp-20f;
@@ -160,34 +159,13 @@ RD_INLINE rd_rf64 rd_sine(rd_rf64 x, rd_f64 phase) {
                        z * (-1.0 / 39916800 + z * (1.0 / 6227020800)))))));
   return (rd_rf64)((rd_ru64)sine ^ (rd_ru64)shifted << 63);
 }
-// The same in single precision, below 2^20. Fused multiplications take the three parts of pi away
-// without rounding. The polynomial is a least-squares fit up to 1.68, since `turns` may be one off.
-RD_INLINE rd_vf32 rd_small_sine(rd_vf32 x, rd_f32 phase) {
-  const rd_vf32 shifted = (phase == 0 ? x * 0x1.45f306p-2f : x * 0x1.45f306p-2f + phase) + 0x1.8p23f;
-  const rd_vf32 turns = shifted - 0x1.8p23f - phase;
-  rd_vf32 r = rd_vfma_f32(turns, rd_vsplat_f32(-0x1.921fb6p+1f), x);
-  r = rd_vfma_f32(turns, rd_vsplat_f32(0x1.777a5cp-24f), r);
-  r = rd_vfma_f32(turns, rd_vsplat_f32(0x1.ee59dap-49f), r);
-  const rd_vf32 z = r * r;
-  const rd_vf32 tail = -0x1.555556p-3f + z * (0x1.111108p-7f + z * (-0x1.a016bap-13f +
-                       z * (0x1.714d7ap-19f + z * -0x1.977b2ap-26f)));
-  const rd_vf32 sine = (rd_rf32)((rd_ru32)(r + r * z * tail) ^ (rd_ru32)shifted << 31);
-  // The sums above lose the sign of a zero.
-  return phase == 0 ? rd_vselect_f32(rd_veq_f32(x, rd_vsplat_f32(0)), x, sine) : sine;
-}
-// Only processors with more than four lanes are sure to have fused multiplications.
 #define RD_VSINE(name, phase) \
   RD_LANEWISE_1(rd_any_##name##_f32, f32, f32, rd_##name##_f32) \
-  RD_OUTLINED rd_vf32 rd_large_##name##_f32(rd_vf32 x) { \
+  RD_OUTLINED rd_vf32 rd_v##name##_f32(rd_vf32 x) { \
     if (RD_UNLIKELY(!rd_all(rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p26f))))) { \
       return rd_any_##name##_f32(x); } \
     const rd_vf64 wide = rd_vf64_from_f32(x); \
-    return rd_vf32_from_f64((rd_vf64){rd_sine(wide.low, phase), rd_sine(wide.high, phase)}); } \
-  RD_INLINE rd_vf32 rd_v##name##_f32(rd_vf32 x) { \
-    if (RD_LANES == 4) { return rd_large_##name##_f32(x); } \
-    const rd_vf32 small = rd_small_sine(x, phase); \
-    const rd_vbool suits = rd_vlt_f32(rd_vabs_f32(x), rd_vsplat_f32(0x1p20f)); \
-    return RD_UNLIKELY(!rd_all(suits)) ? rd_vselect_f32(suits, small, rd_large_##name##_f32(x)) : small; }
+    return rd_vf32_from_f64((rd_vf64){rd_sine(wide.low, phase), rd_sine(wide.high, phase)}); }
 RD_VSINE(sin, 0)
 RD_VSINE(cos, 0.5)
 
