@@ -70,6 +70,7 @@ struct Request {
   bool round_trip = false;
   bool hides_locations = false;
   bool is_strict = false;
+  bool is_library = false;
 
   bool reads_ir() const { return path.ends_with(".ir"); }
   bool runs_whole_pipeline() const {
@@ -83,6 +84,7 @@ Request parse_request(int argc, char** argv) {
       argc, argv, "[options] PROGRAM.fut|PROGRAM.ir",
       {text(0, "backend", "NAME", "Use this back end's pipeline (default: multicore).",
             request.backend),
+       flag(0, "library", "Make the loops of a library, not of an executable.", request.is_library),
        text('a', "after", "PASS", "Stop after this pass.", request.last_pass),
        text(0, "from", "PASS", "Start the pipeline at this pass.", request.first_pass),
        {0, "only", "PASS", "Run this pass alone; repeat the option for more.",
@@ -188,10 +190,12 @@ class Inspection {
     count(compilation.remarks);
     std::string text;
     if (std::ranges::count(*options_.passes, driver::lowering_to_loops) != 0) {
-      driver::with_loops(compilation, options_, [&](const loops::Program& program) {
+      const auto show = [&](const loops::Program& program) {
         count(program.remarks);
         text = shows_ir() ? loops::to_text(program) : "";
-      });
+      };
+      driver::with_loops(compilation, options_, show,
+                         request_.is_library ? api::Product::Library : api::Product::Executable);
     } else if (shows_ir()) {
       text = ir::print(compilation.program, !request_.hides_locations);
     }

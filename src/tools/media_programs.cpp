@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <cerrno>
 
 #include "support/error.h"
 #include "support/file.h"
@@ -52,37 +52,24 @@ std::string ffmpeg_file(const std::string& path) {
   return "file:" + path;
 }
 
-// A socket, unlike a pipe, can be written to without a signal when the other end has died.
 FfmpegEncoder::FfmpegEncoder(const Words& input_options, const Words& output_options,
                              const std::string& path) {
   const Words command =
       ffmpeg_command(input_options + Words{"-i", "pipe:0"} + output_options +
                      Words{"-fflags", "+bitexact", "-flags", "+bitexact", "-y", ffmpeg_file(path)});
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw UserError(fmt::format("cannot connect to ffmpeg: {}", std::strerror(errno)));
-  }
   Redirections streams;
-  streams.to_descriptor(STDIN_FILENO, ends[1]);
-  try {
-    start_media_program(process_, command, streams, scratch_);
-  } catch (const UserError&) {
-    close(ends[0]);
-    close(ends[1]);
-    throw;
-  }
-  close(ends[1]);
-  channel_ = ends[0];
+  streams.to_descriptor(STDIN_FILENO, connection_.theirs());
+  start_media_program(process_, command, streams, scratch_);
+  connection_.close_theirs();
 }
 
 FfmpegEncoder::~FfmpegEncoder() {
   process_->kill();
-  close(channel_);
 }
 
 void FfmpegEncoder::send(std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t sent = ::send(channel_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    const ssize_t sent = ::send(connection_.ours(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent >= 0) {
       bytes.remove_prefix(sent);
     } else if (errno != EINTR) {
@@ -93,7 +80,7 @@ void FfmpegEncoder::send(std::string_view bytes) {
 }
 
 void FfmpegEncoder::finish() {
-  shutdown(channel_, SHUT_WR);
+  shutdown(connection_.ours(), SHUT_WR);
   await_media_program(*process_, "ffmpeg", scratch_);
 }
 

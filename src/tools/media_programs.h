@@ -5,8 +5,7 @@
 
 #include <optional>
 
-#include "support/process.h"
-#include "support/scratch.h"
+#include "tools/system.h"
 
 namespace raido::tools {
 
@@ -33,8 +32,8 @@ class FfmpegEncoder {
 
  private:
   ScratchFolder scratch_;
+  Connection connection_{"ffmpeg"};
   std::optional<Process> process_;
-  int channel_ = -1;
 };
 
 }  // namespace raido::tools

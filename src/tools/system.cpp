@@ -34,44 +34,48 @@ Outcome run_program(const Words& command, std::string_view input) {
   return {status, read_file(scratch.path("output")), read_file(scratch.path("errors"))};
 }
 
-// A socket, unlike a pipe, can be written to without a signal when the other end has died.
-Child::Child(const Words& command, const std::string& errors) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw UserError(fmt::format("cannot connect to {}: {}", command[0], std::strerror(errno)));
+Connection::Connection(std::string_view program) {
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends_) != 0) {
+    throw UserError(fmt::format("cannot connect to {}: {}", program, std::strerror(errno)));
   }
+}
+
+Connection::~Connection() {
+  close(ours());
+  close_theirs();
+}
+
+void Connection::close_theirs() {
+  if (theirs() >= 0) {
+    close(std::exchange(ends_[1], -1));
+  }
+}
+
+Child::Child(const Words& command, const std::string& errors) : connection_(command[0]) {
   Redirections streams;
-  streams.to_descriptor(STDIN_FILENO, ends[1]);
-  streams.to_descriptor(STDOUT_FILENO, ends[1]);
+  streams.to_descriptor(STDIN_FILENO, connection_.theirs());
+  streams.to_descriptor(STDOUT_FILENO, connection_.theirs());
   if (!errors.empty()) {
     streams.to_file(STDERR_FILENO, errors);
   }
-  try {
-    process_.emplace(command, streams);
-  } catch (const UserError&) {
-    close(ends[0]);
-    close(ends[1]);
-    throw;
-  }
-  close(ends[1]);
-  channel_ = ends[0];
+  process_.emplace(command, streams);
+  connection_.close_theirs();
 }
 
 Child::~Child() {
   process_->kill();
   finish();
-  close(channel_);
 }
 
 int Child::finish() {
-  shutdown(channel_, SHUT_WR);
+  shutdown(connection_.ours(), SHUT_WR);
   return process_->wait();
 }
 
 void Child::send(const std::string& line) const {
   const std::string text = line + "\n";
   // A failure shows when the answer does not come.
-  ::send(channel_, text.data(), text.size(), MSG_NOSIGNAL);
+  ::send(connection_.ours(), text.data(), text.size(), MSG_NOSIGNAL);
 }
 
 std::optional<std::string> Child::receive(Deadline deadline) {
@@ -79,7 +83,7 @@ std::optional<std::string> Child::receive(Deadline deadline) {
     if (deadline) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(
           *deadline - std::chrono::steady_clock::now());
-      pollfd ready{channel_, POLLIN, 0};
+      pollfd ready{connection_.ours(), POLLIN, 0};
       if (left.count() <= 0 ||
           poll(&ready, 1, static_cast<int>(std::min<std::int64_t>(left.count(), INT32_MAX))) == 0) {
         process_->kill();
@@ -88,7 +92,7 @@ std::optional<std::string> Child::receive(Deadline deadline) {
       }
     }
     char block[4096];
-    const ssize_t size = read(channel_, block, sizeof block);
+    const ssize_t size = read(connection_.ours(), block, sizeof block);
     if (size <= 0) {
       return std::nullopt;
     }

@@ -22,6 +22,23 @@ struct Outcome {
 /// Runs a program to its end, without a shell.
 Outcome run_program(const Words& command, std::string_view input = {});
 
+/// A connection to a program that is about to start. A socket, unlike a pipe, can be written to
+/// without a signal when the other end has died.
+class Connection {
+ public:
+  explicit Connection(std::string_view program);
+  Connection(const Connection&) = delete;
+  ~Connection();
+
+  int ours() const { return ends_[0]; }
+  int theirs() const { return ends_[1]; }
+  /// Call this once the program has its own copy, so that its exit closes the connection.
+  void close_theirs();
+
+ private:
+  int ends_[2];
+};
+
 /// A program to converse with, line by line. It is ended when this object dies.
 class Child {
  public:
@@ -40,8 +57,8 @@ class Child {
   int finish();
 
  private:
+  Connection connection_;
   std::optional<Process> process_;
-  int channel_ = -1;
   std::string received_;  ///< What has been read but not yet given as a line.
 };
 

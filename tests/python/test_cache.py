@@ -11,6 +11,12 @@ from support import logging_compiler, scratch_folder
 SCRIPT = "import raido; print(raido.compile('entry main (n: i64) = i64.sum (iota n)').main(10))"
 
 
+def with_a_flipped_bit(data):
+    changed = bytearray(data)
+    changed[len(data) // 2] ^= 1
+    return changed
+
+
 class Cache(unittest.TestCase):
     def setUp(self):
         self.folder = scratch_folder(self)
@@ -43,7 +49,7 @@ class Cache(unittest.TestCase):
         damages = [
             lambda data: b"",
             lambda data: data[: len(data) // 2],
-            lambda data: data[:40] + bytes([data[40] ^ 1]) + data[41:],
+            with_a_flipped_bit,
         ]
         for builds, damage in enumerate(damages, 2):
             for path in self.cache.iterdir():

@@ -1,6 +1,8 @@
 -- Programs make noise from the last bits of a sine, so those must seldom depend on whether vector
--- code or the C library computed it. At most one in fifty may differ from the nearest single.
+-- code or the C library computed it. At most one in fifty may differ from the nearest single. A GPU
+-- has sines of its own.
 -- ==
+-- tags { no_opencl no_cuda }
 -- input { 20000i64 } output { true }
 
 def main (n: i64) =
