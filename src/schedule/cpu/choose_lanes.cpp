@@ -11,6 +11,7 @@
 #include "schedule/cpu/nests.h"
 #include "schedule/cpu/passes.h"
 #include "schedule/cpu/planner.h"
+#include "schedule/cpu/triangles.h"
 #include "support/temporarily.h"
 
 namespace raido::schedule::cpu {
@@ -193,8 +194,8 @@ class LaneChooser : public Rewriter {
       outside.insert(free);
       outside.insert(free->type.shape.begin(), free->type.shape.end());
     }
-    return cost.emit(builder,
-                     [&](Operand size) { return outside.contains(size) ? lookup(size) : nullptr; });
+    const auto find = [&](Operand size) { return outside.contains(size) ? lookup(size) : nullptr; };
+    return average_triangles(cost, soac, outside).emit(builder, find);
   }
 
   Operand width_of(const Statement& soac) { return lookup(soac.as<Soac>()->width); }

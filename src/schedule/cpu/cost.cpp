@@ -66,6 +66,19 @@ Cost Cost::with(Operand size, double number) const {
   return sum;
 }
 
+Cost Cost::halved(const std::function<Operand(Operand)>& limit_of) const {
+  Cost sum;
+  for (const auto& [sizes, factor] : terms_) {
+    Cost term = factor;
+    for (const Operand size : sizes) {
+      const Operand limit = limit_of(size);
+      term = limit != nullptr ? term * limit * 0.5 : term * size;
+    }
+    sum += term;
+  }
+  return sum;
+}
+
 Operand Cost::emit(ir::Builder& builder, const std::function<Operand(Operand)>& find) const {
   Cost known;
   for (const auto& [sizes, factor] : terms_) {

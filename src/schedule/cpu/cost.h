@@ -25,6 +25,8 @@ class Cost {
   double at(double size) const;
   /// The same polynomial, with a number in place of one size.
   Cost with(Operand size, double number) const;
+  /// The same polynomial, with half of `limit_of(size)` in place of each size that has a limit.
+  Cost halved(const std::function<Operand(Operand)>& limit_of) const;
   double typical() const { return at(typical_size); }
   /// Emits the value as an `f32`. `find` gives what stands for a size, or null if it is out of
   /// scope and must be guessed.
