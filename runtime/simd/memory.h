@@ -193,7 +193,15 @@ RD_VSTRIDED_BY_GATHER(u64) RD_VSTRIDED_BY_GATHER(f64)
 // Whether the active lanes' offsets count up by one from lane 0. Offsets that Raido could not prove
 // consecutive often are, which is cheap to notice. Some lane must be active.
 RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
-  return !rd_any(rd_vand_bool(m, rd_vne_u64(offsets, rd_vlinear_u64(offsets.low[0], 1))));
+  const rd_vu64 expected = rd_vlinear_u64(offsets.low[0], 1);
+#ifdef RD_AVX2
+  // Making a mask of the differences would take more than testing their bits.
+  const rd_ri64 bits = ((rd_ri64)(offsets.low ^ expected.low) & m.low) |
+                       ((rd_ri64)(offsets.high ^ expected.high) & m.high);
+  return __builtin_ia32_ptestz256(bits, bits);
+#else
+  return !rd_any(rd_vand_bool(m, rd_vne_u64(offsets, expected)));
+#endif
 }
 #define RD_VGATHER(T, S) \
   RD_INLINE rd_v##T rd_vgather_##T(const void* p, rd_vu64 offsets, rd_vbool m) { \

@@ -9,6 +9,7 @@
 -- input { 1001i64 3i64 } output { true }
 -- input { 64i64 4i64 } output { true }
 -- input { 5000i64 5i64 } output { true }
+-- input { 43i64 6i64 } output { true }
 -- input { 100i64 7i64 } output { true }
 -- input { 203i64 13i64 } output { true }
 
