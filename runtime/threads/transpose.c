@@ -3,7 +3,7 @@
 
 #include "runtime/simd/memory.h"
 
-// Transposes a square of registers by trading blocks between its rows, once for each bit of its side.
+// Transposes a square of registers by trading blocks between rows, once for each bit of its side.
 // clang-format off
 #define RD_TURN_SQUARE(R, side) \
   RD_INLINE void rd_turn_square_##R(rd_r##R rows[side]) { \

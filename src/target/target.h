@@ -43,6 +43,7 @@ struct Processor {
   double gather = 36;           ///< Or a scatter.
   double vector_operation = 0.7;
   double dependent_load = 9;  ///< Of an element whose address comes from the iteration before.
+  double look_ahead = 120;    ///< The longest chain of operations that it overlaps with the next.
   double varying_branch = 2;  ///< Testing whether any lane takes a side.
   double scalar_library_call = 20;
   double vector_library_call = 35;

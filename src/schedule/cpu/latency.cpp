@@ -77,7 +77,8 @@ class TripTimer {
   Timing time(const Statement& statement) const {
     if (statement.is<Index>() || statement.is<Update>() || statement.is<Accumulate>()) {
       const Spread address = accesses_.address(statement);
-      return address > Spread::Spaced ? Timing{processor_.gather, processor_.gather}
+      // Half of a gather's time is spent waiting for its loads.
+      return address > Spread::Spaced ? Timing{processor_.gather / 2, processor_.gather}
                                       : Timing{0.4, statement.is<Index>() ? 7.0 : 0.0};
     }
     if (statement.results.empty() || accesses_.spread(statement.result()) != Spread::Scattered) {
@@ -137,9 +138,21 @@ void time_loops(const Body& body, double trips, const Lanes& lanes,
   }
 }
 
+/// Whether a body without loops is mostly one chain of operations, and too long for the processor
+/// to look past it to the next gang.
+bool is_one_long_chain(const Soac& soac, const Lanes& lanes, const target::Processor& processor) {
+  TripTimer timer(lanes, processor, Operands{soac.index});
+  timer.run(soac.body);
+  timer.carry(soac.body.results);
+  return timer.trip.latency > std::max(processor.look_ahead, 1.5 * timer.trip.busy);
+}
+
 }  // namespace
 
 bool waits_for_itself(const Soac& soac, const Lanes& lanes, const target::Processor& processor) {
+  if (!has_loops(soac.body)) {
+    return is_one_long_chain(soac, lanes, processor);
+  }
   Timing total;
   time_loops(soac.body, 1, lanes, processor, total);
   return total.latency > 1.15 * total.busy;
