@@ -13,6 +13,8 @@
 #pragma GCC optimize("no-partial-inlining,no-rerun-cse-after-loop,no-schedule-insns2")
 #pragma GCC optimize("no-store-merging,no-tree-bit-ccp,no-tree-dse,no-tree-pre,no-tree-pta")
 #pragma GCC optimize("no-tree-slsr,no-tree-tail-merge,no-tree-vrp,ira-region=one")
+// This one moves a selection's operands into branches, which data such as flags make unpredictable.
+#pragma GCC optimize("no-tree-sink")
 // For a function that only sets up the work of others, once in each call from outside.
 #define RD_UNOPTIMISED __attribute__((optimize("O0")))
 #else
