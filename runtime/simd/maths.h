@@ -2,10 +2,9 @@
 // transcendental functions.
 #pragma once
 
-#include "runtime/simd/memory.h"
+#include "runtime/simd/spaced.h"
 
 // clang-format off
-
 
 // Defines `name` as the scalar `function` of each lane. The functions called `rd_any_...` are the
 // slow paths, which take any operands.
@@ -29,6 +28,9 @@ RD_INLINE rd_vu32 rd_small_i32_from_f64(rd_vf64 x) { return RD_NARROWED(rd_rf64,
 #ifdef RD_AVX512
 #define RD_WIDE_LIMIT 0x1p63
 RD_INLINE rd_vu64 rd_small_i64_from_f64(rd_vf64 x) { return RD_BOTH(u64, rd_ru64, rd_rf64, rd_ri64); }
+#elif defined(RD_AVX2)
+#define RD_WIDE_LIMIT 0x1p50
+RD_INLINE rd_vu64 rd_small_i64_from_f64(rd_vf64 x) { return rd_modest_from_f64(rd_vtrunc_f64(x)); }
 #else
 #define RD_WIDE_LIMIT 0x1p31
 RD_INLINE rd_vu64 rd_small_i64_from_f64(rd_vf64 x) { return rd_vu64_from_i32(rd_small_i32_from_f64(x)); }
@@ -75,10 +77,10 @@ RD_VDIVIDE_BY(i32, div, mod, ((x ^ x >> 31) / y) ^ x >> 31)
 RD_VDIVIDE_BY(i32, quot, rem, x / y)
 RD_VDIVIDE_BY(u32, div, mod, x / y)
 
-#ifdef RD_AVX512
-// Divides in two steps, with a reciprocal that is a little too small, so that neither estimate is
-// too great. The first gives 48 bits of the quotient, and the second divides what remains. The sum
-// may still be 1 short, which the last line corrects.
+// rd_divide_register divides in two steps, with a reciprocal that is a little too small, so that
+// neither estimate is too great. The first gives the quotient's upper bits, and the second divides
+// what remains. The sum may still be 1 short, which the last line corrects.
+#if defined(RD_AVX512)
 RD_INLINE rd_ru64 rd_divide_register(rd_ru64 x, rd_ru64 y) {
   const rd_rf64 reciprocal = (1 - 0x1p-49) / __builtin_convertvector(y, rd_rf64);
   rd_ru64 quotient = __builtin_convertvector(__builtin_convertvector(x, rd_rf64) * reciprocal, rd_ru64);
@@ -87,26 +89,51 @@ RD_INLINE rd_ru64 rd_divide_register(rd_ru64 x, rd_ru64 y) {
   quotient += more;
   return RD_BLEND_u64(RD_COMPARE_u64(x - more * y, y, <, 1, 17), quotient, quotient + 1);
 }
-RD_V2_64(div_, u64, u64, rd_divide_register(x, y))
-RD_INLINE rd_vu64 rd_vquot_i64(rd_vu64 x, rd_vu64 y) {
-  const rd_vu64 sign = rd_vshr_i64(rd_vxor_u64(x, y), rd_vsplat_u64(63));
-  return rd_vsub_u64(rd_vxor_u64(rd_vdiv_u64(rd_vabs_i64(x), rd_vabs_i64(y)), sign), sign);
+#elif defined(RD_AVX2)
+// Only modest numbers convert to integers here, so each step gives about 32 bits.
+RD_INLINE rd_ru64 rd_estimate_quotient(rd_ru64 x, rd_rf64 reciprocal) {
+  return (rd_ru64)(RD_ROUND_f64(rd_halves_to_f64(x, 0) * reciprocal, floor, 9) + 0x1p52) - 0x4330000000000000; }
+RD_INLINE rd_ru64 rd_divide_register(rd_ru64 x, rd_ru64 y) {
+  const rd_rf64 reciprocal = (1 - 0x1p-49) / rd_halves_to_f64(y, 0);
+  const rd_ru64 upper = rd_estimate_quotient(x, reciprocal * 0x1p-32);
+  x -= rd_multiply_words(upper, y) << 32;
+  const rd_ru64 more = rd_estimate_quotient(x, reciprocal);
+  return (upper << 32) + more - (rd_ru64)(x - more * y >= y);
 }
-// Where the signs differ, rounding down is rounding the magnitude up.
-RD_INLINE rd_vu64 rd_vdiv_i64(rd_vu64 x, rd_vu64 y) {
-  const rd_vu64 sign = rd_vshr_i64(rd_vxor_u64(x, y), rd_vsplat_u64(63)), divisor = rd_vabs_i64(y);
-  const rd_vu64 dividend = rd_vadd_u64(rd_vabs_i64(x), rd_vand_u64(sign, rd_vadd_u64(divisor, sign)));
-  return rd_vsub_u64(rd_vxor_u64(rd_vdiv_u64(dividend, divisor), sign), sign);
-}
+#endif
+
+// Defines the divisions of any 64-bit numbers, as <prefix>div_u64 and so on. Where the signs differ,
+// rounding down is rounding the magnitude up.
+#define RD_DIVIDE_MAGNITUDES(x, y) (rd_vu64){rd_divide_register((x).low, (y).low), rd_divide_register((x).high, (y).high)}
+#define RD_VDIVIDE_WIDE(prefix) \
+  RD_INLINE rd_vu64 prefix##div_u64(rd_vu64 x, rd_vu64 y) { return RD_DIVIDE_MAGNITUDES(x, y); } \
+  RD_INLINE rd_vu64 prefix##quot_i64(rd_vu64 x, rd_vu64 y) { \
+    const rd_vu64 sign = rd_vshr_i64(rd_vxor_u64(x, y), rd_vsplat_u64(63)), dividend = rd_vabs_i64(x), divisor = rd_vabs_i64(y); \
+    return rd_vsub_u64(rd_vxor_u64(RD_DIVIDE_MAGNITUDES(dividend, divisor), sign), sign); } \
+  RD_INLINE rd_vu64 prefix##div_i64(rd_vu64 x, rd_vu64 y) { \
+    const rd_vu64 sign = rd_vshr_i64(rd_vxor_u64(x, y), rd_vsplat_u64(63)), divisor = rd_vabs_i64(y); \
+    const rd_vu64 dividend = rd_vadd_u64(rd_vabs_i64(x), rd_vand_u64(sign, rd_vadd_u64(divisor, sign))); \
+    return rd_vsub_u64(rd_vxor_u64(RD_DIVIDE_MAGNITUDES(dividend, divisor), sign), sign); }
+#if defined(RD_AVX512)
+RD_VDIVIDE_WIDE(rd_v)
 #else
-// Other processors divide only modest integers in vectors.
+#ifdef RD_AVX2
+RD_VDIVIDE_WIDE(rd_any_)
+#else
+RD_LANEWISE_2(rd_any_div_i64, i64, u64, rd_div_i64)
+RD_LANEWISE_2(rd_any_quot_i64, i64, u64, rd_quot_i64)
+RD_LANEWISE_2(rd_any_div_u64, u64, u64, rd_div_u64)
+#endif
+// Without AVX-512, modest integers are much quicker to divide than the rest. Those are passed as
+// registers, since GCC copies a structure in pieces, and loading them as one would stall.
 #define RD_VDIVIDE_64(T, divide, round, side) \
-  RD_LANEWISE_2(rd_any_##divide##_##T, T, u64, rd_##divide##_##T) \
+  RD_OUTLINED rd_vu64 rd_huge_##divide##_##T(rd_ru64 x_low, rd_ru64 x_high, rd_ru64 y_low, rd_ru64 y_high) { \
+    return rd_any_##divide##_##T((rd_vu64){x_low, x_high}, (rd_vu64){y_low, y_high}); } \
   RD_INLINE rd_vu64 rd_v##divide##_##T(rd_vu64 x, rd_vu64 y) { \
     const rd_vf64 dividend = rd_modest_to_f64(x), divisor = rd_modest_to_f64(y); \
     const rd_vu64 quotient = RD_QUOTIENT(round, side); \
-    return __builtin_expect(rd_are_modest_##T(x) & rd_are_modest_##T(y), 1) ? quotient \
-                                                                            : rd_any_##divide##_##T(x, y); }
+    return __builtin_expect(rd_are_modest_##T(x) & rd_are_modest_##T(y), 1) \
+        ? quotient : rd_huge_##divide##_##T(x.low, x.high, y.low, y.high); }
 RD_VDIVIDE_64(i64, div, floor, divisor)
 RD_VDIVIDE_64(i64, quot, trunc, dividend)
 RD_VDIVIDE_64(u64, div, trunc, divisor)

@@ -230,27 +230,4 @@ RD_INLINE void rd_rows_to_lanes(void* to, const void* from, int64_t stride, int6
 RD_INLINE void rd_lanes_to_rows(void* to, const void* from, int64_t stride, int64_t step, int64_t length,
                                 size_t size, rd_vbool m) {
   rd_transpose_rows(to, from, stride, step, length, size, rd_bits(m), false); }
-
-// ---- Elements a small constant apart, such as one field of short rows, for all lanes
-
-// The span from the first element to the last is covered by `stride` vectors, of which the last
-// overlaps the one before. The masks are constants once the loop is unrolled.
-RD_INLINE rd_u32 rd_part_start(int part, int stride) {
-  return (rd_u32)rd_min_i32(part * RD_LANES, (RD_LANES - 1) * stride + 1 - RD_LANES);
-}
-#define RD_VSPACED(T, S) \
-  RD_INLINE rd_v##T rd_vload_spaced_##T(const void* p, int stride) { \
-    rd_v##T x = rd_vsplat_##S(0); \
-    RD_UNROLL for (int part = 0; part < stride; part++) { \
-      const rd_u32 start = rd_part_start(part, stride); \
-      const rd_v##T picked = rd_vpermute_##S(rd_vload_##T((const rd_##T*)p + start), (rd_u32)stride, 0 - start); \
-      x = part == 0 ? picked : rd_vselect_##S(rd_first_lanes(((int)start + stride - 1) / stride), x, picked); } \
-    return x; } \
-  RD_INLINE void rd_vstore_spaced_##T(void* p, int stride, rd_v##T x) { \
-    RD_UNROLL for (int part = 0; part < stride; part++) { \
-      const rd_vu32 places = RD_IOTA_32 + rd_part_start(part, stride); \
-      rd_store_some_##T((rd_##T*)p + rd_part_start(part, stride), rd_vpick_##S(x, places / (rd_u32)stride), \
-                        rd_veq_u32(places % (rd_u32)stride, rd_vsplat_u32(0))); } }
-RD_VSPACED(u8, u32) RD_VSPACED(u16, u32) RD_VSPACED(u32, u32) RD_VSPACED(f32, f32)
-RD_VSPACED(u64, u64) RD_VSPACED(f64, f64)
-    // clang-format on
+// clang-format on

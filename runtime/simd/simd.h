@@ -183,8 +183,6 @@ RD_VCONVERT(f64, f32, RD_EACH_HALF(f64, rd_rf64, rd_widen_f32, rd_hf32))
 RD_VCONVERT(f32, f64, (rd_rf32)RD_NARROWED(rd_rf64, rd_hf32))
 RD_VCONVERT(f32, i32, __builtin_convertvector((rd_ri32)x, rd_rf32))
 RD_VCONVERT(f32, u32, __builtin_convertvector(x, rd_rf32))
-RD_VCONVERT(f32, u64, (rd_rf32)RD_NARROWED(rd_ru64, rd_hf32))
-RD_VCONVERT(f64, u64, RD_BOTH(f64, rd_rf64, rd_ru64, rd_rf64))
 RD_INLINE rd_vu64 rd_vto_bits_f64(rd_vf64 x) { return (rd_vu64){(rd_ru64)x.low, (rd_ru64)x.high}; }
 RD_INLINE rd_vf64 rd_vfrom_bits_f64(rd_vu64 x) { return (rd_vf64){(rd_rf64)x.low, (rd_rf64)x.high}; }
 RD_INLINE rd_vu32 rd_vto_bits_f32(rd_vf32 x) { return (rd_ru32)x; }
@@ -235,13 +233,28 @@ RD_INLINE bool rd_are_modest_u64(rd_vu64 x) { return rd_all_within(x, 0, 50); }
 
 RD_VCONVERT(f64, i32, RD_EACH_HALF(f64, rd_rf64, rd_double_i32, rd_hi32))
 #ifdef RD_AVX512
+RD_VCONVERT(f64, u64, RD_BOTH(f64, rd_rf64, rd_ru64, rd_rf64))
+RD_VCONVERT(f32, u64, (rd_rf32)RD_NARROWED(rd_ru64, rd_hf32))
 RD_VCONVERT(f64, i64, RD_BOTH(f64, rd_rf64, rd_ri64, rd_rf64))
 RD_VCONVERT(f32, i64, (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
 RD_VCONVERT(f64, u32, rd_vf64_from_i64(rd_vu64_from_u32(x)))
 #else
 RD_VCONVERT(f64, u32, rd_modest_to_f64(rd_vu64_from_u32(x)))
-RD_VCONVERT(f64, i64, rd_are_modest_i64(x) ? rd_modest_to_f64(x) : RD_BOTH(f64, rd_rf64, rd_ri64, rd_rf64))
+// Converts `x - offset`. Each half of x becomes the low bits of a double, and only the last sum rounds.
+RD_INLINE rd_rf64 rd_halves_to_f64(rd_ru64 x, rd_f64 offset) {
+  const rd_rf64 high = (rd_rf64)(x >> 32 | 0x4530000000000000), low = (rd_rf64)((x & 0xFFFFFFFF) | 0x4330000000000000);
+  return high - (0x1p84 + 0x1p52 + offset) + low; }
+RD_VCONVERT(f64, u64, (rd_vf64){rd_halves_to_f64(x.low, 0), rd_halves_to_f64(x.high, 0)})
+RD_VCONVERT(f64, i64, (rd_vf64){rd_halves_to_f64(x.low ^ RD_SIGN(64), 0x1p63),
+                                rd_halves_to_f64(x.high ^ RD_SIGN(64), 0x1p63)})
+// A number that is not within 2^51 above `least` has its low bits folded into one. It is then exact
+// as a double, so the way to single precision rounds only once, and to the same result.
+RD_INLINE rd_ru64 rd_fold_low_bits(rd_ru64 x, rd_i64 least) {
+  return RD_BLEND_u64((rd_ri64)((x - (rd_u64)least) >> 51 == 0), x, (x | ((x & 0x7FF) + 0x7FF)) & ~0x7FFull); }
+#define RD_TO_SINGLE(T, least) \
+  rd_vf32_from_f64(rd_vf64_from_##T((rd_vu64){rd_fold_low_bits(x.low, least), rd_fold_low_bits(x.high, least)}))
+RD_VCONVERT(f32, u64, RD_TO_SINGLE(u64, 0))
 RD_VCONVERT(f32, i64, rd_all_within(x, INT32_MIN, 32) ? rd_vf32_from_i32(rd_vu32_from_u64(x))
-                                                      : (rd_rf32)RD_NARROWED(rd_ri64, rd_hf32))
+                                                      : RD_TO_SINGLE(i64, -(1ll << 50)))
 #endif
 // clang-format on

@@ -1,7 +1,7 @@
 // Transpositions on one thread: of a block of a matrix, and of rows into the lanes and back.
 #pragma once
 
-#include "runtime/simd/memory.h"
+#include "runtime/simd/spaced.h"
 
 // Transposes a square of registers by trading blocks between rows, once for each bit of its side.
 // clang-format off
@@ -86,20 +86,20 @@ RD_PRIVATE void rd_copy_line(char* to, int64_t to_step, const char* from, int64_
   }
 }
 
-// Transposes RD_LANES short rows that lie end to end. `rd_split_rows` gives a vector for each
-// column, with a row to a lane, and `rd_join_rows` turns those back into rows. Each vector of the
-// result picks its lanes from every vector of the source.
+// Transposes RD_LANES rows of up to seven elements that lie end to end. `rd_split_rows` gives a
+// vector for each column, with a row to a lane, and `rd_join_rows` turns those back into rows.
 // clang-format off
 #define RD_UNROLL_4 _Pragma("GCC unroll 4")
 // The commonest lengths have code of their own, in which the lanes to pick are constants.
-#define RD_BY_LENGTH(name, each, longer) \
+#define RD_BY_LENGTH(name, common, longer) \
   RD_PRIVATE void name(void* to, const void* from, rd_u32 length) { \
     switch (length) { \
-      case 2: each(to, from, 2); break; \
-      case 3: each(to, from, 3); break; \
-      case 4: each(to, from, 4); break; \
-      case 5: case 6: case 7: longer(to, from, length); break; \
-      default: each(to, from, length); } }
+      case 1: common(to, from, 1); break; \
+      case 2: common(to, from, 2); break; \
+      case 3: common(to, from, 3); break; \
+      case 4: common(to, from, 4); break; \
+      default: longer(to, from, length); } }
+// Each vector of the result picks its lanes from every vector of the source.
 #define RD_TRANSPOSE_SHORT(T, S) \
   RD_INLINE void rd_split_each_##T(void* to, const void* from, rd_u32 length) { \
     RD_UNROLL_4 for (rd_u32 column = 0; column < length; column++) { \
@@ -121,9 +121,22 @@ RD_PRIVATE void rd_copy_line(char* to, int64_t to_step, const char* from, int64_
 RD_TRANSPOSE_SHORT(u8, u32) RD_TRANSPOSE_SHORT(u16, u32)
 RD_TRANSPOSE_SHORT(u32, u32) RD_TRANSPOSE_SHORT(u64, u64)
 
+// With three columns, the elements of one are in different lanes of the three vectors, so those
+// can be blended first and shuffled once.
+#define RD_SPLIT_COMMON(T, S) \
+  RD_INLINE void rd_split_common_##T(rd_##T* to, const rd_##T* from, rd_u32 length) { \
+    if (length != 3) { rd_split_each_##T(to, from, length); return; } \
+    const rd_v##S parts[3] = {rd_vload_##T(from), rd_vload_##T(from + RD_LANES), rd_vload_##T(from + 2 * RD_LANES)}; \
+    RD_UNROLL for (rd_u32 column = 0; column < 3; column++) { \
+      rd_v##S x = parts[0]; \
+      RD_UNROLL for (rd_u32 part = 1; part < 3; part++) { \
+        x = rd_vselect_##S(rd_veq_u32((RD_IOTA_32 + part * RD_LANES) % 3, rd_vsplat_u32(column)), parts[part], x); } \
+      rd_vstore_##T(to + column * RD_LANES, rd_vpermute_##S(x, 3, column)); } }
+RD_SPLIT_COMMON(u8, u32) RD_SPLIT_COMMON(u16, u32) RD_SPLIT_COMMON(u32, u32) RD_SPLIT_COMMON(u64, u64)
+
 #define RD_SHORT_ROWS(T, longer) \
-  RD_BY_LENGTH(rd_split_rows_##T, rd_split_each_##T, rd_split_##longer##_##T) \
-  RD_BY_LENGTH(rd_join_rows_##T, rd_join_each_##T, rd_join_##longer##_##T)
+  RD_BY_LENGTH(rd_split_rows_##T, rd_split_common_##T, rd_split_##longer##_##T) \
+  RD_BY_LENGTH(rd_join_rows_##T, rd_store_rows_##T, rd_join_##longer##_##T)
 #ifdef RD_AVX2
 // Rows that fill over half a register move as whole registers, which run into the next row. That
 // takes fewer shuffles than picking, and no masked move. The last register ends with the last row.
@@ -184,7 +197,7 @@ RD_API void rd_transpose(void* to, int64_t to_stride, const void* from, int64_t 
 }
 
 // Transposes RD_LANES rows of bytes that lie end to end and make whole words, four at a time.
-RD_PRIVATE void rd_transpose_words(rd_u8* to, const rd_u8* from, rd_u32 length, bool inwards) {
+RD_OUTLINED void rd_transpose_words(rd_u8* to, const rd_u8* from, rd_u32 length, bool inwards) {
   rd_u32 words[7 * RD_LANES];
   if (inwards) {
     rd_split_rows_u32(words, from, length / 4);
@@ -214,21 +227,8 @@ RD_INLINE void rd_prefetch_next_rows(const void* rows, size_t bytes) {
 }
 
 // Transposes the rows of each run of lanes that are on.
-RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t step,
-                              int64_t length, size_t size, unsigned active, bool inwards) {
-  const bool is_dense =
-      active == (1u << RD_LANES) - 1 && stride == length && step == RD_LANES && length > 0;
-  if (is_dense) {
-    rd_prefetch_next_rows(inwards ? from : to, (size_t)length * size * RD_LANES);
-  }
-  if (is_dense && size == 1 && length % 4 == 0 && length <= 28) {
-    rd_transpose_words(to, from, (rd_u32)length, inwards);
-    return;
-  }
-  if (is_dense && length <= (size == 8 ? 4 : 7)) {
-    rd_short_transposes[__builtin_ctzll(size)][inwards](to, from, (rd_u32)length);
-    return;
-  }
+RD_OUTLINED void rd_transpose_runs(void* to, const void* from, int64_t stride, int64_t step,
+                                   int64_t length, size_t size, unsigned active, bool inwards) {
   while (active != 0) {
     const int first = __builtin_ctz(active);
     const int count = __builtin_ctz(~(active >> first));
@@ -242,5 +242,22 @@ RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_
                    count, size);
     }
     active &= ~0u << (first + count);
+  }
+}
+
+// Short rows take only a few cycles, so this only chooses, and needs no stack frame of its own.
+RD_API void rd_transpose_rows(void* to, const void* from, int64_t stride, int64_t step,
+                              int64_t length, size_t size, unsigned active, bool inwards) {
+  const bool is_dense =
+      active == (1u << RD_LANES) - 1 && stride == length && step == RD_LANES && length > 0;
+  if (is_dense) {
+    rd_prefetch_next_rows(inwards ? from : to, (size_t)length * size * RD_LANES);
+  }
+  if (is_dense && size == 1 && length % 4 == 0 && length <= 28) {
+    rd_transpose_words(to, from, (rd_u32)length, inwards);
+  } else if (is_dense && length <= (size == 8 ? 4 : 7)) {
+    rd_short_transposes[__builtin_ctzll(size)][inwards](to, from, (rd_u32)length);
+  } else {
+    rd_transpose_runs(to, from, stride, step, length, size, active, inwards);
   }
 }

@@ -119,6 +119,9 @@ inline constexpr Intrinsic bits{"bits", Pure, u32, {Vector}};
 inline constexpr Intrinsic rows_to_lanes{"rows_to_lanes", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Number, Vector}};
 inline constexpr Intrinsic lanes_to_rows{"lanes_to_rows", Effect, nothing, {Buffer, Buffer, Number, Number, Number, Number, Vector}};
 
+// ---- runtime/simd/spaced.h
+inline constexpr Intrinsic lanes_to_short_rows{"lanes_to_short_rows", Effect, nothing, {Buffer, Buffer, Number, Number}};
+
 // ---- runtime/gpu/status.h: both sides of a GPU program
 inline constexpr Intrinsic elements{"elements", Pure, i64, {Number, Number}};
 inline constexpr Intrinsic pool_bytes{"pool_bytes", Pure, i64, {Number, Number}};

@@ -400,9 +400,17 @@ void Gang::emit(const Statement& /*statement*/, const Copy& copy) {
                             stride, step, values.uniform(product(copy.shape)),
                             size_in_bytes(copy.to->element()), values.mask});
   };
-  const bool is_long = known_count(copy.shape) > 4;
-  if (is_long && from.stride && is_interleaved(to, copy.to_strides) &&
-      is_dense(copy.shape, copy.from_strides)) {
+  const std::int64_t count = known_count(copy.shape);
+  const bool is_long = count > 4;
+  if (!is_long && count > 1 && values.mask->is(1) && to.stride == Expression(count) &&
+      from.stride == Expression(1) && is_dense(copy.shape, copy.from_strides, lane_count()) &&
+      is_dense(copy.shape, copy.to_strides)) {
+    builder_.run(intrinsics::lanes_to_short_rows,
+                 {window_at(start(copy.to, to)), window_at(start(copy.from, from)), count,
+                  size_in_bytes(copy.to->element())});
+    values.has_spaced_access = true;
+  } else if (is_long && from.stride && is_interleaved(to, copy.to_strides) &&
+             is_dense(copy.shape, copy.from_strides)) {
     transpose(intrinsics::rows_to_lanes, from.stride, copy.to_strides);
   } else if (is_long && to.stride && is_interleaved(from, copy.from_strides) &&
              is_dense(copy.shape, copy.to_strides)) {

@@ -76,6 +76,10 @@ double Estimator::vector_cycles(const Primitive& primitive, Scalar result) const
     return processor_.vector_integer_division +
            (is_by_lane ? processor_.lanes * processor_.scalar_integer_division : 0);
   }
+  if (primitive.op == Op::Popc) {
+    constexpr double steps = 14;
+    return steps * processor_.vector_operation * registers;
+  }
   const bool divides = primitive.op == Op::Div || primitive.op == Op::Sqrt;
   return (divides ? 8 * registers : processor_.vector_operation) * registers;
 }
