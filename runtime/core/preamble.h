@@ -5,6 +5,14 @@
 #define _GNU_SOURCE
 #endif
 
+// Conversions and vector maths add and subtract constants in order to round. Flags such as
+// -ffast-math would let the C compiler cancel those.
+#ifdef __clang__
+#pragma clang fp reassociate(off)
+#elif defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
+#pragma GCC optimize("no-unsafe-math-optimizations,no-associative-math")
+#endif
+
 // Generated code binds values that it may not use, and compares whatever the program does.
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #pragma GCC diagnostic ignored "-Wunused-parameter"

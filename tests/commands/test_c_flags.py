@@ -27,6 +27,21 @@ class CFlags(CommandTest):
         message = json.loads(self.raido("c", "--error-format=json", "p.fut"))
         self.assertEqual((message["severity"], message["name"]), ("warning", "unoptimised-c"))
 
+    def test_fast_math_leaves_conversions_and_functions_right(self) -> None:
+        self.write(
+            "p.fut",
+            """-- ==
+-- input { [3i64, 1152921504606846976] [1f32] }
+-- output { [3.0, 1152921504606846976.0] [1i64, 384307168202282325] [2.71828f32] [0.84147f32] }
+def main (is: []i64) (xs: []f32) =
+  (map f64.i64 is, #[vectorise] map (/ 3) is, map f32.exp xs, map f32.sin xs)
+""",
+        )
+        for flags in ["-Ofast -march=native", "-O2 -funsafe-math-optimizations"]:
+            with self.subTest(flags):
+                self.environment["CFLAGS"] = flags
+                self.assertIn("1 passed", self.raido("test", "-c", "p.fut"))
+
     def test_no_warning_where_it_would_not_help(self) -> None:
         self.assertEqual(self.raido("c", "-w", "p.fut"), "")
         self.assertEqual(self.raido("c", "--library", "p.fut"), "")
