@@ -124,7 +124,7 @@ RD_LANEWISE_2(rd_any_div_i64, i64, u64, rd_div_i64)
 RD_LANEWISE_2(rd_any_quot_i64, i64, u64, rd_quot_i64)
 RD_LANEWISE_2(rd_any_div_u64, u64, u64, rd_div_u64)
 #endif
-// Without AVX-512, modest integers are much quicker to divide than the rest. Those are passed as
+// Without AVX-512, modest integers are much quicker to divide than huge ones. The slow path takes
 // registers, since GCC copies a structure in pieces, and loading them as one would stall.
 #define RD_VDIVIDE_64(T, divide, round, side) \
   RD_OUTLINED rd_vu64 rd_huge_##divide##_##T(rd_ru64 x_low, rd_ru64 x_high, rd_ru64 y_low, rd_ru64 y_high) { \

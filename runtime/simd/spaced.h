@@ -1,6 +1,6 @@
 // Loads and stores, for all lanes, of elements that are two to four apart, such as one field of
-// short rows, and stores of such rows as a whole. Every stride, length and size is a constant, so the
-// loops unroll, and the masks and the lanes to pick become constants too.
+// short rows, and stores of such rows as a whole. Every stride, length and size is a constant, so
+// the loops unroll, and the masks and the lanes to pick become constants too.
 #pragma once
 
 #include "runtime/simd/memory.h"

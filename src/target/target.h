@@ -49,7 +49,7 @@ struct Processor {
   double vector_library_call = 35;
   double scalar_integer_division = 8;
   double vector_integer_division = 20;
-  bool divides_large_lanes = true;  ///< Otherwise numbers beyond 2^50 cost as much as scalars.
+  bool divides_large_lanes = true;  ///< Otherwise lanes gain nothing on numbers beyond 2^50.
   /// The work below which waking other threads costs more than it saves.
   double worth_sharing = 12000;
 

@@ -148,8 +148,9 @@ class LaneChooser : public Rewriter {
     constexpr int largest_body = 250;
     const Soac& soac = *statement.as<Soac>();
     const int lanes = planner_.processor.lanes;
+    const auto filters = [](const Output& output) { return output.kind == OutputKind::Filter; };
     return (!soac.width->is_constant() || soac.width->constant.number() > lanes) &&
-           size_of(soac.body) <= largest_body &&
+           std::ranges::none_of(soac.outputs, filters) && size_of(soac.body) <= largest_body &&
            choice.footprint.at(1) == choice.footprint.typical() && !is_stream(soac) &&
            waits_for_itself(soac, choice.lanes, planner_.processor);
   }

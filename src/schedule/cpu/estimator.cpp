@@ -72,12 +72,12 @@ double Estimator::vector_cycles(const Primitive& primitive, Scalar result) const
     if (is_power_of_two(primitive.operands[1])) {
       return registers;
     }
-    const bool is_by_lane = !processor_.divides_large_lanes && may_be_huge(primitive.operands[0]);
+    const bool is_slow = !processor_.divides_large_lanes && may_be_huge(primitive.operands[0]);
     return processor_.vector_integer_division +
-           (is_by_lane ? processor_.lanes * processor_.scalar_integer_division : 0);
+           (is_slow ? processor_.lanes * processor_.scalar_integer_division : 0);
   }
   if (primitive.op == Op::Popc) {
-    constexpr double steps = 14;
+    constexpr double steps = 14;  // The masks, shifts and sums of rd_vpopc.
     return steps * processor_.vector_operation * registers;
   }
   const bool divides = primitive.op == Op::Div || primitive.op == Op::Sqrt;

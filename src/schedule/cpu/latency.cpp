@@ -141,6 +141,13 @@ void time_loops(const Body& body, double trips, const Lanes& lanes,
 /// Whether a body without loops is mostly one chain of operations, and too long for the processor
 /// to look past it to the next gang.
 bool is_one_long_chain(const Soac& soac, const Lanes& lanes, const target::Processor& processor) {
+  // A pair runs under masks, and so would gather and scatter what one whole gang shuffles.
+  const auto is_shuffled = [&](const Statement& statement) {
+    return statement.is<Index>() && lanes.accesses.address(statement) == Spread::Spaced;
+  };
+  if (has_array(soac.body.results) || contains(soac.body, is_shuffled)) {
+    return false;
+  }
   TripTimer timer(lanes, processor, Operands{soac.index});
   timer.run(soac.body);
   timer.carry(soac.body.results);

@@ -23,32 +23,54 @@ OperandMap<Operand> bounds_of_indices(const Statement& soac) {
   return bounds;
 }
 
-/// The operand from which a size takes its magnitude: the bound of an index, or the first variable
-/// of a sum or difference. Null for any other size.
-Operand leading_operand(Operand size, const OperandMap<Operand>& bounds) {
-  if (const auto bound = bounds.find(size); bound != bounds.end()) {
-    return bound->second;
+/// Recognises the sizes that are a sum or difference of an index and of values from outside.
+class Triangles {
+ public:
+  Triangles(const Statement& soac, const OperandSet& outside)
+      : bounds_(bounds_of_indices(soac)), outside_(outside) {}
+
+  /// `n` for `i`, `i + 1` or `n - i`, where `i` counts up to `n`. Null if the size follows no
+  /// index.
+  Operand limit_of(Operand size) const {
+    if (is_fixed(size)) {
+      return nullptr;
+    }
+    if (const auto bound = bounds_.find(size); bound != bounds_.end()) {
+      return is_fixed(bound->second) ? bound->second : limit_of(bound->second);
+    }
+    if (const auto* alias = defined_by<Alias>(size)) {
+      return limit_of(alias->value);
+    }
+    if (const auto* conversion = defined_by(Op::Convert, size)) {
+      return limit_of(conversion->operands[0]);
+    }
+    const auto* sum = defined_by<Primitive>(size);
+    if (sum == nullptr || (sum->op != Op::Add && sum->op != Op::Sub)) {
+      return nullptr;
+    }
+    const Operand left = sum->operands[0];
+    const Operand right = sum->operands[1];
+    if (is_fixed(right)) {
+      return limit_of(left);
+    }
+    const Operand limit = is_fixed(left) ? limit_of(right) : nullptr;
+    return limit != nullptr && sum->op == Op::Sub ? left : limit;
   }
-  if (const auto* difference = defined_by(Op::Sub, size)) {
-    return difference->operands[0];
+
+ private:
+  bool is_fixed(Operand operand) const {
+    return operand->is_constant() || outside_.contains(operand);
   }
-  if (const auto* sum = defined_by(Op::Add, size)) {
-    return sum->operands[sum->operands[0]->is_constant() ? 1 : 0];
-  }
-  return nullptr;
-}
+
+  OperandMap<Operand> bounds_;
+  const OperandSet& outside_;
+};
 
 }  // namespace
 
 Cost average_triangles(const Cost& cost, const Statement& soac, const OperandSet& outside) {
-  const OperandMap<Operand> bounds = bounds_of_indices(soac);
-  return cost.halved([&](Operand size) {
-    Operand limit = size;
-    while (limit != nullptr && !limit->is_constant() && !outside.contains(limit)) {
-      limit = leading_operand(limit, bounds);
-    }
-    return limit != size ? limit : nullptr;
-  });
+  const Triangles triangles(soac, outside);
+  return cost.halved([&](Operand size) { return triangles.limit_of(size); });
 }
 
 }  // namespace raido::schedule::cpu

@@ -1,5 +1,5 @@
 -- A long chain of arithmetic and a walk through a table each leave room for a second gang, though
--- a short chain does not. The sizes leave the second gang empty, partly filled and full.
+-- a short chain, a filter and short rows do not. The sizes leave the gangs partly filled and full.
 -- ==
 -- entry: chain walks
 -- input { 0i64 } output { true }
@@ -17,6 +17,10 @@ entry chain n =
   let total = u32.sum (map (stir 24) (opaque seeds))
   in maps (==) n (\i -> stir 24 seeds[i]) && maps (==) n (\i -> stir 2 seeds[i])
      && total == fold (+) 0 n (\i -> stir 24 seeds[i])
+
+entry kept xs = filter (> 7) (map (stir 24) xs)
+
+entry rows (xs: [][2]u32) = map (\row -> stir 24 (row[0] + row[1])) xs
 
 entry walks n =
   let next = opaque (tabulate 256 (\i -> u8.u32 (noise i)))
