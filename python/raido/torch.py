@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd import forward_ad
 
 from ._errors import RunError
 from ._operators import ON_HOST, Action, as_size, named, operator_for, spread
@@ -195,10 +196,21 @@ class _Derivatives(torch.autograd.Function):
         return tuple(map(tuple, _batched(batch, [axes[2:]], tensors, sizes, name)))
 
 
+def _may_be_differentiated(tensors: Sequence[torch.Tensor]) -> bool:
+    return (
+        torch._C._are_functorch_transforms_active()
+        or (torch.is_grad_enabled() and any(each.requires_grad for each in tensors))
+        or any(forward_ad.unpack_dual(each).tangent is not None for each in tensors)
+    )
+
+
 @torch.compiler.allow_in_graph
 def _run(tensors: list[torch.Tensor], sizes: Sequence[int], name: str) -> list[torch.Tensor]:
     """The first stage of `torch.compile` cannot follow a `jvp`, so this is left to the second."""
-    return list(_Derivatives.apply(tuple(sizes), name, *tensors))
+    if _may_be_differentiated(tensors):
+        return list(_Derivatives.apply(tuple(sizes), name, *tensors))
+    # Going through autograd costs several times as much as a small call.
+    return list(_Derivatives.forward(tuple(sizes), name, *tensors))
 
 
 torch.library.define(
