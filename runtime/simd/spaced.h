@@ -79,7 +79,7 @@ RD_STORE_SPACED(u64, u64) RD_STORE_SPACED(f64, f64)
                                placed[2], iota + columns / 2 * (count)); } } \
   RD_INLINE void rd_weave_##R(rd_r##R x[4], int length) { \
     if (length == 3) { rd_weave_three_##R(x); return; } \
-    RD_UNROLL for (int round = 0; round < length / 2; round++) { \
+    RD_UNROLL for (int woven = 1; woven < length; woven *= 2) { \
       rd_r##R next[4]; \
       RD_UNROLL for (int part = 0; part < length; part++) { \
         next[part] = rd_zip_##R(x[part / 2], x[part / 2 + length / 2], (rd_u32)part % 2); } \
