@@ -402,9 +402,12 @@ void Gang::emit(const Statement& /*statement*/, const Copy& copy) {
   };
   const std::int64_t count = known_count(copy.shape);
   const bool is_long = count > 4;
-  if (!is_long && count > 1 && values.mask->is(1) && to.stride == Expression(count) &&
-      from.stride == Expression(1) && is_dense(copy.shape, copy.from_strides, lane_count()) &&
-      is_dense(copy.shape, copy.to_strides)) {
+  // Short rows are woven in registers, so both sides must be one block without gaps.
+  const bool reads_block =
+      from.stride == Expression(1) && is_dense(copy.shape, copy.from_strides, lane_count());
+  const bool writes_block =
+      values.mask->is(1) && to.stride == Expression(count) && is_dense(copy.shape, copy.to_strides);
+  if (!is_long && count > 1 && reads_block && writes_block) {
     builder_.run(intrinsics::lanes_to_short_rows,
                  {window_at(start(copy.to, to)), window_at(start(copy.from, from)), count,
                   size_in_bytes(copy.to->element())});
