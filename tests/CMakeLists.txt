@@ -36,6 +36,12 @@ foreach(folder ${folders})
   raido_test(${folder}/cuda-simulator ${on_gpu} --backend=cuda ${programs}/${folder})
 endforeach()
 
+# HIP differs from CUDA in its driver, and in the width of its warps.
+foreach(width 32 64)
+  raido_test(gpu/hip-simulator-${width} ${CMAKE_COMMAND} -E env SIMULATED_WARP=${width} ${on_gpu}
+             --backend=hip ${programs}/gpu)
+endforeach()
+
 # The vectors that need no instruction set, with threads and growing filters even for small inputs.
 raido_test(backend/portable ${CMAKE_COMMAND} -E env
            "CFLAGS=-O1 -DRD_WORTH_SHARING=1.0f -DRD_FIRST_ROOM=300 -DRD_STRETCH=24"

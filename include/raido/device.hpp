@@ -8,9 +8,9 @@
 
 namespace raido {
 
-enum class Backend { Interpreter, C, Multicore, OpenCL, Cuda };
+enum class Backend { Interpreter, C, Multicore, OpenCL, Cuda, Hip };
 
-/// `interpreter`, `c`, `multicore`, `opencl` or `cuda`.
+/// `interpreter`, `c`, `multicore`, `opencl`, `cuda` or `hip`.
 RAIDO_EXPORT const char* backend_name(Backend backend);
 
 struct DeviceInfo {
@@ -18,7 +18,8 @@ struct DeviceInfo {
   int index = 0;  ///< Among the back end's devices. OpenCL's processors come after its GPUs.
   std::string name;
   std::string platform;
-  std::string version;  ///< OpenCL's version text, or a CUDA compute capability such as `9.0`.
+  /// OpenCL's version text, a CUDA compute capability such as `9.0`, or for HIP, `gfx90a` or so.
+  std::string version;
   bool is_gpu = false;  ///< Or another accelerator.
   bool has_f64 = true;
   int compute_units = 1;
@@ -51,7 +52,7 @@ class RAIDO_EXPORT Device {
 RAIDO_EXPORT std::vector<Device> devices(Backend backend);
 RAIDO_EXPORT std::vector<Device> devices();
 
-/// The first CUDA device, else the first OpenCL GPU that can run any program, else `Multicore`.
+/// The first CUDA or HIP device, else the first OpenCL GPU that can run any program, else `Multicore`.
 RAIDO_EXPORT Device best_device();
 
 }  // namespace raido

@@ -45,7 +45,7 @@ class Function<Result(Parameters...)> {
     return *this;
   }
 
-  /// The generated code: CUDA C, OpenCL C, C, or for the interpreter, the IR.
+  /// The generated code: CUDA C, HIP, OpenCL C, C, or for the interpreter, the IR.
   std::string kernel_source(Location where = {}) const {
     return detail::kernel_source(*binding_.module, where);
   }

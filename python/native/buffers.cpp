@@ -75,22 +75,22 @@ detail::Keeper keep_given(const Foreign& array) {
   return std::make_shared<detail::Keeper>(std::move(first));
 }
 
-/// An array that another library holds on a CUDA device. That library may let go while its own
+/// An array that another library holds on a CUDA or HIP device. That library may let go while its own
 /// streams still use the memory, so the device must be idle before the memory can be reused.
-class CudaLoan {
+class GpuLoan {
  public:
-  CudaLoan(Leaf leaf, const Device& device) : leaf_(std::move(leaf)), device_(device) {}
-  CudaLoan(const CudaLoan&) = delete;
+  GpuLoan(Leaf leaf, const Device& device) : leaf_(std::move(leaf)), device_(device) {}
+  GpuLoan(const GpuLoan&) = delete;
 
-  ~CudaLoan() {
+  ~GpuLoan() {
     try {
-      address_when_idle();
+      detail::wait_for_all_streams(device_);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next call reports a lost device.
     }
   }
 
-  void* address_when_idle() const {
-    return reinterpret_cast<void*>(detail::cuda_address(device_, leaf_));
+  void* address() const {
+    return reinterpret_cast<void*>(detail::gpu_address(device_, leaf_));
   }
 
  private:
@@ -122,24 +122,25 @@ nb::object take_numpy(Buffer& buffer) {
   return share<nb::numpy>(leaf, std::make_unique<Leaf>(leaf), data, nb::device::cpu::value, 0);
 }
 
-nb::object share_on_cuda(Buffer& buffer, const Device& device) {
+nb::object share_on_gpu(Buffer& buffer, const Device& device) {
   const Leaf leaf = buffer.held();
-  auto loan = std::make_unique<CudaLoan>(leaf, device);
+  auto loan = std::make_unique<GpuLoan>(leaf, device);
   void* address = nullptr;
   {
     const nb::gil_scoped_release released;
-    address = loan->address_when_idle();
+    address = loan->address();
   }
-  return share<nb::array_api>(leaf, std::move(loan), address, nb::device::cuda::value,
+  const int kind = device.backend() == Backend::Hip ? nb::device::rocm::value : nb::device::cuda::value;
+  return share<nb::array_api>(leaf, std::move(loan), address, kind,
                               device.info().index);
 }
 
-/// Another library's array on a CUDA device, with any strides.
-struct CudaTensor {
+/// Another library's array on a CUDA or HIP device, with any strides.
+struct GpuTensor {
   Foreign array;
   bool is_writable = false;
 
-  explicit CudaTensor(nb::handle capsule) {
+  explicit GpuTensor(nb::handle capsule) {
     nb::ndarray<> writable;
     is_writable = nb::try_cast(capsule, writable, false);
     array = is_writable ? Foreign(writable) : nb::cast<Foreign>(capsule, false);
@@ -149,8 +150,9 @@ struct CudaTensor {
   Buffer view(std::int64_t first, Sizes shape, bool is_given) const {
     const bool is_kept = is_given && is_writable;
     const auto address = reinterpret_cast<std::uintptr_t>(array.data()) + first * array.itemsize();
-    return {detail::cuda_leaf(element_of(array.dtype()), std::move(shape),
-                              Device(Backend::Cuda, array.device_id(), nowhere), address,
+    const Backend backend = array.device_type() == nb::device::rocm::value ? Backend::Hip : Backend::Cuda;
+    return {detail::gpu_leaf(element_of(array.dtype()), std::move(shape),
+                              Device(backend, array.device_id(), nowhere), address,
                               is_kept ? Hold::Given : Hold::Borrowed,
                               is_kept ? keep_given(array) : std::make_shared<Foreign>(array))};
   }
@@ -177,7 +179,7 @@ void define_buffers(nb::module_& module) {
       .def_prop_ro("shape", [](Buffer& self) { return self.held().shape; })
       .def("share", [](Buffer& self) { return Buffer{self.held()}; })
       .def("take_numpy", take_numpy)
-      .def("share_on_cuda", share_on_cuda)
+      .def("share_on_gpu", share_on_gpu)
       .def("place_on",
            [](Buffer& self, const Device& device) {
              const Leaf leaf = self.held();
@@ -197,18 +199,18 @@ void define_buffers(nb::module_& module) {
     return Buffer{detail::new_leaf(static_cast<Element>(element), std::move(shape))};
   });
 
-  nb::class_<CudaTensor>(module, "CudaTensor")
+  nb::class_<GpuTensor>(module, "GpuTensor")
       .def(nb::init<nb::handle>())
       .def_prop_ro(
           "element",
-          [](const CudaTensor& self) { return static_cast<int>(element_of(self.array.dtype())); })
-      .def_prop_ro("shape", [](const CudaTensor& self) { return shape_of(self.array); })
+          [](const GpuTensor& self) { return static_cast<int>(element_of(self.array.dtype())); })
+      .def_prop_ro("shape", [](const GpuTensor& self) { return shape_of(self.array); })
       .def_prop_ro("strides",
-                   [](const CudaTensor& self) {
+                   [](const GpuTensor& self) {
                      return Sizes(self.array.stride_ptr(),
                                   self.array.stride_ptr() + self.array.ndim());
                    })
-      .def("view", &CudaTensor::view);
+      .def("view", &GpuTensor::view);
 }
 
 }  // namespace raido::python

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from . import _native
 
-Backend = Literal["interpreter", "c", "multicore", "opencl", "cuda"]
+Backend = Literal["interpreter", "c", "multicore", "opencl", "cuda", "hip"]
 
 
 class DeviceInfo(NamedTuple):

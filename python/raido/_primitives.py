@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from . import _native, _tables
 from ._arrays import (
     DLPACK_CPU,
-    DLPACK_CUDA,
-    DLPACK_CUDA_MANAGED,
+    DLPACK_BACKENDS,
     DeviceArray,
-    dense_on_cuda,
-    import_cuda,
+    dense_on_gpu,
+    import_from_gpu,
 )
 from ._opaque import Opaque
 from ._types import DTYPES, UNIT, Type
@@ -160,13 +159,14 @@ class ArrayCodec:
         if not hasattr(value, "__dlpack__") or _tables.is_pyarrow_column(value):
             return None
         kind, device = value.__dlpack_device__()
-        if kind not in (DLPACK_CUDA, DLPACK_CUDA_MANAGED):
+        backend = DLPACK_BACKENDS.get(kind)
+        if backend is None:
             return None
-        tensor = import_cuda(value)
+        tensor = import_from_gpu(value, backend)
         dtype = DTYPES[tensor.element] if tensor.element != UNIT else None
         if dtype is None or dtype != self.dtype or len(tensor.shape) != self.rank:
             raise self.mismatch("unsupported" if dtype is None else dtype, len(tensor.shape))
-        return dense_on_cuda(tensor, device, is_given)
+        return dense_on_gpu(tensor, backend, device, is_given)
 
     def on_host(self, value: Any) -> NDArray[Any]:
         if isinstance(value, list | tuple):

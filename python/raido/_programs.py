@@ -99,7 +99,7 @@ class EntryPoint:
         return self._run(arguments, named, True)
 
     def kernel_source(self) -> str:
-        """The program's generated code: CUDA C, OpenCL C, C, or for the interpreter, the IR."""
+        """The program's generated code: that of its kernels, C, or for the interpreter, the IR."""
         return self._load().kernel_source()
 
     def explain(self) -> str:

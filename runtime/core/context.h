@@ -49,7 +49,7 @@ struct futhark_context {
   char* error;
   FILE* log;
   int is_cancelled;    // The running call should stop. Any thread or signal handler may set it.
-  void* stream;        // CUDA's, for the running call; null for the default one.
+  void* stream;        // CUDA's or HIP's, for the running call; null for the default one.
   rd_object* objects;  // Those that the caller has not freed go with the context.
   bool profiling_paused;
   bool leaves_device_running;  // In this call. A later wait reports the failure of a kernel.
@@ -67,9 +67,17 @@ struct futhark_context {
   rd_worker workers[];
 };
 
+RD_INLINE int rd_move_on_host(void* place, void* data, uint64_t bytes, bool to_place) {
+  if (bytes > 0 && place != data) {
+    memmove(to_place ? place : data, to_place ? data : place, bytes);
+  }
+  return 0;
+}
+
 // With a GPU, an array's elements live in a buffer on the device, and its block's own bytes only
-// stage transfers. `rd_stage` sends some of those bytes after the host has written them, or fetches
-// them before it reads them. Without a GPU, these all do nothing.
+// stage transfers. `rd_move` copies between the host's `data` and the elements that a `place` among
+// those bytes stands for, and gives the status. To stage them, `data` is the place itself. Without
+// a GPU, the others do nothing.
 #ifdef RD_GPU
 RD_PRIVATE void rd_open_device(rd_worker* worker);
 RD_PRIVATE void rd_close_device(struct futhark_context* ctx);
@@ -77,7 +85,7 @@ RD_PRIVATE void rd_wait_for_device(rd_worker* worker);
 RD_PRIVATE int rd_earliest_error(rd_worker* worker, int status);
 RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block);
 RD_PRIVATE void rd_detach_buffer(rd_block* block);
-RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device);
+RD_PRIVATE int rd_move(rd_block* block, void* place, void* data, uint64_t bytes, bool to_device);
 #else
 #define rd_open_device(worker) (void)0
 #define rd_close_device(ctx) (void)0
@@ -85,7 +93,5 @@ RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, boo
 #define rd_earliest_error(worker, status) (status)
 #define rd_attach_buffer(worker, block) (void)0
 #define rd_detach_buffer(block) (void)0
-RD_INLINE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device) {
-  return (void)block, (void)staged, (void)bytes, (void)to_device, 0;
-}
+#define rd_move(block, place, data, bytes, to_device) rd_move_on_host(place, data, bytes, to_device)
 #endif

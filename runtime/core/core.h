@@ -252,6 +252,11 @@ RD_API void rd_sort_order(rd_worker* worker, void* to, const void* from, int64_t
                           int64_t element);
 #endif
 
+// Stores `next` if the place still holds the bits of `*old`, and otherwise sets `*old` to what it
+// holds. Says whether it stored.
+#define rd_exchange(type, place, old, next) \
+  __atomic_compare_exchange(place, old, &(type){next}, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+
 // ---- Parallel regions
 //
 // A *region* is one run of a loop that threads may share. Generated code puts the loop in an

@@ -170,6 +170,14 @@ RD_BINARY(mul_hi, i64, i64,
 
 // Half precision is computed in single precision and rounded back.
 
+#ifdef RD_CONVERTS_HALVES
+#define rd_f32_from_f16 rd_widen_half
+
+// A device has a NaN of its own.
+RD_SCALAR rd_f16 rd_f16_from_f32(rd_f32 x) {
+  return x != x ? (rd_f16)((rd_to_bits_f32(x) >> 16 & 0x8000) | 0x7e00) : rd_narrow_to_half(x);
+}
+#else
 RD_SCALAR rd_f32 rd_f32_from_f16(rd_f16 x) {
   const rd_u32 magnitude = (rd_u32)(x & 0x7fff) << 13;
   // Scaling by 2^112 moves the exponent to its new bias, and normalises subnormal numbers.
@@ -191,6 +199,7 @@ RD_SCALAR rd_f16 rd_f16_from_f32(rd_f32 x) {
   const rd_u32 significand = rd_to_bits_f32(magnitude + shifter) & 0xfff;
   return (rd_f16)(sign | (((rd_u32)(exponent + 14) << 10) + significand));
 }
+#endif
 
 #ifndef RD_NO_F64
 RD_SCALAR rd_f16 rd_f16_from_f64(rd_f64 x) {

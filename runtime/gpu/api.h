@@ -1,4 +1,4 @@
-// The part of the C API that configures a GPU, for both CUDA and OpenCL.
+// The part of the C API that configures a GPU, for CUDA, HIP and OpenCL alike.
 #include "runtime/core/api.h"
 
 void futhark_context_config_set_device(struct futhark_context_config* cfg, const char* s);

@@ -1,11 +1,15 @@
-// The start of every kernel source. Its macros hide the differences between CUDA C and OpenCL C, so
-// that one code generator serves both. The host defines RD_BLOCK_SIZE. Raido defines RD_NO_F64,
-// RD_WIDE_ATOMICS and RD_LOCKS, so that a device needs only the features that the kernels use.
+// The start of every kernel source. Its macros hide the differences between CUDA C, HIP and OpenCL
+// C, so that one code generator serves all. The host defines RD_BLOCK_SIZE. Raido defines RD_NO_F64,
+// RD_WIDE_ATOMICS, RD_NARROW_ATOMICS and RD_LOCKS, so that a device needs, and its compiler reads,
+// only the features that the kernels use.
 //
 // Here a *block* is a group of threads, RD_BLOCK is its number, and RD_LANE is a thread's number
 // within it. gpu.h describes a kernel's heap and pool.
 // clang-format off
 #define RD_DEVICE
+#ifndef RD_BLOCK_SIZE
+#define RD_BLOCK_SIZE 256
+#endif
 
 #ifdef __OPENCL_VERSION__
 
@@ -40,8 +44,10 @@ typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef u
 // A CPU device gains nothing from unrolling, and PoCL is slow to compile it.
 #ifdef RD_ON_PROCESSOR
 #define RD_UNROLL
+#define RD_UNROLL_SHORT
 #else
 #define RD_UNROLL _Pragma("unroll")
+#define RD_UNROLL_SHORT _Pragma("unroll 4")
 #endif
 #define rd_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 // A fence for the whole device. `mem_fence` holds only within a block, but OpenCL C 1.2 has no
@@ -61,6 +67,7 @@ typedef uchar uint8_t; typedef ushort uint16_t; typedef uint uint32_t; typedef u
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned int uint32_t;
 typedef unsigned long long uint64_t;
+typedef decltype(sizeof 0) size_t;
 #ifndef INFINITY
 #define INFINITY (1.0f / 0.0f)
 #define NAN (0.0f / 0.0f)
@@ -86,10 +93,22 @@ typedef unsigned long long uint64_t;
 #define RD_POOL_PARAMETER
 extern __shared__ uint64_t pool[];
 #define RD_UNROLL _Pragma("unroll")
+#define RD_UNROLL_SHORT _Pragma("unroll 4")
 #define rd_barrier() __syncthreads()
 #define rd_fence() __threadfence()
 #define RD_CAS_u32 atomicCAS
 #define RD_CAS_u64 atomicCAS
+
+// One instruction converts half precision either way, with the same rounding as scalar.h has.
+#if defined(__HIPCC_RTC__)
+#define RD_CONVERTS_HALVES
+RD_SCALAR float rd_widen_half(uint16_t x) { return (float)__builtin_bit_cast(_Float16, x); }
+RD_SCALAR uint16_t rd_narrow_to_half(float x) { return __builtin_bit_cast(uint16_t, (_Float16)x); }
+#elif defined(__CUDACC_RTC__)
+#define RD_CONVERTS_HALVES
+RD_SCALAR float rd_widen_half(uint16_t x) { float y; asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x)); return y; }
+RD_SCALAR uint16_t rd_narrow_to_half(float x) { uint16_t y; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y) : "f"(x)); return y; }
+#endif
 
 #endif
 
@@ -171,17 +190,31 @@ RD_SCALAR bool rd_tries_again(volatile RD_GLOBAL rd_status* status, bool had_loc
     return (rd_##T)from_bits(RD_CAS_##U((SPACE rd_##U*)place, (rd_##U)0, (rd_##U)0)); \
   }
 
-// These two define an atomic update, such as rd_atomic_add_i32_global: the first as a loop of
-// compare-and-swap, and the second as one built-in function.
+// The same for a type of 8 or 16 bits, on the word that holds it. The other bytes of that word may
+// change meanwhile.
+#define RD_NARROW_EXCHANGE(T, U, space, SPACE) \
+  RD_SCALAR bool rd_exchange_##T##_##space(SPACE rd_##T* place, rd_##T* old, rd_##T next) { \
+    const rd_u32 skipped = (rd_u32)(size_t)place % 4, shift = 8 * skipped; \
+    SPACE rd_u32* const word = (SPACE rd_u32*)((SPACE rd_u8*)place - skipped); \
+    const rd_u32 own = (rd_u32)(rd_##U)*old << shift, changes = own ^ (rd_u32)(rd_##U)next << shift; \
+    for (rd_u32 expected = own, found;; expected = found) { \
+      if ((found = RD_CAS_u32(word, expected, expected ^ changes)) == expected) return true; \
+      if ((rd_##U)(found >> shift) != (rd_##U)*old) return *old = (rd_##T)(found >> shift), false; \
+    } \
+  }
+
+// These two define an atomic update that gives the old value, such as rd_atomic_add_i32_global: the
+// first as a loop of compare-and-swap, and the second as one built-in function.
 #define RD_BY_EXCHANGE(name, T, space, SPACE) \
-  RD_SCALAR void rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
+  RD_SCALAR rd_##T rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
     rd_##T old = rd_peek_##T##_##space(place); \
     while (!rd_exchange_##T##_##space(place, &old, rd##name##_##T(old, value))) {} \
+    return old; \
   }
 
 #define RD_BY_HARDWARE(name, function, T, As, space, SPACE) \
-  RD_SCALAR void rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
-    function((SPACE rd_##As*)place, (rd_##As)value); \
+  RD_SCALAR rd_##T rd_atomic##name##_##T##_##space(SPACE rd_##T* place, rd_##T value) { \
+    return (rd_##T)function((SPACE rd_##As*)place, (rd_##As)value); \
   }
 
 #ifdef __OPENCL_VERSION__
@@ -193,7 +226,7 @@ RD_SCALAR bool rd_tries_again(volatile RD_GLOBAL rd_status* status, bool had_loc
 #endif
 
 // OpenCL has no atomic addition of floats, and CUDA has it for f64 only from sm_60.
-#if defined(__OPENCL_VERSION__) || __CUDA_ARCH__ < 600
+#if defined(__OPENCL_VERSION__) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600)
 #define RD_ATOMIC_FLOAT(T, space, SPACE) RD_BY_EXCHANGE(_add, T, space, SPACE)
 #else
 #define RD_ATOMIC_FLOAT(T, space, SPACE) RD_BY_HARDWARE(_add, atomicAdd, T, T, space, SPACE)
@@ -217,6 +250,14 @@ RD_SCALAR bool rd_tries_again(volatile RD_GLOBAL rd_status* status, bool had_loc
 RD_IN_BOTH_SPACES(RD_INTEGER_ATOMICS, i32, u32)
 RD_IN_BOTH_SPACES(RD_INTEGER_ATOMICS, u32, u32)
 RD_IN_BOTH_SPACES(RD_FLOAT_ATOMICS, f32, u32)
+#ifdef RD_NARROW_ATOMICS
+RD_IN_BOTH_SPACES(RD_NARROW_EXCHANGE, i8, u8)
+RD_IN_BOTH_SPACES(RD_NARROW_EXCHANGE, u8, u8)
+RD_IN_BOTH_SPACES(RD_NARROW_EXCHANGE, i16, u16)
+RD_IN_BOTH_SPACES(RD_NARROW_EXCHANGE, u16, u16)
+RD_IN_BOTH_SPACES(RD_NARROW_EXCHANGE, f16, u16)
+RD_IN_BOTH_SPACES(RD_NARROW_EXCHANGE, bool, u8)
+#endif
 #ifdef RD_WIDE_ATOMICS
 RD_IN_BOTH_SPACES(RD_INTEGER_ATOMICS, i64, u64)
 RD_IN_BOTH_SPACES(RD_INTEGER_ATOMICS, u64, u64)

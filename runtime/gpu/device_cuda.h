@@ -1,9 +1,24 @@
-// What only CUDA's kernels use: warp shuffles, wide loads and stores, and the messages between
-// running blocks that let a scan take a single pass.
+// What only the kernels of CUDA and HIP use: warp shuffles, wide loads and stores, and the messages
+// between running blocks that let a scan take a single pass.
 #include "runtime/gpu/device.h"
 
-#define rd_shuffle_up(value, distance) __shfl_up_sync(0xffffffffu, value, distance)
-#define rd_vote(condition) __ballot_sync(0xffffffffu, condition)
+// The host defines the threads in a warp, which AMD calls a wavefront.
+#if !defined(RD_WARP) && (defined(__GFX8__) || defined(__GFX9__))
+#define RD_WARP 64
+#elif !defined(RD_WARP)
+#define RD_WARP 32
+#endif
+
+// All of a warp's threads must reach these. A thread's number may be that in its block.
+#ifdef __HIP_DEVICE_COMPILE__
+#define rd_shuffle(value, thread) __shfl(+(value), (thread) & (RD_WARP - 1))
+#define rd_shuffle_up(value, distance) __shfl_up(+(value), distance)
+#define rd_vote(condition) ((rd_u64)__ballot(condition))
+#else
+#define rd_shuffle(value, thread) __shfl_sync(0xffffffffu, +(value), thread)
+#define rd_shuffle_up(value, distance) __shfl_up_sync(0xffffffffu, +(value), distance)
+#define rd_vote(condition) ((rd_u64)__ballot_sync(0xffffffffu, condition))
+#endif
 
 // Consecutive elements, aligned so that they can be loaded or stored with wide instructions.
 template <class T, int count>
@@ -59,7 +74,9 @@ RD_SCALAR bool rd_await_total(rd_memory board, rd_i64 tile, rd_u32 launch, rd_u3
     if (all == any && all / 2 == launch) {
       return all % 2 == 1;
     }
-#if __CUDA_ARCH__ >= 700
+#ifdef __HIP_DEVICE_COMPILE__
+    __builtin_amdgcn_s_sleep(1);
+#elif __CUDA_ARCH__ >= 700
     __nanosleep(32);
 #endif
   }

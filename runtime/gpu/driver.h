@@ -1,4 +1,4 @@
-// What the GPU run-time system asks of a driver; cuda.c and opencl.c each implement it. The
+// What the GPU run-time system asks of a driver; cuda.c, hip.c and opencl.c each implement it. The
 // driver's library is loaded when a context is made, so a program is built without it. If the
 // driver reports an error, a function jumps out through `rd_fail`, unless its comment says
 // otherwise.
@@ -14,18 +14,29 @@ typedef struct {
   int64_t slots;  // The slots of heap for each thread that were enough last time.
 } rd_loaded_kernel;
 
+// Where small reads arrive, so that a number and the kernels' status take only one wait.
+typedef struct {
+  char status[offsetof(rd_status, locks)];
+  char value[256];
+} rd_inbox;
+
 struct rd_device {
   struct rd_driver* driver;
   char name[256];              // With whatever else decides how kernels are compiled.
   int64_t block_size, blocks;  // Threads in a block, and the blocks that fill the device.
   int64_t most_blocks;         // The most in a launch; with more work, each thread loops.
+  int64_t most_threads;        // In a block.
+  int64_t most_grid_threads;   // In a launch; 0 if there is no limit.
+  int64_t memory;              // In bytes.
+  int warp;                    // The threads that shuffles reach; 0 without those.
   int64_t processors;          // Multiprocessors, or compute units.
   int64_t pool_limit;          // The most bytes of shared memory for a block's arrays.
   bool caches_kernels;
   rd_loaded_kernel* kernels;
+  rd_inbox* inbox;       // The driver's.
   rd_memory status;      // An rd_status.
   rd_memory board;       // For scans, or null; see device_cuda.h.
-  uint32_t launches;     // Since the board was cleared.
+  uint32_t launches;     // Of scans, since the board was cleared.
   bool may_have_failed;  // A kernel that can fail was launched after the status was read.
 };
 
@@ -49,16 +60,30 @@ RD_PRIVATE void rd_driver_unload(struct rd_device* device);
 // Gives a buffer, or 0 if the device is full.
 RD_PRIVATE uint64_t rd_driver_allocate(rd_worker* worker, size_t bytes);
 RD_PRIVATE void rd_driver_free(struct rd_device* device, uint64_t buffer);
-// These two return when the data has moved.
-RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
-                                size_t bytes);
-RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
-                               size_t bytes);
+// These two may use the host's memory until the next wait.
+RD_PRIVATE void rd_driver_queue_write(rd_worker* worker, uint64_t buffer, size_t offset,
+                                      const void* data, size_t bytes);
+RD_PRIVATE void rd_driver_queue_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
+                                     size_t bytes);
+RD_PRIVATE void rd_driver_clear(rd_worker* worker, uint64_t buffer, size_t bytes);
 RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
                                size_t from_offset, size_t bytes);
 RD_PRIVATE void rd_driver_launch(rd_worker* worker, void* kernel, rd_grid grid,
                                  const rd_argument* arguments, int count);
 RD_PRIVATE void rd_driver_wait(rd_worker* worker);
+
+// These two return when the data has moved.
+RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
+                                size_t bytes) {
+  rd_driver_queue_write(worker, buffer, offset, data, bytes);
+  rd_driver_wait(worker);
+}
+
+RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
+                               size_t bytes) {
+  rd_driver_queue_read(worker, buffer, offset, data, bytes);
+  rd_driver_wait(worker);
+}
 
 // Gives zeroed host memory with one byte to spare, or fails.
 RD_PRIVATE void* rd_checked_memory(rd_worker* worker, size_t bytes) {

@@ -1,4 +1,4 @@
-// The part of the GPU run-time system that CUDA and OpenCL share: configuration, building and
+// The part of the GPU run-time system that all drivers share: configuration, building and
 // caching kernels, device memory, and reporting the checks that fail in kernels.
 #pragma once
 
@@ -199,6 +199,9 @@ RD_PRIVATE int64_t rd_load_kernels(rd_worker* worker, struct rd_device* device) 
 // The block size is compiled into the kernels, so they are built again if it is too large for one.
 RD_PRIVATE void rd_fit_kernels(rd_worker* worker, struct rd_device* device) {
   for (int64_t most; (most = rd_load_kernels(worker, device)) < device->block_size;) {
+    if (rd_the_device_program.threads > 0) {
+      rd_fail(worker, "This kernel can have at most %d threads in a block on this device.\n", most);
+    }
     if (worker->context->config->device.binary_from || most < 1) {
       rd_fail(worker,
               "The kernels allow blocks of only %d threads. Compile and load them with a block "
@@ -211,17 +214,28 @@ RD_PRIVATE void rd_fit_kernels(rd_worker* worker, struct rd_device* device) {
 }
 
 RD_PRIVATE void rd_clear_status(rd_worker* worker) {
-  rd_memory status = worker->context->device->status;
-  memset(rd_data(status), 0, sizeof(rd_status));
-  rd_driver_write(worker, status->buffer, 0, rd_data(status), sizeof(rd_status));
+  rd_driver_clear(worker, worker->context->device->status->buffer, sizeof(rd_status));
+}
+
+// An explicit kernel has the blocks that its caller asks for. Any other strides over its work.
+RD_PRIVATE void rd_choose_grids(struct rd_device* device, const rd_device_config* config) {
+  device->blocks = config->blocks > 0 ? config->blocks : device->blocks;
+  device->most_blocks = rd_max_i64(device->most_blocks, 16 * device->blocks);
+  if (rd_the_device_program.threads > 0) {
+    device->block_size = rd_the_device_program.threads;
+    device->most_blocks = INT32_MAX;
+  }
+  if (device->most_grid_threads > 0) {
+    device->most_blocks =
+        rd_min_i64(device->most_blocks, device->most_grid_threads / device->block_size);
+  }
 }
 
 RD_PRIVATE void rd_open_device(rd_worker* worker) {
   const rd_device_config* config = &worker->context->config->device;
   struct rd_device* device = worker->context->device = rd_checked_memory(worker, sizeof *device);
   rd_driver_open(worker, device);
-  device->blocks = config->blocks > 0 ? config->blocks : device->blocks;
-  device->most_blocks = rd_max_i64(device->most_blocks, 16 * device->blocks);
+  rd_choose_grids(device, config);
   size_t count = 0;
   while (rd_the_device_program.kernels[count].name) {
     count++;
@@ -251,10 +265,12 @@ RD_PRIVATE void rd_attach_buffer(rd_worker* worker, rd_block* block) {
   if (!worker->context->device || !worker->context->device->kernels) {
     rd_fail(worker, "This context has no device.\n");
   }
-  if (!block->buffer && !(block->buffer = rd_driver_allocate(worker, block->capacity))) {
+  // An atomic update of a byte takes the word around it.
+  const size_t bytes = (block->capacity + 3) / 4 * 4;
+  if (!block->buffer && !(block->buffer = rd_driver_allocate(worker, bytes))) {
     rd_clear_cache(worker);
     rd_driver_wait(worker);  // A buffer that is freed keeps its memory while a kernel uses it.
-    if (!(block->buffer = rd_driver_allocate(worker, block->capacity))) {
+    if (!(block->buffer = rd_driver_allocate(worker, bytes))) {
       rd_escape(worker, FUTHARK_OUT_OF_MEMORY,
                 rd_format("Out of memory: the device has no room for %zu more bytes. Use less "
                           "data, or the multicore back end.\n",
@@ -276,21 +292,31 @@ RD_API rd_memory rd_device_allocate(rd_worker* worker, int64_t elements, size_t 
   return block;
 }
 
-RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data,
+RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* table,
                     int64_t bytes) {
   if (bytes > 0) {
-    rd_driver_write(worker, block->buffer, (size_t)offset, data, (size_t)bytes);
+    rd_driver_queue_write(worker, block->buffer, (size_t)offset, table, (size_t)bytes);
   }
 }
 
-RD_PRIVATE void rd_check_kernels(rd_worker* worker);
+// Reads bytes into the host's memory at `data`, once the queued kernels have run without failing.
+RD_PRIVATE void rd_receive(rd_worker* worker, rd_memory block, int64_t offset, void* data,
+                           int64_t bytes) {
+  rd_inbox* inbox = worker->context->device->inbox;
+  const bool is_small = (size_t)bytes <= sizeof inbox->value;
+  if (bytes > 0) {
+    rd_driver_queue_read(worker, block->buffer, (size_t)offset, is_small ? inbox->value : data,
+                         (size_t)bytes);
+  }
+  rd_finish(worker);
+  if (bytes > 0 && is_small) {
+    memcpy(data, inbox->value, (size_t)bytes);
+  }
+}
 
 RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_t bytes) {
   char* staged = (char*)rd_data(block) + offset;
-  rd_check_kernels(worker);
-  if (bytes > 0) {
-    rd_driver_read(worker, block->buffer, (size_t)offset, staged, (size_t)bytes);
-  }
+  rd_receive(worker, block, offset, staged, bytes);
   return staged;
 }
 
@@ -304,24 +330,28 @@ RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, r
 
 typedef struct {
   rd_block* block;
-  const char* staged;
+  int64_t offset;
+  void* data;
   uint64_t bytes;
   bool to_device;
 } rd_transfer;
 
 RD_PRIVATE void rd_run_transfer(rd_worker* worker, void* argument) {
   const rd_transfer* transfer = argument;
-  const int64_t offset = transfer->staged - (const char*)rd_data(transfer->block);
-  if (transfer->to_device) {
-    rd_send(worker, transfer->block, offset, transfer->staged, (int64_t)transfer->bytes);
-  } else {
-    rd_fetch(worker, transfer->block, offset, (int64_t)transfer->bytes);
+  if (!transfer->to_device) {
+    rd_receive(worker, transfer->block, transfer->offset, transfer->data, (int64_t)transfer->bytes);
+  } else if (transfer->bytes > 0) {
+    rd_driver_write(worker, transfer->block->buffer, (size_t)transfer->offset, transfer->data,
+                    transfer->bytes);
   }
 }
 
-RD_PRIVATE int rd_stage(rd_block* block, const void* staged, uint64_t bytes, bool to_device) {
-  rd_transfer transfer = {block, staged, bytes, to_device};
-  return block ? rd_enter(block->owner->context, rd_run_transfer, &transfer) : 0;
+RD_PRIVATE int rd_move(rd_block* block, void* place, void* data, uint64_t bytes, bool to_device) {
+  if (!block) {
+    return rd_move_on_host(place, data, bytes, to_device);
+  }
+  rd_transfer transfer = {block, (char*)place - (char*)rd_data(block), data, bytes, to_device};
+  return rd_enter(block->owner->context, rd_run_transfer, &transfer);
 }
 
 // ---- Failures
@@ -350,7 +380,9 @@ RD_PRIVATE __attribute__((noreturn)) void rd_report(rd_worker* worker, int check
 RD_PRIVATE int64_t rd_read_status(rd_worker* worker) {
   struct rd_device* device = worker->context->device;
   rd_status* status = rd_data(device->status);
-  rd_driver_read(worker, device->status->buffer, 0, status, offsetof(rd_status, locks));
+  rd_driver_read(worker, device->status->buffer, 0, device->inbox->status,
+                 sizeof device->inbox->status);
+  memcpy(status, device->inbox->status, sizeof device->inbox->status);
   device->may_have_failed = false;
   const uint32_t failure = status->failure;
   if (failure == 0) {
@@ -372,6 +404,7 @@ RD_PRIVATE void rd_check_kernels(rd_worker* worker) {
 }
 
 RD_PRIVATE void rd_run_check(rd_worker* worker, void* argument RD_UNUSED) {
+  rd_end_trips(worker);
   rd_check_kernels(worker);
 }
 
@@ -391,8 +424,11 @@ RD_PRIVATE int rd_earliest_error(rd_worker* worker, int status) {
 }
 
 RD_API void rd_finish(rd_worker* worker) {
-  rd_check_kernels(worker);
-  rd_driver_wait(worker);
+  if (worker->context->device->may_have_failed) {
+    rd_check_kernels(worker);
+  } else {
+    rd_driver_wait(worker);
+  }
 }
 
 RD_PRIVATE void rd_wait_for_device(rd_worker* worker) {

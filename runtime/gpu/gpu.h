@@ -18,6 +18,7 @@ typedef struct {
   const char* name;
   const char* location;
   bool can_fail;
+  bool is_numbered;  // It needs a new number for each launch.
 } rd_kernel;
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
   const rd_kernel* kernels;     // Ends with one that has no name.
   const char* const* failures;  // The message of each check, with %d and %u for the values.
   bool uses_f64, uses_wide_atomics, uses_locks;
+  int threads;  // In each block of an explicit kernel; 0 in any other program.
 } rd_device_program;
 
 RD_API const rd_device_program rd_the_device_program;
@@ -67,7 +69,8 @@ RD_API void rd_finish(rd_worker* worker);
 RD_API void rd_finish_call(rd_worker* worker);
 // Reads bytes from the device, once the queued kernels have run, and gives the host's copy.
 RD_API void* rd_fetch(rd_worker* worker, rd_memory block, int64_t offset, int64_t bytes);
-RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* data,
+// Queues a write of a table, which lasts as long as the program.
+RD_API void rd_send(rd_worker* worker, rd_memory block, int64_t offset, const void* table,
                     int64_t bytes);
 RD_API void rd_device_copy(rd_worker* worker, rd_memory to, int64_t to_offset, rd_memory from,
                            int64_t from_offset, int64_t bytes);
@@ -82,6 +85,9 @@ typedef struct {
   int64_t pool;       // Bytes of shared memory for a block's arrays.
   int64_t slots;      // Of heap for each thread.
   int64_t mailboxes;  // More slots, through which a block's threads pass values.
+  // If the threads work each on its own, so that a block may have any number of them: the most that
+  // can have work. Otherwise 0.
+  int64_t iterations;
 } rd_grid;
 
 RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments);
@@ -95,6 +101,11 @@ RD_API void rd_launch_until_fit(rd_worker* worker, int kernel, rd_grid grid,
 // this falls back on `rd_launch_until_fit`.
 RD_API void rd_launch_with_heap(rd_worker* worker, int kernel, rd_grid grid,
                                 const rd_argument* arguments, const rd_memory* updated);
+
+// A loop on the host that launches kernels calls the first of these in each trip, and the second
+// afterwards. The driver may then start the launches of several trips together.
+RD_API void rd_begin_trip(rd_worker* worker);
+RD_API void rd_end_trips(rd_worker* worker);
 
 // Adds an array of `count` slots to such a bound. An impossible count is ignored, since a size may
 // be nonsense where its allocation is in a branch that no thread takes.
@@ -114,10 +125,22 @@ RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t elements, int64_t per_th
 // Gives a board (device_cuda.h) on which each tile of a scan can publish this many scalars.
 RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars);
 
-// Whether wide loads may start at this byte. Only for CUDA, where a buffer is an address.
+// Whether wide loads may start at this byte. Only for CUDA and HIP, where a buffer is an address.
 RD_INLINE bool rd_is_aligned(rd_memory block, int64_t offset) {
   return (block->buffer + (uint64_t)offset) % 16 == 0;
 }
 
-// How many blocks should fill copies of a histogram.
+// ---- Histograms. Threads update *copies* of the bins, to meet each other less often.
+
+// How many passes over the updates it takes if each block has some of the bins in shared memory; 0
+// if that does not pay. Unless it `may_repeat`, there is at most one.
+RD_API int64_t rd_histogram_passes(rd_worker* worker, int64_t bins, int64_t bin_bytes,
+                                   int64_t updates, bool may_repeat);
+// How many copies of that many bins a block keeps.
+RD_API int64_t rd_shared_copies(rd_worker* worker, int64_t bins, int64_t bin_bytes,
+                                int64_t updates);
+// How many copies to keep in the device's main memory instead. For 1, the result itself serves.
+RD_API int64_t rd_global_copies(rd_worker* worker, int64_t bins, int64_t bin_bytes,
+                                int64_t updates);
+// How many blocks should fill copies in shared memory.
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates);

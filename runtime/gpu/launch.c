@@ -3,8 +3,15 @@
 
 #include "runtime/gpu/gpu.c"
 
-// A launch has fewer blocks where its heap would otherwise be much larger than this.
-enum { RD_HEAP_BYTES = 256 << 20 };
+enum {
+  // A bound on a block's heap is taken on trust up to this size.
+  RD_PLAUSIBLE_HEAP_BYTES = 256 << 20,
+  // The shared memory that a block's copies of a histogram may always take. Up to this size, many
+  // blocks still fit a multiprocessor.
+  RD_SMALL_HISTOGRAM_BYTES = 16 << 10,
+  // The part of the last cache that each multiprocessor has, on the GPUs that have least.
+  RD_CACHE_BYTES_PER_PROCESSOR = 64 << 10
+};
 
 RD_API bool rd_reaches(rd_worker* worker, const char* name, int64_t threshold, int64_t value) {
   if (worker->context->config->logging) {
@@ -35,6 +42,36 @@ RD_API int64_t rd_blocks_for(rd_worker* worker, int64_t elements, int64_t per_th
   return (elements + per_block - 1) / per_block;
 }
 
+// Each pass reads all the input again, which soon costs more than updates in main memory would.
+RD_API int64_t rd_histogram_passes(rd_worker* worker, int64_t bins, int64_t bin_bytes,
+                                   int64_t updates, bool may_repeat) {
+  const int64_t room = rd_max_i64(rd_pool_limit(worker) - 16, RD_SMALL_HISTOGRAM_BYTES) / bin_bytes;
+  const int64_t passes = (bins + room - 1) / room;
+  return passes <= (may_repeat ? 3 : 1) && 4 * bins * passes <= updates ? passes : 0;
+}
+
+// More copies than a warp has threads gain nothing, and each must be cleared and merged.
+RD_API int64_t rd_shared_copies(rd_worker* worker, int64_t bins, int64_t bin_bytes,
+                                int64_t updates) {
+  if (bins == 0 || rd_pool_limit(worker) < 0) {
+    return 1;
+  }
+  const int64_t per_block = updates / rd_max_i64(1, rd_histogram_blocks(worker, bins, updates));
+  const int64_t copies =
+      rd_min_i64(RD_SMALL_HISTOGRAM_BYTES / (bins * bin_bytes), per_block / (8 * bins));
+  return rd_max_i64(1, rd_min_i64(copies, 32));
+}
+
+// The copies should stay in the cache together, where atomic updates happen.
+RD_API int64_t rd_global_copies(rd_worker* worker, int64_t bins, int64_t bin_bytes,
+                                int64_t updates) {
+  const struct rd_device* device = worker->context->device;
+  const int64_t room =
+      rd_min_i64(device->processors * RD_CACHE_BYTES_PER_PROCESSOR, device->memory / 256);
+  const int64_t copies = rd_min_i64(room / bin_bytes, updates / 8) / rd_max_i64(bins, 1);
+  return rd_max_i64(1, rd_min_i64(copies, 32));
+}
+
 // Each block must clear and merge its own copy of the bins, so the blocks are few enough for each
 // to have several updates for every bin.
 RD_API int64_t rd_histogram_blocks(rd_worker* worker, int64_t bins, int64_t updates) {
@@ -50,8 +87,7 @@ RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars) {
   // The board is replaced before the launch numbers in its tags could overflow.
   if (!device->board || device->board->capacity < bytes || device->launches >= 1u << 30) {
     rd_memory board = rd_device_allocate(worker, (int64_t)bytes, 1);
-    memset(rd_data(board), 0, board->capacity);
-    rd_send(worker, board, 0, rd_data(board), (int64_t)board->capacity);
+    rd_driver_clear(worker, board->buffer, board->capacity);
     if (device->board) {
       device->board->exported = false;
       rd_drop(device->board);
@@ -63,6 +99,20 @@ RD_API rd_memory rd_board(rd_worker* worker, int64_t tiles, int64_t scalars) {
   return device->board;
 }
 
+// Kernels stride over their work, so a launch can have fewer threads where each needs a large heap.
+// Together they take up to a quarter of the memory that is left.
+RD_PRIVATE rd_grid rd_fit_heap(rd_worker* worker, rd_grid grid) {
+  const struct rd_device* device = worker->context->device;
+  const int64_t left = device->memory - (int64_t)worker->live_bytes;
+  const int64_t affordable = rd_max_i64(1, left / 4 / 8 / (grid.slots + grid.mailboxes));
+  if (grid.iterations > 0) {
+    grid.threads = rd_min_i64(grid.threads, rd_min_i64(grid.iterations, affordable));
+  }
+  grid.blocks = rd_min_i64(grid.blocks, device->blocks);
+  grid.blocks = rd_min_i64(grid.blocks, rd_max_i64(1, affordable / grid.threads));
+  return grid;
+}
+
 RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments) {
   enum { RD_OWN_ARGUMENTS = 4 };
   if (grid.blocks <= 0) {
@@ -71,15 +121,20 @@ RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argu
   grid.threads = grid.threads > 0 ? grid.threads : rd_block_size(worker);
   struct futhark_context* ctx = worker->context;
   struct rd_device* device = ctx->device;
-  // Kernels stride over their work, so threads that need much memory can be fewer.
+  if (rd_the_device_program.threads > 0 && grid.blocks > device->most_blocks) {
+    rd_fail(worker, "A grid of these blocks can have at most %d of them on this device.\n",
+            device->most_blocks);
+  }
+  grid.blocks = rd_min_i64(grid.blocks, device->most_blocks);
+  grid = grid.slots + grid.mailboxes > 0 ? rd_fit_heap(worker, grid) : grid;
   const int64_t block_slots = rd_elements(grid.slots + grid.mailboxes, grid.threads);
-  grid.blocks = rd_min_i64(
-      grid.blocks, block_slots > 0 ? rd_min_i64(device->blocks, RD_HEAP_BYTES / 8 / block_slots + 1)
-                                   : device->most_blocks);
   rd_memory heap = block_slots > 0
                        ? rd_device_allocate(worker, rd_elements(block_slots, grid.blocks), 8)
                        : device->status;
-  device->launches += device->launches < INT32_MAX;
+  // Other launches all have the same number, so that a graph of them needs no update.
+  const bool is_numbered = rd_the_device_program.kernels[kernel].is_numbered;
+  device->launches += is_numbered && device->launches < INT32_MAX;
+  const uint32_t number = is_numbered ? device->launches : 0;
 
   int count = 0;
   while (arguments[count].address) {
@@ -89,7 +144,7 @@ RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argu
   all[0] = (rd_argument){&device->status, 0};
   all[1] = (rd_argument){&heap, 0};
   all[2] = (rd_argument){&grid.slots, sizeof grid.slots};
-  all[3] = (rd_argument){&device->launches, sizeof device->launches};
+  all[3] = (rd_argument){&number, sizeof number};
   memcpy(all + RD_OWN_ARGUMENTS, arguments, (size_t)count * sizeof *all);
   for (int index = 0; index < count + RD_OWN_ARGUMENTS; index++) {
     if (all[index].size == 0) {
@@ -144,7 +199,7 @@ RD_API void rd_launch_until_fit(rd_worker* worker, int kernel, rd_grid grid,
 RD_API void rd_launch_with_heap(rd_worker* worker, int kernel, rd_grid grid,
                                 const rd_argument* arguments, const rd_memory* updated) {
   const int64_t threads = grid.threads > 0 ? grid.threads : rd_block_size(worker);
-  if (grid.slots <= RD_HEAP_BYTES / 8 / threads) {
+  if (grid.slots <= RD_PLAUSIBLE_HEAP_BYTES / 8 / threads) {
     rd_launch(worker, kernel, grid, arguments);
   } else {
     rd_launch_until_fit(worker, kernel, grid, arguments, updated);

@@ -2,9 +2,7 @@
 // the kernels with it.
 #pragma once
 
-#include <glob.h>
-
-#include "runtime/gpu/driver.h"
+#include "runtime/gpu/toolkits.c"
 
 // clang-format off
 #define RD_NVRTC_FUNCTIONS(X) \
@@ -58,7 +56,8 @@ RD_PRIVATE void rd_load_builtins(const char* nvrtc_path, int major, int minor) {
 }
 
 // Loads the library if it is an NVRTC whose code the driver can run, and says whether it did.
-RD_PRIVATE bool rd_try_nvrtc(rd_nvrtc* nvrtc, const char* path) {
+RD_PRIVATE bool rd_try_nvrtc(void* state, const char* path) {
+  rd_nvrtc* nvrtc = state;
   void* library = dlopen(path, RTLD_NOW);
   if (!library) {
     return false;
@@ -94,57 +93,16 @@ RD_PRIVATE bool rd_try_nvrtc(rd_nvrtc* nvrtc, const char* path) {
   return false;
 }
 
-// Looks where NVIDIA's installer, conda and pip put NVRTC, in the folder whose path is the first
-// `length` bytes of `root`.
-RD_PRIVATE bool rd_try_toolkit(rd_nvrtc* nvrtc, const char* root, size_t length) {
-  static const char places[] =
-      "/{lib64,lib,targets/*/lib,lib/python3*/{site,dist}-packages/nvidia/*/lib}/libnvrtc.so*";
-  char pattern[2 * length + sizeof places];
-  char* end = pattern;
-  for (size_t at = 0; at < length; at++) {
-    if (strchr("\\*?[]{},", root[at])) {
-      *end++ = '\\';
-    }
-    *end++ = root[at];
-  }
-  memcpy(end, places, sizeof places);
-  glob_t matches = {0};
-  bool is_found = false;
-  glob(pattern, GLOB_BRACE, NULL, &matches);
-  for (size_t index = 0; index < matches.gl_pathc && !is_found; index++) {
-    is_found = rd_try_nvrtc(nvrtc, matches.gl_pathv[index]);
-  }
-  globfree(&matches);
-  return is_found;
-}
-
-// Tries the loader's own path, the folders that the environment names, and then the usual one.
+// Looks where NVIDIA's installer, conda and pip put NVRTC.
 RD_PRIVATE bool rd_find_nvrtc(rd_nvrtc* nvrtc) {
   static const char* const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
                                       "libnvrtc.so.11.2", NULL};
   static const char* const variables[] = {"CUDA_HOME",   "CUDA_ROOT",    "CUDA_PATH",
                                           "VIRTUAL_ENV", "CONDA_PREFIX", NULL};
-  for (const char* const* name = names; *name; name++) {
-    if (rd_try_nvrtc(nvrtc, *name)) {
-      return true;
-    }
-  }
-  for (const char* const* variable = variables; *variable; variable++) {
-    const char* root = getenv(*variable);
-    if (root && *root && rd_try_toolkit(nvrtc, root, strlen(root))) {
-      return true;
-    }
-  }
-  // A toolkit or an environment whose `bin` is on the PATH.
-  for (const char* entry = getenv("PATH"); entry && *entry; entry += strspn(entry, ":")) {
-    const size_t length = strcspn(entry, ":");
-    if (length > 4 && memcmp(entry + length - 4, "/bin", 4) == 0 &&
-        rd_try_toolkit(nvrtc, entry, length - 4)) {
-      return true;
-    }
-    entry += length;
-  }
-  return rd_try_toolkit(nvrtc, "/usr/local/cuda", strlen("/usr/local/cuda"));
+  static const char pattern[] =
+      "/{lib64,lib,targets/*/lib,lib/python3*/{site,dist}-packages/nvidia/*/lib}/libnvrtc.so*";
+  const rd_library_search search = {names, variables, "/usr/local/cuda", pattern, rd_try_nvrtc, nvrtc};
+  return rd_find_library(&search);
 }
 
 // ---- Compiling
@@ -154,41 +112,14 @@ typedef struct {
   rd_bytes_read ptx;           // The driver can compile this for any later device.
 } rd_compiled_kernels;
 
-RD_PRIVATE rd_bytes_read rd_nvrtc_output(rd_worker* worker, void* program,
-                                         int (*get_size)(void*, size_t*),
-                                         int (*get)(void*, char*)) {
-  rd_bytes_read output = {NULL, 0};
-  get_size(program, &output.size);
-  output.bytes = rd_checked_memory(worker, output.size);
-  if (output.size > 0) {
-    get(program, output.bytes);
-  }
-  return output;
-}
-
 // Gives NVRTC's status.
 RD_PRIVATE int rd_run_nvrtc(rd_worker* worker, const rd_nvrtc* nvrtc, void* program) {
-  const char* configured = worker->context->config->device.options;
-  const size_t length = configured ? strlen(configured) : 0;
-  char architecture[32], block_size[48], given[length + 1];
+  char architecture[32];
   snprintf(architecture, sizeof architecture, "-arch=%s_%d",
            nvrtc->architecture == nvrtc->target.architecture ? "sm" : "compute",
            nvrtc->architecture);
-  snprintf(block_size, sizeof block_size, "-DRD_BLOCK_SIZE=%" PRId64,
-           worker->context->device->block_size);
-  memcpy(given, configured ? configured : "", length + 1);
-  const char* options[3 + length / 2];
-  int count = 0;
-  options[count++] = "-w";
-  options[count++] = block_size;
-  if (!strstr(given, "-arch") && !strstr(given, "--gpu-architecture")) {
-    options[count++] = architecture;
-  }
-  for (char *rest, *option = strtok_r(given, "\n", &rest); option;
-       option = strtok_r(NULL, "\n", &rest)) {
-    options[count++] = option;
-  }
-  return nvrtc->nvrtcCompileProgram(program, count, options);
+  return rd_run_compiler(worker, nvrtc->nvrtcCompileProgram, program,
+                         rd_has_option(worker, "-arch") ? NULL : architecture);
 }
 
 RD_PRIVATE rd_compiled_kernels rd_compile_with_nvrtc(rd_worker* worker, rd_cuda_target target,
@@ -203,17 +134,14 @@ RD_PRIVATE rd_compiled_kernels rd_compile_with_nvrtc(rd_worker* worker, rd_cuda_
   code = code != 0 ? code : rd_run_nvrtc(worker, &nvrtc, program);
   if (code != 0) {
     const rd_bytes_read log =
-        rd_nvrtc_output(worker, program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
-    char* message =
-        rd_format("NVRTC cannot compile the kernels (error %d):\n%s\n", code, log.bytes);
-    free(log.bytes);
+        rd_compiler_output(worker, program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
     nvrtc.nvrtcDestroyProgram(&program);
-    rd_escape(worker, FUTHARK_PROGRAM_ERROR, message);
+    rd_report_log(worker, "NVRTC", code, log);
   }
   rd_compiled_kernels made;
   made.machine_code =
-      rd_nvrtc_output(worker, program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN);
-  made.ptx = rd_nvrtc_output(worker, program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX);
+      rd_compiler_output(worker, program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN);
+  made.ptx = rd_compiler_output(worker, program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX);
   made.ptx.size = strlen(made.ptx.bytes);
   nvrtc.nvrtcDestroyProgram(&program);
   return made;

@@ -63,7 +63,7 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   }
 
   char name[256] = "", version[256] = "";
-  uint64_t type = 0, local_memory = 0;
+  uint64_t type = 0, local_memory = 0, memory = 0;
   uint32_t units = 0;
   size_t largest = 0;
   RD_CL(GetDeviceInfo, cl->device, RD_CL_DEVICE_NAME, sizeof name, name, NULL);
@@ -73,6 +73,10 @@ RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   RD_CL(GetDeviceInfo, cl->device, RD_CL_MAX_GROUP_SIZE, sizeof largest, &largest, NULL);
   RD_CL(GetDeviceInfo, cl->device, RD_CL_LOCAL_MEMORY_SIZE, sizeof local_memory, &local_memory,
         NULL);
+  RD_CL(GetDeviceInfo, cl->device, RD_CL_GLOBAL_MEMORY_SIZE, sizeof memory, &memory, NULL);
+  device->memory = (int64_t)memory;
+  device->most_threads = (int64_t)largest;
+  device->inbox = &cl->inbox;
   snprintf(device->name, sizeof device->name, "%.160s (OpenCL driver %.60s)", name, version);
   const char* missing = rd_missing_feature(worker, cl, cl->device);
   if (missing) {
@@ -238,18 +242,23 @@ RD_PRIVATE void rd_driver_free(struct rd_device* device, uint64_t buffer) {
   device->driver->ReleaseMemObject((void*)(uintptr_t)buffer);
 }
 
-RD_PRIVATE void rd_driver_write(rd_worker* worker, uint64_t buffer, size_t offset, const void* data,
-                                size_t bytes) {
+RD_PRIVATE void rd_driver_queue_write(rd_worker* worker, uint64_t buffer, size_t offset,
+                                      const void* data, size_t bytes) {
   struct rd_driver* cl = worker->context->device->driver;
-  RD_CL(EnqueueWriteBuffer, cl->queue, (void*)(uintptr_t)buffer, true, offset, bytes, data, 0, NULL,
+  RD_CL(EnqueueWriteBuffer, cl->queue, (void*)(uintptr_t)buffer, false, offset, bytes, data, 0,
+        NULL, NULL);
+}
+
+RD_PRIVATE void rd_driver_queue_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
+                                     size_t bytes) {
+  struct rd_driver* cl = worker->context->device->driver;
+  RD_CL(EnqueueReadBuffer, cl->queue, (void*)(uintptr_t)buffer, false, offset, bytes, data, 0, NULL,
         NULL);
 }
 
-RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset, void* data,
-                               size_t bytes) {
+RD_PRIVATE void rd_driver_clear(rd_worker* worker, uint64_t buffer, size_t bytes) {
   struct rd_driver* cl = worker->context->device->driver;
-  RD_CL(EnqueueReadBuffer, cl->queue, (void*)(uintptr_t)buffer, true, offset, bytes, data, 0, NULL,
-        NULL);
+  RD_CL(EnqueueFillBuffer, cl->queue, (void*)(uintptr_t)buffer, "", 1, 0, bytes, 0, NULL, NULL);
 }
 
 RD_PRIVATE void rd_driver_copy(rd_worker* worker, uint64_t to, size_t to_offset, uint64_t from,
@@ -276,3 +285,7 @@ RD_PRIVATE void rd_driver_wait(rd_worker* worker) {
   struct rd_driver* cl = worker->context->device->driver;
   RD_CL(Finish, cl->queue);
 }
+
+// Only CUDA makes graphs of a loop's launches.
+RD_API void rd_begin_trip(rd_worker* worker RD_UNUSED) {}
+RD_API void rd_end_trips(rd_worker* worker RD_UNUSED) {}

@@ -25,6 +25,7 @@
   X(void*, CreateBuffer, (void*, uint64_t, size_t, void*, int32_t*)) \
   X(int32_t, EnqueueWriteBuffer, (void*, void*, uint32_t, size_t, size_t, const void*, uint32_t, void*, void*)) \
   X(int32_t, EnqueueReadBuffer, (void*, void*, uint32_t, size_t, size_t, void*, uint32_t, void*, void*)) \
+  X(int32_t, EnqueueFillBuffer, (void*, void*, const void*, size_t, size_t, size_t, uint32_t, void*, void*)) \
   X(int32_t, EnqueueCopyBuffer, (void*, void*, void*, size_t, size_t, size_t, uint32_t, void*, void*)) \
   X(int32_t, EnqueueNDRangeKernel, (void*, void*, uint32_t, const size_t*, const size_t*, const size_t*, uint32_t, void*, void*)) \
   X(int32_t, Finish, (void*)) X(int32_t, ReleaseMemObject, (void*)) X(int32_t, ReleaseKernel, (void*)) \
@@ -38,6 +39,7 @@ enum {
   RD_CL_DEVICE_TYPE = 0x1000,
   RD_CL_COMPUTE_UNITS = 0x1002,
   RD_CL_MAX_GROUP_SIZE = 0x1004,
+  RD_CL_GLOBAL_MEMORY_SIZE = 0x101F,
   RD_CL_LOCAL_MEMORY_SIZE = 0x1023,
   RD_CL_DEVICE_SINGLE_FP_CONFIG = 0x101B,
   RD_CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 7,
@@ -65,6 +67,7 @@ enum {
 struct rd_driver {
   RD_OPENCL_FUNCTIONS(RD_OPENCL_MEMBER)
   void *device, *context, *queue, *program;
+  rd_inbox inbox;
   bool is_processor;  // The device is a CPU.
 };
 

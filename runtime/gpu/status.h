@@ -5,8 +5,6 @@
 #include "runtime/core/scalar.h"
 
 enum { RD_FAILURE_VALUES = 30, RD_DEVICE_LOCKS = 4096 };
-// The largest histogram of which a block keeps its own copy in shared memory.
-#define RD_HISTOGRAM_BYTES 16384
 // How many values of this many bytes a thread takes from a tile of a scan. An odd number keeps the
 // threads' runs in different banks of shared memory.
 #define rd_most_items(bytes, threads) \

@@ -50,7 +50,9 @@ RD_PRIVATE rd_block* rd_copy_of_leaf(rd_worker* worker, const rd_leaf* leaf, uin
 
 RD_PRIVATE rd_block* rd_copy_of_host(rd_worker* worker, void* data, uint64_t bytes) {
   rd_block* copy = rd_device_allocate(worker, (int64_t)bytes, 1);
-  rd_send(worker, copy, 0, data, (int64_t)bytes);
+  if (bytes > 0) {
+    rd_driver_write(worker, copy->buffer, 0, data, bytes);
+  }
   return copy;
 }
 

@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
   const volatile int* stop;  // If it is not null, the call is cancelled once this is not 0.
-  void* stream;              // CUDA's, or null for the default one.
+  void* stream;              // CUDA's or HIP's, or null for the default one.
   // The program was compiled as an operator, and each result comes with its shape and its memory.
   bool has_places;
 } rd_call_options;

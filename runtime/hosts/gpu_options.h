@@ -7,6 +7,10 @@
 #define RD_SOURCE_NAME "cuda"
 #define RD_BINARY_NAME "ptx"
 #define RD_COMPILER_OPTION "nvrtc-option"
+#elif defined(RD_HIP)
+#define RD_SOURCE_NAME "hip"
+#define RD_BINARY_NAME "hip-binary"
+#define RD_COMPILER_OPTION "build-option"
 #else
 #define RD_SOURCE_NAME "opencl"
 #define RD_BINARY_NAME "opencl-binary"

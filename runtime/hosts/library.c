@@ -112,7 +112,7 @@ RD_PRIVATE int rd_move_leaf(struct futhark_context* ctx, rd_object* object, int 
 
 RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
   const rd_leaf* leaf = &((rd_object*)object)->leaves[0];
-#ifndef RD_CUDA
+#if !defined(RD_CUDA) && !defined(RD_HIP)
   // An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
   if (rd_leaf_offset(leaf) != 0 && rd_move_leaf(ctx, object, 0) != 0) {
     return 0;
@@ -160,12 +160,7 @@ RD_PRIVATE int rd_api_refuse_abstract(struct futhark_context* ctx, int type) {
 }
 
 RD_PRIVATE int rd_api_values(const void* object, void* data) {
-  const rd_object* array = object;
-  const int status = rd_fetch_leaf(array, 0);
-  if (status == 0 && rd_leaf_bytes(array, 0, 0) > 0) {
-    memcpy(data, array->leaves[0].data, rd_leaf_bytes(array, 0, 0));
-  }
-  return status;
+  return rd_read_leaf(object, 0, data);
 }
 
 // Makes a record, an array of records, or a variant of a sum, from the values of its members.
@@ -264,13 +259,11 @@ RD_PRIVATE int rd_api_store(struct futhark_context* ctx, const void* stored, voi
     if (type.element == RD_UNIT) {
       memset(next, 0, rd_stored_bytes(object, leaf));
     }
-    if (rd_fetch_leaf(object, leaf) != 0) {
+    if (rd_read_leaf(object, leaf, next + RD_BINARY_HEADER + shape_bytes) != 0) {
       return FUTHARK_PROGRAM_ERROR;
     }
     memcpy(next, header, RD_BINARY_HEADER);
     memcpy(next + RD_BINARY_HEADER, object->leaves[leaf].shape, shape_bytes);
-    memcpy(next + RD_BINARY_HEADER + shape_bytes, object->leaves[leaf].data,
-           rd_leaf_bytes(object, leaf, 0));
     next += rd_stored_bytes(object, leaf);
   }
   return FUTHARK_SUCCESS;

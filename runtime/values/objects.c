@@ -80,13 +80,18 @@ RD_PRIVATE void rd_give_block(rd_worker* worker, rd_leaf* leaf, uint64_t bytes) 
   rd_attach_buffer(worker, leaf->block);
 }
 
-// Brings a leaf's elements to the host, if they are on a device. Gives the status.
-RD_PRIVATE int rd_fetch_leaf(const rd_object* object, int leaf) {
+// Copies a leaf's elements to the host's memory at `data`. Gives the status.
+RD_PRIVATE int rd_read_leaf(const rd_object* object, int leaf, void* data) {
   rd_block* block = object->leaves[leaf].block;
   if (block && block->owner->context->is_lost) {
     return rd_refuse_lost(block->owner->context);
   }
-  return rd_stage(block, object->leaves[leaf].data, rd_leaf_bytes(object, leaf, 0), false);
+  return rd_move(block, object->leaves[leaf].data, data, rd_leaf_bytes(object, leaf, 0), false);
+}
+
+// Brings a leaf's elements to the host, if they are on a device. Gives the status.
+RD_PRIVATE int rd_fetch_leaf(const rd_object* object, int leaf) {
+  return rd_read_leaf(object, leaf, object->leaves[leaf].data);
 }
 
 RD_PRIVATE void rd_allocate_leaves(rd_worker* worker, void* argument) {
@@ -127,8 +132,7 @@ RD_PRIVATE rd_object* rd_with_shape(struct futhark_context* ctx, rd_object* obje
 RD_PRIVATE void rd_fill_leaf(rd_object* object, int leaf, const void* data) {
   const uint64_t bytes = rd_leaf_bytes(object, leaf, 0);
   if (bytes > 0) {
-    memcpy(object->leaves[leaf].data, data, bytes);
-    rd_stage(object->leaves[leaf].block, object->leaves[leaf].data, bytes, true);
+    rd_move(object->leaves[leaf].block, object->leaves[leaf].data, (void*)data, bytes, true);
   }
 }
 
@@ -250,8 +254,8 @@ RD_PRIVATE rd_object* rd_get_element(struct futhark_context* ctx, const rd_objec
   }
   element = rd_with_memory(ctx, element);
   for (int leaf = 0; element && leaf < type->leaf_count; leaf++) {
-    const char* address = rd_element_address(array, leaf, position);
-    rd_stage(array->leaves[leaf].block, address, rd_leaf_bytes(element, leaf, 0), false);
+    char* address = rd_element_address(array, leaf, position);
+    rd_move(array->leaves[leaf].block, address, address, rd_leaf_bytes(element, leaf, 0), false);
     rd_fill_leaf(element, leaf, address);
   }
   return element;
@@ -279,12 +283,11 @@ RD_PRIVATE int rd_set_element(struct futhark_context* ctx, rd_object* array, int
     char* address = rd_element_address(array, leaf, position);
     const uint64_t bytes = rd_leaf_bytes(array, leaf, array->type->rank);
     if (rd_leaf_fits(array, element, leaf)) {
-      rd_fetch_leaf(element, leaf);
-      memmove(address, element->leaves[leaf].data, bytes);
+      rd_read_leaf(element, leaf, address);
     } else {
       memset(address, 0, bytes);
     }
-    rd_stage(array->leaves[leaf].block, address, bytes, true);
+    rd_move(array->leaves[leaf].block, address, address, bytes, true);
   }
   return position < 0 ? RD_REFUSED : FUTHARK_SUCCESS;
 }

@@ -63,9 +63,13 @@ class Assembler {
   }
 
   std::string preamble(RuntimePaster& runtime) const {
-    const bool is_cuda = target_.gpu && target_.gpu->dialect == target::Dialect::Cuda;
-    return runtime.paste("core/preamble.h") + (target_.gpu ? "#define RD_GPU\n" : "") +
-           (is_cuda ? "#define RD_CUDA\n" : "");
+    // In the order of the dialects.
+    constexpr std::array drivers = {"", "#define RD_CUDA\n", "#define RD_HIP\n"};
+    std::string text = runtime.paste("core/preamble.h");
+    if (target_.gpu) {
+      text += fmt::format("#define RD_GPU\n{}", drivers.at(static_cast<int>(target_.gpu->dialect)));
+    }
+    return text;
   }
 
   std::string definitions(RuntimePaster& runtime) const {

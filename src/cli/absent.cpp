@@ -10,7 +10,6 @@ std::string explain_absence(std::string_view name) {
   constexpr std::string_view python = "; call a `--library` through futhark-ffi instead";
   static const std::map<std::string_view, std::string_view> advice = {
       {"ispc", "; use `multicore`, which vectorises as well"},
-      {"hip", "; use `opencl` for AMD GPUs"},
       {"python", python},
       {"pyopencl", python},
       {"wasm", ""},

@@ -1,4 +1,4 @@
-// The commands that compile: `c`, `multicore`, `opencl` and `cuda`.
+// The commands that compile: `c`, `multicore`, `opencl`, `cuda` and `hip`.
 
 #include <fmt/format.h>
 
@@ -155,6 +155,7 @@ const Command multicore("multicore", "Compile to vectorised code for every core.
                         compile_for<target::multicore>);
 const Command opencl("opencl", "Compile for a GPU, through OpenCL.", compile_for<target::opencl>);
 const Command cuda("cuda", "Compile for an NVIDIA GPU, through CUDA.", compile_for<target::cuda>);
+const Command hip("hip", "Compile for an AMD GPU, through HIP.", compile_for<target::hip>);
 
 }  // namespace
 }  // namespace raido::cli

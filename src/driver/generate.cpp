@@ -17,7 +17,8 @@ void with_loops(const Compilation& compilation, const PipelineOptions& options,
                 const std::function<void(const loops::Program&)>& use, api::Product product) {
   const loops::Callers callers{
       .may_cancel = product == api::Product::Library || product == api::Product::Embedded,
-      .offer_places = options.is_operator};
+      .offer_places = options.is_operator,
+      .block = options.block};
   require_stage(lowering_to_loops, compilation.program, ir::Stage::Planned);
   const loops::Pool pool;
   loops::Program program;

@@ -124,6 +124,8 @@ std::vector<LoopPass> loop_passes() {
       {"prefetch-streams", loops::prefetch_streams, Stage::Expanded},
       {"outline", loops::outline, Stage::Expanded, Stage::Outlined},
       {"share-tasks", loops::share_tasks, Stage::Outlined},
+      {"unroll-kernel-loops", loops::unroll_kernel_loops, Stage::Outlined},
+      {"mark-trips", loops::mark_trips, Stage::Outlined},
       {"add-polls", loops::add_polls, Stage::Outlined},
       {"use-cold-calls", loops::use_cold_calls, Stage::Outlined},
   };

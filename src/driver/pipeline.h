@@ -32,6 +32,7 @@ struct PipelineOptions {
   bool is_strict = false;    ///< See `check::Options`.
   bool explains = false;     ///< Also remark on why arrays were not fused.
   bool is_operator = false;  ///< Its callers provide the memory of its results.
+  std::optional<target::BlockShape> block;  ///< Only for an explicit kernel.
   bool warnings_are_errors = false;
   bool verbose = false;
   /// Run the verifier after each pass. Also set by the environment variable `RAIDO_VERIFY`.

@@ -43,14 +43,33 @@ bool may_have_gpu() {
   return std::ranges::any_of(files, [](const char* path) { return access(path, F_OK) == 0; });
 }
 
+std::vector<DeviceState> find_devices(Backend backend) {
+  switch (backend) {
+    case Backend::Cuda: return embed::find_cuda_devices();
+    case Backend::Hip: return embed::find_hip_devices();
+    case Backend::OpenCL: return embed::find_opencl_devices();
+    default: return host_device(backend);
+  }
+}
+
+const char* advice_without_devices(Backend backend) {
+  switch (backend) {
+    case Backend::Cuda: return "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
+    case Backend::Hip:
+      return "There is no HIP device. Install ROCm 6 or later, and check rocminfo, HIP_PATH and "
+             "HIP_VISIBLE_DEVICES.";
+    default:
+      return "There is no OpenCL device. Install an OpenCL loader and your GPU's driver, or PoCL "
+             "to run on the processor.";
+  }
+}
+
 /// The devices of a back end, whose driver is loaded only when it is first asked for. The list is
 /// never freed, since static arrays may still use their devices while the process exits.
 template <Backend backend>
 const std::vector<DeviceState>& states() {
   static const auto& found = *[] {
-    auto* all = new std::vector(backend == Backend::Cuda     ? embed::find_cuda_devices()
-                                : backend == Backend::OpenCL ? embed::find_opencl_devices()
-                                                             : host_device(backend));
+    auto* all = new std::vector(find_devices(backend));
     for (int index = 0; index < std::ssize(*all); ++index) {
       (*all)[index].backend = backend;
       (*all)[index].index = index;
@@ -63,7 +82,7 @@ const std::vector<DeviceState>& states() {
 const std::vector<DeviceState>& states(Backend backend, Location where) {
   constexpr std::array finders = {states<Backend::Interpreter>, states<Backend::C>,
                                   states<Backend::Multicore>, states<Backend::OpenCL>,
-                                  states<Backend::Cuda>};
+                                  states<Backend::Cuda>, states<Backend::Hip>};
   return embed::guarded(where, finders.at(static_cast<int>(backend)));
 }
 
@@ -78,19 +97,14 @@ void* embed::driver_function(void* library, const char* name) {
 }
 
 const char* backend_name(Backend backend) {
-  constexpr std::array names = {"interpreter", "c", "multicore", "opencl", "cuda"};
+  constexpr std::array names = {"interpreter", "c", "multicore", "opencl", "cuda", "hip"};
   return names.at(static_cast<int>(backend));
 }
 
 Device::Device(Backend backend, int index, Location where) {
   const std::vector<DeviceState>& all = states(backend, where);
   if (all.empty()) {
-    throw Error(Error::Kind::Environment,
-                backend == Backend::Cuda
-                    ? "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES."
-                    : "There is no OpenCL device. Install an OpenCL loader and your GPU's driver, "
-                      "or PoCL to run on the processor.",
-                where);
+    throw Error(Error::Kind::Environment, advice_without_devices(backend), where);
   }
   if (index < 0 || index >= std::ssize(all)) {
     throw Error(Error::Kind::Environment,
@@ -121,7 +135,7 @@ std::vector<Device> devices(Backend backend) {
 std::vector<Device> devices() {
   std::vector<Device> all;
   for (const Backend backend :
-       {Backend::Cuda, Backend::OpenCL, Backend::Multicore, Backend::C, Backend::Interpreter}) {
+       {Backend::Cuda, Backend::Hip, Backend::OpenCL, Backend::Multicore, Backend::C, Backend::Interpreter}) {
     const std::vector<Device> more = devices(backend);
     all.insert(all.end(), more.begin(), more.end());
   }
@@ -130,8 +144,10 @@ std::vector<Device> devices() {
 
 Device best_device() {
   std::vector<Device> found = devices(Backend::Cuda);
-  if (found.empty() && may_have_gpu()) {
-    found = devices(Backend::OpenCL);
+  for (const Backend backend : {Backend::Hip, Backend::OpenCL}) {
+    if (found.empty() && may_have_gpu()) {
+      found = devices(backend);
+    }
   }
   // The program is not known yet, so a GPU that cannot run every program is passed over.
   for (const Device& device : found) {

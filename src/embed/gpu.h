@@ -1,6 +1,6 @@
 #pragma once
 
-// What the library needs from CUDA or OpenCL to hold arrays between calls. Running kernels is the
+// What the library needs from a GPU's driver to hold arrays between calls. Running kernels is the
 // job of each program's own run-time system.
 
 #include <memory>
@@ -9,7 +9,7 @@
 
 namespace raido::embed {
 
-/// The memory of a CUDA or OpenCL device, for arrays that belong to no program. Programs on the
+/// The memory of a GPU, for arrays that belong to no program. Programs on the
 /// device use the same context and queue, so they can all use its buffers. Failures are UserErrors.
 class Gpu {
  public:
@@ -21,9 +21,12 @@ class Gpu {
   /// These return when the data has moved.
   virtual void write(std::uint64_t buffer, const void* data, std::size_t bytes) = 0;
   virtual void read(std::uint64_t buffer, std::size_t offset, void* data, std::size_t bytes) = 0;
-  /// Waits for all that is queued.
+  virtual void copy(std::uint64_t to, std::uint64_t from, std::size_t offset, std::size_t bytes) = 0;
+  /// Fills it with zeros.
+  virtual void clear(std::uint64_t buffer, std::size_t bytes) = 0;
+  /// Waits for all that is queued, on the streams of other libraries too.
   virtual void finish() = 0;
-  /// OpenCL's command queue; null for CUDA.
+  /// OpenCL's command queue; null for the others.
   virtual void* queue() { return nullptr; }
 };
 
@@ -39,6 +42,7 @@ inline Gpu* gpu_of(const Device& device) {
 
 /// These give no devices if the driver is not installed.
 std::vector<DeviceState> find_cuda_devices();
+std::vector<DeviceState> find_hip_devices();
 std::vector<DeviceState> find_opencl_devices();
 
 /// Looks a function up in a driver. Throws a UserError if it is missing.

@@ -56,6 +56,7 @@ const target::Target* embed::target_of(Backend backend) {
     case Backend::Multicore: return &target::multicore;
     case Backend::OpenCL: return &target::opencl;
     case Backend::Cuda: return &target::cuda;
+    case Backend::Hip: return &target::hip;
     default: return nullptr;
   }
 }

@@ -126,6 +126,21 @@ class OpenCL : public Gpu {
     transfer("clEnqueueReadBuffer", buffer, offset, data, bytes);
   }
 
+  void copy(std::uint64_t to, std::uint64_t from, std::size_t offset, std::size_t bytes) override {
+    check_opencl("clEnqueueCopyBuffer",
+                 call_opencl("clEnqueueCopyBuffer", queue(), reinterpret_cast<void*>(from),
+                             reinterpret_cast<void*>(to), offset, std::size_t{0}, bytes, no_events,
+                             nullptr, nullptr));
+    finish();
+  }
+
+  void clear(std::uint64_t buffer, std::size_t bytes) override {
+    check_opencl("clEnqueueFillBuffer",
+                 call_opencl("clEnqueueFillBuffer", queue(), reinterpret_cast<void*>(buffer), "",
+                             std::size_t{1}, std::size_t{0}, bytes, no_events, nullptr, nullptr));
+    finish();
+  }
+
   void finish() override { check_opencl("clFinish", call_opencl("clFinish", queue())); }
 
   void* queue() override {

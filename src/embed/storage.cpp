@@ -36,7 +36,8 @@ Placement allocate_on_host(std::size_t bytes) {
 }
 
 Placement upload(Gpu* gpu, const void* data, std::size_t bytes) {
-  const std::size_t capacity = std::max<std::size_t>(bytes, 1);
+  // An atomic update of a byte takes the word around it.
+  const std::size_t capacity = bytes / 4 * 4 + 4;
   std::uint64_t buffer = gpu->allocate(capacity);
   if (buffer == 0) {
     embed::Instance::clear_idle_caches();
@@ -137,7 +138,7 @@ Leaf host_leaf(Element element, Sizes shape, const void* data, Hold hold, Keeper
                           hold);
 }
 
-Leaf cuda_leaf(Element element, Sizes shape, const Device& device, std::uint64_t address, Hold hold,
+Leaf gpu_leaf(Element element, Sizes shape, const Device& device, std::uint64_t address, Hold hold,
                Keeper keeper) {
   return embed::make_leaf(element, std::move(shape),
                           {embed::gpu_of(device), address, 0, std::move(keeper)}, hold);
@@ -178,12 +179,15 @@ bool is_on(const Device& device, const Leaf& leaf) {
   return leaf.storage->find(embed::gpu_of(device)) != nullptr;
 }
 
-std::uint64_t cuda_address(const Device& device, const Leaf& leaf) {
+std::uint64_t gpu_address(const Device& device, const Leaf& leaf) {
   return embed::guarded({nullptr, 0}, [&] {
     const Placement& placement = leaf.storage->place(embed::gpu_of(device));
-    placement.gpu->finish();
     return placement.buffer + placement.offset;
   });
+}
+
+void wait_for_all_streams(const Device& device) {
+  embed::guarded({nullptr, 0}, [&] { embed::gpu_of(device)->finish(); });
 }
 
 const std::string& type_name(const Sealed& value) {

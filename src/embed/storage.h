@@ -12,7 +12,7 @@ namespace raido::embed {
 /// One copy of an array's elements.
 struct Placement {
   Gpu* gpu = nullptr;  ///< Null on the host.
-  /// On the host or on CUDA, these two add up to an address. On OpenCL, `buffer` is a handle.
+  /// On the host, CUDA and HIP, these two add up to an address. On OpenCL, `buffer` is a handle.
   std::uint64_t buffer = 0;
   std::uint64_t offset = 0;
   /// Keeps the memory alive. It is shared by all arrays that lie in the same memory.

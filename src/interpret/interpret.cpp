@@ -258,6 +258,10 @@ class Interpreter final : public Machine, private Variables {
     return ir::Constant::of(Scalar::Bool, is_inside ? 1 : 0);
   }
 
+  static Datum run(const ir::ThreadStep& /*step*/, const Statement& /*statement*/) {
+    throw InternalError("a thread's step stands outside an explicit kernel");
+  }
+
   Datum run(const ir::Relayout& relayout, const Statement& /*statement*/) {
     return get(relayout.array);
   }

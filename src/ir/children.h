@@ -87,7 +87,7 @@ struct Children {
   template <class T>
   void walk(T& operation) {
     constexpr Kind kind = T::kind;
-    if constexpr (kind == Kind::Primitive) {
+    if constexpr (kind == Kind::Primitive || kind == Kind::ThreadStep) {
       uses(operation.operands);
     } else if constexpr (kind == Kind::Assert) {
       walker.use(operation.condition);

@@ -16,7 +16,7 @@ namespace raido::ir {
 #define RAIDO_OPERATIONS(X) \
   X(Primitive) X(Assert) X(Alias) X(Opaque) X(Trace) X(Tuning) X(Interior) \
   X(ArrayLiteral) X(Scratch) X(Copy) X(Concat) X(Sort) X(Index) X(Slice) X(Reshape) \
-  X(Rearrange) X(Relayout) X(Update) X(Accumulate) X(If) X(GpuBody) X(Loop) X(Call) X(Soac) \
+  X(Rearrange) X(Relayout) X(Update) X(ThreadStep) X(Accumulate) X(If) X(GpuBody) X(Loop) X(Call) X(Soac) \
   X(Prefix) X(Differentiate)
 // clang-format on
 
@@ -251,6 +251,36 @@ struct Update {
   std::vector<Subscript> subscripts;
   Operand value;
   bool operator==(const Update&) const = default;
+};
+
+/// What a `ThreadStep` does, with its operands. A *cell* is an element of a mutable array, given as
+/// the array and its indices, or a mutable scalar. An action with nothing to give gives `()`.
+enum class Action : std::uint8_t {
+  ThreadIndex,  ///< `axis`: the thread's index in its block.
+  BlockIndex,   ///< `axis`
+  BlockSize,    ///< `axis`
+  GridSize,     ///< `axis`: how many blocks there are.
+  Shared,       ///< A new mutable array, of which each block has one.
+  Local,        ///< The same for each thread.
+  Declare,      ///< `initial`: a new mutable scalar.
+  Load,         ///< `cell`
+  Store,        ///< `value, cell`
+  Atomic,       ///< `value, cell`: applies the operation as one step, and gives the old value.
+  Exchange,     ///< `value, cell`: stores as one step, and gives the old value.
+  CompareExchange,  ///< `value, expected, cell`: the same, if the cell has the expected bits.
+  Barrier,          ///< Waits for all the threads of the block.
+  Shuffle,          ///< `value, lane`: the value of that one of the warp's 32 threads.
+  Vote,             ///< `condition`: a `u32` with that of each of the warp's threads.
+};
+
+/// One step of a thread of an explicit kernel. Such steps have effects, which no pass knows of, so
+/// a function that has them goes straight from the tracer to the loop IR.
+struct ThreadStep {
+  static constexpr Kind kind = Kind::ThreadStep;
+  Action action;
+  Operands operands;
+  Op op = Op::Add;
+  bool operator==(const ThreadStep&) const = default;
 };
 
 /// Consumes `arrays` and gives them back with the elements or rows at `indices` overwritten by

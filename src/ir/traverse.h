@@ -65,7 +65,7 @@ class Rewriter {
   Type lookup(const Type& old);
   Provenance lookup(const Provenance& old);
   /// Makes a new variable and substitutes it for the old one.
-  Operand rebind(Operand old);
+  virtual Operand rebind(Operand old);
   Operands rebind(OperandSpan old);
 
   /// Emits what stands for a statement, and substitutes its results. Unless called directly, runs

@@ -139,6 +139,8 @@ struct GivesResult {
     return are_indices(Operands{operation.index, operation.begin, operation.end}) &&
            is_scalar(result, Scalar::Bool);
   }
+  /// No program that goes through the passes may have one.
+  bool operator()(const ThreadStep& /*unused*/) const { return false; }
   bool operator()(const Relayout& operation) const {
     return same_kind(operation.array, result) && operation.dimension < result->rank() &&
            is_scalar(operation.condition, Scalar::Bool);

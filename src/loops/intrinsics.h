@@ -126,7 +126,6 @@ inline constexpr Intrinsic lanes_to_short_rows{"lanes_to_short_rows", Effect, no
 inline constexpr Intrinsic elements{"elements", Pure, i64, {Number, Number}};
 inline constexpr Intrinsic pool_bytes{"pool_bytes", Pure, i64, {Number, Number}};
 inline constexpr Intrinsic most_items{"most_items", Pure, i32, {Number, Number}};
-inline constexpr Intrinsic histogram_bytes{"histogram_bytes", Constant, i32};
 
 // ---- runtime/gpu/gpu.h: the host of a GPU program
 inline constexpr Intrinsic device_allocate{"device_allocate", Action, block, {Number, Number}};
@@ -147,6 +146,11 @@ inline constexpr Intrinsic resident_blocks{"resident_blocks", Query, i64};
 inline constexpr Intrinsic processors{"processors", Query, i64};
 inline constexpr Intrinsic pool_limit{"pool_limit", Query, i64};
 inline constexpr Intrinsic blocks_for{"blocks_for", Query, i64, {Number, Number}};
+inline constexpr Intrinsic begin_trip{"begin_trip", Action, nothing};
+inline constexpr Intrinsic end_trips{"end_trips", Action, nothing};
+inline constexpr Intrinsic histogram_passes{"histogram_passes", Query, i64, {Number, Number, Number, Number}};
+inline constexpr Intrinsic shared_copies{"shared_copies", Query, i64, {Number, Number, Number}};
+inline constexpr Intrinsic global_copies{"global_copies", Query, i64, {Number, Number, Number}};
 inline constexpr Intrinsic histogram_blocks{"histogram_blocks", Query, i64, {Number, Number}};
 inline constexpr Intrinsic board{"board", Action, block, {Number, Number}};
 inline constexpr Intrinsic is_aligned{"is_aligned", Pure, boolean, {Block, Number}};
@@ -172,8 +176,10 @@ inline constexpr Intrinsic tries_again{"tries_again", Action, boolean, {Number}}
 
 // ---- runtime/gpu/device_cuda.h
 inline constexpr Intrinsic launch_number{"launch", Constant, u32};
+inline constexpr Intrinsic warp_size{"warp", Constant, i32};
+inline constexpr Intrinsic shuffle{"shuffle", Effect, any_number, {Number, Number}};
 inline constexpr Intrinsic shuffle_up{"shuffle_up", Effect, any_number, {Number, Number}};
-inline constexpr Intrinsic vote{"vote", Effect, u32, {Number}};
+inline constexpr Intrinsic vote{"vote", Effect, u64, {Number}};
 inline constexpr Intrinsic move_pack{"move_pack", Effect, nothing, {Buffer, Buffer, Number}};
 inline constexpr Intrinsic next_tile{"next_tile", Effect, i64, {Block, Number}};
 inline constexpr Intrinsic post_total{"post_total", Effect, nothing, {Block, Number, Number, Number, Buffer}};

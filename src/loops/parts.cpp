@@ -22,7 +22,10 @@ class PartLister {
     add(parts.assigns, assign.variable);
   }
   void operator()(Store& store) { use(store.place, store.value, store.streams); }
-  void operator()(Atomic& atomic) { use(atomic.place, atomic.value); }
+  void operator()(Atomic& atomic) {
+    use(atomic.place, atomic.value);
+    add(parts.assigns, atomic.old);
+  }
   void operator()(CompareSwap& swap) {
     use(swap.place, swap.value);
     parts.assigns = {&swap.expected, &swap.swapped};
@@ -108,7 +111,7 @@ class PartLister {
     }
   }
   void use(auto&... children) { (add(parts.uses, children), ...); }
-  void add(Grid& grid) { use(grid.blocks, grid.threads, grid.pool, grid.slots, grid.mailboxes); }
+  void add(Grid& grid) { use(grid.blocks, grid.threads, grid.pool, grid.slots, grid.mailboxes, grid.iterations); }
   void add(Operator& combine) {
     add(parts.parameters, combine.left);
     add(parts.parameters, combine.right);

@@ -43,6 +43,7 @@ struct LaunchSite {
   Expression kernel;
   Span location;
   bool can_fail;
+  bool is_numbered;  ///< Its kernel asks for the number of the launch.
 };
 
 /// How far through its passes a program is, which decides the statements that it may hold.
@@ -58,6 +59,8 @@ struct Callers {
   bool may_cancel = false;
   /// Each result's leaf comes with its shape, and with memory in which it may be built.
   bool offer_places = false;
+  /// If there is one, the entry point is an explicit kernel, with blocks of this shape.
+  std::optional<target::BlockShape> block;
 };
 
 struct Program {

@@ -44,6 +44,7 @@ struct Atomic {
   Op op;
   Expression place;
   Expression value;
+  Expression old;  ///< If there is one: a variable that is assigned what the place held.
 };
 
 /// As one step: stores `value` if the place holds the variable `expected`, and otherwise sets that
@@ -216,6 +217,8 @@ struct Grid {
   /// more and more until it fits.
   Expression slots;
   Expression mailboxes;  ///< More slots, through which a block's threads pass values.
+  /// If a block may have any number of threads: the most that can have work. Otherwise 0.
+  Expression iterations = 0;
 };
 
 /// Queues `body`, for each thread of a GPU's grid.

@@ -193,6 +193,9 @@ class TextWriter {
   void show(const Grid& grid) {
     say(" blocks ", grid.blocks, " threads ", grid.threads, " pool ", grid.pool, " slots ",
         Expressions{grid.slots}, " mailboxes ", grid.mailboxes);
+    if (!grid.iterations->is(0)) {
+      say(" iterations ", grid.iterations);
+    }
   }
 
   void show(const Bind& bind) {
@@ -216,6 +219,10 @@ class TextWriter {
     }
   }
   void show(const Atomic& atomic) {
+    if (atomic.old) {
+      say("", atomic.old);
+      text += " = ";
+    }
     put("atomic {}", name_of(atomic.op));
     say(" ", atomic.place, ", ", atomic.value);
   }

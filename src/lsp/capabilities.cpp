@@ -25,7 +25,7 @@ std::string explain_option(const Json& options, const std::string& usual) {
     return value == false ? "" : usual;
   }
   if (!value.is_string() || target_named(value.get<std::string>()) == nullptr) {
-    throw UserError("the option `explain` must be c, multicore, opencl, cuda or false");
+    throw UserError("the option `explain` must be c, multicore, opencl, cuda, hip or false");
   }
   return value;
 }

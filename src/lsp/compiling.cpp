@@ -30,7 +30,8 @@ const target::Target* target_named(std::string_view back_end) {
       {"c", &target::c},
       {"multicore", &target::multicore},
       {"opencl", &target::opencl},
-      {"cuda", &target::cuda}};
+      {"cuda", &target::cuda},
+      {"hip", &target::hip}};
   const auto found = targets.find(back_end);
   return found != targets.end() ? found->second : nullptr;
 }

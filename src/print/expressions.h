@@ -15,7 +15,7 @@ struct Spelling {
   Code within(Binding loosest) const { return binding > loosest ? "(" + text + ")" : text; }
 };
 
-/// Spells the expressions of one function. C99, CUDA C and OpenCL C differ only in the macros and
+/// Spells the expressions of one function. C99 and the languages of kernels differ only in the macros and
 /// functions of the run-time system.
 class ExpressionPrinter {
  public:

@@ -14,11 +14,14 @@ namespace {
 struct Features {
   bool has_f64 = false;
   bool has_wide_atomics = false;
+  bool has_narrow_atomics = false;
   bool has_locks = false;
 
   void add(const loops::Statement& statement) {
     if (statement.is<loops::Atomic>() || statement.is<loops::CompareSwap>()) {
-      has_wide_atomics |= size_in_bytes((*parts_of(statement).uses[0])->element()) == 8;
+      const int bytes = size_in_bytes((*parts_of(statement).uses[0])->element());
+      has_wide_atomics |= bytes == 8;
+      has_narrow_atomics |= bytes < 4;
     }
     for (const Expression* variable : parts_of(statement).binds) {
       has_f64 |= (*variable)->element() == Scalar::F64;
@@ -58,11 +61,12 @@ Code print_source(const loops::Program& program, Names& names, Features& feature
       code += print_kernel(function, names);
     }
   }
-  const bool is_cuda = program.target->gpu->dialect == target::Dialect::Cuda;
-  return fmt::format("{}{}{}{}{}", features.has_f64 ? "" : "#define RD_NO_F64\n",
+  const bool is_opencl = program.target->gpu->dialect == target::Dialect::OpenCL;
+  return fmt::format("{}{}{}{}{}{}", features.has_f64 ? "" : "#define RD_NO_F64\n",
                      features.has_wide_atomics ? "#define RD_WIDE_ATOMICS\n" : "",
+                     features.has_narrow_atomics ? "#define RD_NARROW_ATOMICS\n" : "",
                      features.has_locks ? "#define RD_LOCKS\n" : "",
-                     RuntimePaster().paste(is_cuda ? "gpu/device_cuda.h" : "gpu/device.h"), code);
+                     RuntimePaster().paste(is_opencl ? "gpu/device.h" : "gpu/device_cuda.h"), code);
 }
 
 }  // namespace
@@ -76,17 +80,18 @@ Code print_device_program(const loops::Program& program, Names& names) {
     text += "  " + string_literal(source.substr(at, end - at)) + "\n";
   }
   text += "  , (const rd_kernel[]){\n";
-  for (const auto& [kernel, location, can_fail] : program.launches) {
-    text += fmt::format("    {{{}, {}, {}}},\n", string_literal(names(kernel)),
-                        string_literal(location.describe()), can_fail);
+  for (const auto& [kernel, location, can_fail, is_numbered] : program.launches) {
+    text += fmt::format("    {{{}, {}, {}, {}}},\n", string_literal(names(kernel)),
+                        string_literal(location.describe()), can_fail, is_numbered);
   }
-  text += "    {NULL, NULL, false}},\n  (const char* const[]){\n    NULL";
+  text += "    {NULL, NULL, false, false}},\n  (const char* const[]){\n    NULL";
   for (const std::string& format : program.failures) {
     text += ",\n    " + string_literal(format);
   }
   return text +
-         fmt::format("}},\n  .uses_f64 = {}, .uses_wide_atomics = {}, .uses_locks = {}\n}};\n",
-                     features.has_f64, features.has_wide_atomics, features.has_locks);
+         fmt::format("}},\n  .uses_f64 = {}, .uses_wide_atomics = {}, .uses_locks = {},\n"
+"  .threads = {}\n}};\n",
+                     features.has_f64, features.has_wide_atomics, features.has_locks, program.callers.block ? program.callers.block->threads() : 0);
 }
 
 }  // namespace raido::print

@@ -90,18 +90,25 @@ class StatementPrinter {
 
   void print(const Atomic& atomic) {
     const Code arguments = spell_.address(atomic.place) + ", " + spell_(atomic.value);
+    const Code result = atomic.old ? spell_(atomic.old) + " = " : "";
     if (is_kernel_) {
-      line("rd_atomic_{}_{}_{}({});", name_of(atomic.op), name_of(atomic.place->element()),
-           space_of(atomic.place), arguments);
+      line("{}rd_atomic_{}_{}_{}({});", result, name_of(atomic.op),
+           name_of(atomic.place->element()), space_of(atomic.place), arguments);
     } else {
-      line("__atomic_fetch_{}({}, __ATOMIC_RELAXED);", name_of(atomic.op), arguments);
+      line("{}__atomic_fetch_{}({}, __ATOMIC_RELAXED);", result, name_of(atomic.op), arguments);
     }
   }
 
   void print(const CompareSwap& swap) {
-    line("{} = rd_exchange_{}_{}({}, &{}, {});", spell_(swap.swapped),
-         name_of(swap.place->element()), space_of(swap.place), spell_.address(swap.place),
-         spell_(swap.expected), spell_(swap.value));
+    const Code arguments = fmt::format("{}, &{}, {}", spell_.address(swap.place),
+                                       spell_(swap.expected), spell_(swap.value));
+    if (is_kernel_) {
+      line("{} = rd_exchange_{}_{}({});", spell_(swap.swapped), name_of(swap.place->element()),
+           space_of(swap.place), arguments);
+    } else {
+      line("{} = rd_exchange({}, {});", spell_(swap.swapped), scalar_type(swap.place->element()),
+           arguments);
+    }
   }
 
   void print(const Do& effect) { line("{};", spell_(effect.call)); }
@@ -188,7 +195,7 @@ class StatementPrinter {
     arguments.emplace_back("{NULL, 0}");
     const Grid& grid = start.grid;
     const Codes sizes = spell_(Expressions{grid.blocks, grid.threads, grid.pool,
-                                           grid.slots ? grid.slots : 0, grid.mailboxes});
+                                           grid.slots ? grid.slots : 0, grid.mailboxes, grid.iterations});
     const Code common =
         fmt::format("worker, {}, (rd_grid){{{}}}, (rd_argument[]){{{}}}", start.launch,
                     comma_separated(sizes), comma_separated(arguments));

@@ -5,7 +5,7 @@ namespace raido::target {
 using ir::Op;
 
 const Target* target_named(std::string_view name) {
-  for (const Target* each : {&c, &multicore, &opencl, &cuda}) {
+  for (const Target* each : {&c, &multicore, &opencl, &cuda, &hip}) {
     if (each->name == name) {
       return each;
     }
@@ -40,7 +40,8 @@ bool has_vector_form(Op op, Scalar operand, Scalar result) {
 
 bool has_device_atomic(Op op, Scalar type) {
   const bool is_extreme = op == Op::Min || op == Op::Max;
-  return op == Op::Add || has_host_atomic(op, type) || (is_integer(type) && is_extreme);
+  return size_in_bytes(type) >= 4 &&
+         (op == Op::Add || has_host_atomic(op, type) || (is_integer(type) && is_extreme));
 }
 
 bool has_host_atomic(Op op, Scalar type) {

@@ -65,8 +65,16 @@ inline constexpr Processor eight_lanes{.lanes = 8,
                                        .vector_integer_division = 14,
                                        .divides_large_lanes = false};
 
+/// The threads of a block along each of the three axes of an explicit kernel.
+struct BlockShape {
+  int x = 1, y = 1, z = 1;
+
+  int threads() const { return x * y * z; }
+  auto operator<=>(const BlockShape&) const = default;
+};
+
 /// The language of a GPU's kernels.
-enum class Dialect : std::uint8_t { OpenCL, Cuda };
+enum class Dialect : std::uint8_t { OpenCL, Cuda, Hip };
 
 struct Gpu {
   Dialect dialect;
@@ -89,7 +97,12 @@ struct Gpu {
   /// The bytes that a program's tables of constants may take together.
   std::int64_t most_constant_bytes;
 
+  /// The threads in a warp, which AMD calls a wavefront. Plans are for the widest, since they then
+  /// suit the others too. Where devices differ, kernels learn the width when they are compiled.
+  int narrowest_warp = 32;
   int warp = 32;
+  /// A loop on the host gains from starting the launches of several trips together.
+  bool has_graphs = false;
   /// The most elements of an array that a thread keeps to itself, and not on the heap.
   int private_elements = 64;
   /// The side of a tile that is transposed.
@@ -131,7 +144,17 @@ inline constexpr Target cuda{.name = "cuda",
                                         .has_many_registers = true,
                                         .widest_access = 16,
                                         .most_staged_bytes = 32,
-                                        .most_constant_bytes = INT64_MAX}};
+                                        .most_constant_bytes = INT64_MAX,
+                                        .has_graphs = true}};
+inline constexpr Target hip{.name = "hip",
+                            .gpu = Gpu{.dialect = Dialect::Hip,
+                                       .has_shuffles = true,
+                                       .blocks_may_wait = true,
+                                       .has_many_registers = true,
+                                       .widest_access = 16,
+                                       .most_staged_bytes = 32,
+                                       .most_constant_bytes = INT64_MAX,
+                                       .warp = 64}};
 
 /// Null if there is none.
 const Target* target_named(std::string_view name);

@@ -9,6 +9,7 @@
 
 #include "ir/operations.h"
 #include "support/error.h"
+#include "target/target.h"
 #include "support/text.h"
 
 namespace raido::tools {
@@ -28,12 +29,12 @@ const Names soac_names = {"Map",    "Stream", "Parallel",    "Sequential", "Bloc
 const Names cpu_names = {"Threaded",     "Vectorised", "Scalar", "Interior", "Staged",
                          "Interchanged", "Tiled",      "Check",  "Refused",  "Paired"};
 const Names gpu_names = {"SegMap",    "SegRed", "SegScan",  "Tiled",          "Transposed",
-                         "Coalesced", "Packed", "LookBack", "BlockHistogram", "GpuBody"};
+                         "Coalesced", "Packed", "LookBack", "BlockHistogram", "GpuBody", "Grouped", "Lifted", "SequentialLevel"};
 
 /// The stages that are back ends, some under Futhark's names.
 const std::map<std::string, std::string> backends = {
     {"", "multicore"}, {"multicore", "multicore"}, {"mc-mem", "multicore"}, {"c", "c"},
-    {"seq-mem", "c"},  {"gpu", "opencl"},          {"gpu-mem", "opencl"},   {"cuda", "cuda"}};
+    {"seq-mem", "c"},  {"gpu", "opencl"},          {"gpu-mem", "opencl"},   {"cuda", "cuda"}, {"hip", "hip"}};
 
 bool is_operation(std::string_view name) {
   return kinds.contains(name) || soac_names.contains(name) || ir::op_named(name).has_value();
@@ -62,7 +63,7 @@ bool can_count(const std::string& stage, std::string_view name) {
   if (!backends.contains(stage)) {
     return false;
   }
-  const bool is_gpu = backends.at(stage) == "opencl" || backends.at(stage) == "cuda";
+  const bool is_gpu = target::target_named(backends.at(stage))->gpu.has_value();
   return (is_gpu ? gpu_names : cpu_names).contains(name);
 }
 

@@ -1,4 +1,4 @@
-// The host's side: devices, arrays, calls and `.fut` programs. CUDA is the simulator.
+// The host's side: devices, arrays, calls and `.fut` programs. CUDA and HIP are simulated.
 
 #include <malloc.h>
 
@@ -11,7 +11,7 @@ using Kind = raido::Error::Kind;
 using Host = OnEachDevice;
 INSTANTIATE_TEST_SUITE_P(, Host,
                          testing::Values(Backend::Interpreter, Backend::C, Backend::Multicore,
-                                         Backend::OpenCL, Backend::Cuda),
+                                         Backend::OpenCL, Backend::Cuda, Backend::Hip),
                          [](const auto& each) { return raido::backend_name(each.param); });
 
 namespace {
@@ -36,7 +36,7 @@ auto scaled(const Device& device, int factor) {
 }
 
 bool has_own_memory(const Device& device) {
-  return device.backend() == Backend::OpenCL || device.backend() == Backend::Cuda;
+  return device.backend() == Backend::OpenCL || device.info().is_gpu;
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ TEST_P(Host, ShowsItsKernels) {
                                                 {Backend::C, "rd_worker* worker"},
                                                 {Backend::Multicore, "rd_worker* worker"},
                                                 {Backend::OpenCL, "RD_KERNEL"},
-                                                {Backend::Cuda, "RD_KERNEL"}};
+                                                {Backend::Cuda, "RD_KERNEL"}, {Backend::Hip, "RD_KERNEL"}};
   EXPECT_THAT(scaled(device(), 2).prepare().kernel_source(), HasSubstr(marks.at(GetParam())));
 }
 
@@ -177,7 +177,8 @@ TEST(Devices, AreListedWithTheirCapabilities) {
     EXPECT_GT(info.compute_units, 0);
     EXPECT_EQ(info.local_memory_bytes > 0, has_own_memory(device));
   }
-  EXPECT_EQ(backends.size(), 5);
+  EXPECT_EQ(backends.size(), 6);
+  EXPECT_EQ(Device(Backend::Hip, 1).info().version, "gfx90a");
   EXPECT_EQ(raido::best_device().info().name, "Simulator");
   EXPECT_EQ(raido::best_device().info().version, "8.0");
   EXPECT_EQ(error_of([] { Device(Backend::Cuda, 1); }).kind(), Kind::Environment);

@@ -1,4 +1,4 @@
-// Stands in for CUDA's device side, so that kernels compile as C++ and run on the processor.
+// Stands in for the device side of CUDA and HIP, so that kernels compile as C++ and run on the processor.
 #pragma once
 
 #include "machine.h"
@@ -6,6 +6,7 @@
 #define SIMULATED_EXPORT extern "C" __attribute__((visibility("default")))
 #define SIMULATED_TEXT(name) #name
 #define SIMULATED_SECTION(name) __attribute__((section("shared_" SIMULATED_TEXT(name))))
+#define SIMULATED_UNWATCHED __attribute__((no_sanitize("thread"), noinline))
 
 // The driver sets this when it loads the kernels.
 SIMULATED_EXPORT const simulator::Machine* simulated_machine;
@@ -26,6 +27,7 @@ SIMULATED_EXPORT const simulator::Machine* simulated_machine;
 #define blockDim (simulated_machine->threads)
 #define gridDim (simulated_machine->blocks)
 #define __syncthreads() simulated_machine->barrier()
+#define __builtin_amdgcn_s_sleep(cycles) simulated_machine->let_other_blocks_run()
 #define __nanosleep(nanoseconds) simulated_machine->let_other_blocks_run()
 
 // clang-format off
@@ -40,21 +42,28 @@ SIMULATED_2(pow) SIMULATED_2(atan2) SIMULATED_2(hypot) SIMULATED_2(copysign) SIM
 extern "C" double fma(double, double, double); extern "C" float fmaf(float, float, float);
 extern "C" double ldexp(double, int); extern "C" float ldexpf(float, int);
 
+#ifdef __SANITIZE_THREAD__
+#define SIMULATED_NOTE(place) simulated_machine->note({(const char*)(place), sizeof *(place), simulator::Access::Atomic, __builtin_return_address(0)})
+#else
+#define SIMULATED_NOTE(place) (void)0
+#endif
+
 // Only one fiber runs at a time, so plain operations are atomic.
 #define SIMULATED_ATOMIC(name, value) \
-  template <class T> T name(T* place, T x) { const T old = *place; *place = (value); return old; }
+  template <class T> SIMULATED_UNWATCHED T name(T* place, T x) { SIMULATED_NOTE(place); const T old = *place; *place = (value); return old; }
 SIMULATED_ATOMIC(atomicAdd, old + x) SIMULATED_ATOMIC(atomicMin, x < old ? x : old)
 SIMULATED_ATOMIC(atomicMax, x > old ? x : old) SIMULATED_ATOMIC(atomicAnd, old & x)
 SIMULATED_ATOMIC(atomicOr, old | x) SIMULATED_ATOMIC(atomicXor, old ^ x)
 SIMULATED_ATOMIC(atomicInc, old >= x ? 0 : old + 1)
-// clang-format on
-#if __CUDA_ARCH__ < 600
-            double atomicAdd(double*, double) = delete;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+double atomicAdd(double*, double) = delete;
 #endif
+// clang-format on
 
 /// A thread that fails to change the place may be waiting for a lock, so its holder gets a turn.
 template <class T>
-T atomicCAS(T* place, T expected, T next) {
+SIMULATED_UNWATCHED T atomicCAS(T* place, T expected, T next) {
+  SIMULATED_NOTE(place);
   const T old = *place;
   if (old == expected) {
     *place = next;
@@ -73,26 +82,34 @@ static void __threadfence() {
 }
 
 template <class T>
-T __shfl_up_sync(unsigned /*mask*/, T value, unsigned distance) {
+T __shfl(T value, unsigned lane) {
   unsigned long long bits = 0;
   memcpy(&bits, &value, sizeof value);
-  const unsigned long long* offers = simulated_machine->exchange(bits);
-  if (threadIdx.x % 32 >= distance) {
-    memcpy(&value, &offers[threadIdx.x % 32 - distance], sizeof value);
-  }
+  memcpy(&value, &simulated_machine->exchange(bits)[lane % simulated_machine->warp], sizeof value);
   return value;
 }
 
+template <class T>
+T __shfl_up(T value, unsigned distance) {
+  const unsigned lane = threadIdx.x % simulated_machine->warp;
+  return __shfl(value, lane >= distance ? lane - distance : lane);
+}
+
 /// Also lets other blocks overtake, so that scans meet tiles that are only half done.
-static unsigned __ballot_sync(unsigned /*mask*/, bool condition) {
+static unsigned long long __ballot(bool condition) {
   simulated_machine->let_other_blocks_run();
   const unsigned long long* offers = simulated_machine->exchange(condition ? 1 : 0);
-  unsigned votes = 0;
-  for (unsigned lane = 0; lane < 32; ++lane) {
-    votes |= static_cast<unsigned>(offers[lane]) << lane;
+  const unsigned first = threadIdx.x - threadIdx.x % simulated_machine->warp;
+  unsigned long long votes = 0;
+  for (unsigned lane = 0; lane < simulated_machine->warp && first + lane < blockDim.x; ++lane) {
+    votes |= offers[lane] << lane;
   }
   return votes;
 }
+
+#define __shfl_sync(mask, value, lane) __shfl(value, lane)
+#define __shfl_up_sync(mask, value, distance) __shfl_up(value, distance)
+#define __ballot_sync(mask, condition) (unsigned)__ballot(condition)
 
 namespace simulator {
 
@@ -105,6 +122,13 @@ void call(void (*kernel)(Parameters...), void** addresses) {
   InOrder{kernel, *static_cast<Parameters*>(*addresses++)...};
 }
 
+template <class Function>
+struct Signature;
+template <class... Parameters>
+struct Signature<void(Parameters...)> {
+  static constexpr unsigned char sizes[] = {sizeof(Parameters)...};
+};
+
 }  // namespace simulator
 
 // The linker defines these around a section, if there is one.
@@ -116,7 +140,10 @@ SIMULATED_BOUNDS(functions)
 #define SIMULATED_KERNEL(name)                                    \
   SIMULATED_BOUNDS(name)                                          \
   SIMULATED_EXPORT const simulator::Kernel simulated_##name = {   \
+      #name, \
       [](void** addresses) { simulator::call(name, addresses); }, \
+      sizeof simulator::Signature<decltype(name)>::sizes, \
+      simulator::Signature<decltype(name)>::sizes, \
       RD_BLOCK_SIZE,                                              \
       {{__start_shared_##name, __stop_shared_##name},             \
        {__start_shared_functions, __stop_shared_functions}}};

@@ -14,11 +14,13 @@
 #include <mutex>
 #include <vector>
 
+#include "counts.h"
+#include "gpu.h"
+
 namespace simulator {
 namespace {
 
-constexpr unsigned warp_size = 32;
-constexpr unsigned most_threads = 1024;
+constexpr unsigned narrowest_warp = 32;
 constexpr unsigned resident_blocks = 3;
 constexpr std::size_t stack_size = 512 << 10;
 constexpr std::size_t guard_size = 256;  // After the dynamic shared memory.
@@ -32,13 +34,14 @@ struct Fiber {
 struct Thread {
   Fiber* fiber = nullptr;  ///< Null until the thread starts.
   unsigned exchanges = 0;
+  unsigned long long trips = 0;
 };
 
 struct Block {
   unsigned index = 0;
   unsigned unfinished = 0;
   unsigned at_barrier = 0;
-  std::array<unsigned, most_threads / warp_size> at_exchange{};
+  std::array<unsigned, most_threads / narrowest_warp> at_exchange{};
   std::array<Thread, most_threads> threads;
   std::deque<unsigned> ready;      ///< The last runs first.
   std::vector<unsigned> sleeping;  ///< Until the other blocks have had a turn.
@@ -65,9 +68,17 @@ void barrier();
 const unsigned long long* exchange(unsigned long long offer);
 void let_other_threads_run();
 void let_other_blocks_run();
+void note(const Access& access);
 
-Machine state = {
-    {}, {}, {}, {}, nullptr, barrier, exchange, let_other_threads_run, let_other_blocks_run};
+Machine state = {.barrier = barrier,
+                 .exchange = exchange,
+                 .let_other_threads_run = let_other_threads_run,
+                 .let_other_blocks_run = let_other_blocks_run,
+                 .note = note};
+
+void note(const Access& access) {
+  counts::note_access(state, access);
+}
 
 Thread& current_thread() {
   return device.block->threads[state.thread.x];
@@ -125,6 +136,7 @@ void run_next_thread(Fiber& from) {
   state.thread.x = ready.back();
   ready.pop_back();
   Thread& next = current_thread();
+  state.trips = &next.trips;
   if (next.fiber == nullptr) {
     next.fiber = take_idle_fiber();
   }
@@ -164,10 +176,12 @@ void barrier() {
 
 const unsigned long long* exchange(unsigned long long offer) {
   unsigned long long* offers = device.block->offers[current_thread().exchanges++ % 2].data();
-  const unsigned warp = state.thread.x / warp_size;
-  const unsigned first = warp * warp_size;
+  const unsigned warp = state.thread.x / state.warp;
+  const unsigned first = warp * state.warp;
   offers[state.thread.x] = offer;
-  meet(device.block->at_exchange[warp], first, warp_size);
+  // AMD's devices let a block end in the lower half of a wide warp.
+  meet(device.block->at_exchange[warp], first,
+       state.threads.x - first == narrowest_warp ? narrowest_warp : state.warp);
   return offers + first;
 }
 
@@ -219,6 +233,7 @@ const char* run_block(Block& block) {
   if (block.unfinished > 0) {
     return "some threads reach a barrier or a shuffle that others miss";
   }
+  counts::end_block(block.index);
   const bool is_intact =
       std::all_of(block.dynamic_shared.end() - guard_size, block.dynamic_shared.end(),
                   [](char each) { return each == garbage; });
@@ -231,13 +246,15 @@ Machine& machine() {
   return state;
 }
 
-const char* run_grid(const Kernel& kernel, Grid grid, void** arguments) {
+const char* run_grid(const Kernel& kernel, Grid grid, unsigned warp, void** arguments) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   device.kernel = &kernel;
   device.arguments = arguments;
   state.threads.x = grid.threads;
   state.blocks.x = grid.blocks;
+  state.warp = warp;
+  counts::begin_launch(kernel, grid, warp);
   unsigned waiting = grid.blocks;
   for (bool is_busy = true; is_busy;) {
     is_busy = false;
@@ -255,6 +272,7 @@ const char* run_grid(const Kernel& kernel, Grid grid, void** arguments) {
       }
     }
   }
+  counts::end_launch();
   return nullptr;
 }
 

@@ -17,6 +17,6 @@ Machine& machine();
 /// Runs a grid's threads as fibers, which take turns where one waits for another. A few blocks are
 /// resident at once, and their shared memory starts as garbage. Gives null, or the rule that the
 /// kernel broke.
-const char* run_grid(const Kernel& kernel, Grid grid, void** arguments);
+const char* run_grid(const Kernel& kernel, Grid grid, unsigned warp, void** arguments);
 
 }  // namespace simulator

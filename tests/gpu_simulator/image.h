@@ -1,4 +1,4 @@
-// What the simulated NVRTC gives to the simulated driver. "Machine code" is a shared library of the
+// What a simulated compiler gives to the simulated driver. "Machine code" is a shared library of the
 // kernels, and "PTX" is the same in hexadecimal. Each follows a line that says what it is.
 #pragma once
 
@@ -11,7 +11,7 @@
 
 namespace simulator {
 
-/// Whether it is PTX, NVRTC's version, the architecture, and the size of the library.
+/// Whether it is PTX, the compiler's version, the architecture, and the size of the library.
 constexpr const char* image_header = "simulated %d %d %d %zu\n";
 
 /// A file in memory, which child processes can open by its path. It is never closed, since the

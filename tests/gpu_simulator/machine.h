@@ -8,10 +8,21 @@ struct Dimension {
   unsigned x;
 };
 
+struct Access {
+  enum Kind : unsigned char { Read, Write, Atomic };
+
+  const char* place;
+  unsigned long size;
+  Kind kind;
+  const void* instruction;
+};
+
 /// The running thread's view of the device.
 struct Machine {
   Dimension thread, block, threads, blocks;
+  unsigned warp;
   void* dynamic_shared;
+  unsigned long long* trips;  ///< See instruments.h.
 
   /// Waits for all the threads of the block.
   void (*barrier)();
@@ -19,6 +30,7 @@ struct Machine {
   const unsigned long long* (*exchange)(unsigned long long offer);
   void (*let_other_threads_run)();
   void (*let_other_blocks_run)();
+  void (*note)(const Access& access);
 };
 
 struct Bytes {
@@ -26,7 +38,10 @@ struct Bytes {
 };
 
 struct Kernel {
+  const char* name;
   void (*run)(void** arguments);
+  unsigned argument_count;
+  const unsigned char* argument_sizes;
   unsigned most_threads;  ///< From its launch bounds.
   /// Its own shared variables, and those of the functions that any kernel may call.
   Bytes shared[2];

@@ -1,23 +1,15 @@
-// Stands in for NVRTC: the C++ compiler makes a shared library of the kernels and device.h. It is
-// built once for each SIMULATED_MAJOR version, and knows the architectures that that version did.
-// SIMULATED_NVRTC_MINOR, in the environment, is its minor version.
+// Stands in for NVRTC. It is built once for each SIMULATED_MAJOR version, and knows the architectures
+// that that version did. SIMULATED_NVRTC_MINOR, in the environment, is its minor version.
 
 #include <dlfcn.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
-#include <algorithm>
-#include <cstdio>
 #include <cstring>
-#include <vector>
 
-#include "image.h"
+#include "compiler.h"
 
 namespace simulator {
 namespace {
 
-constexpr int invalid_option = 5;
-constexpr int compilation_failed = 6;
 constexpr int builtins_failed = 7;
 
 int minor_version() {
@@ -37,10 +29,7 @@ struct Program {
   bool has_machine_code = false;
 
   std::string header(bool is_ptx) const {
-    char line[80];
-    std::snprintf(line, sizeof line, image_header, is_ptx ? 1 : 0,
-                  1000 * SIMULATED_MAJOR + 10 * minor_version(), architecture, library.size());
-    return line;
+    return header_for(is_ptx, 1000 * SIMULATED_MAJOR + 10 * minor_version(), architecture, library);
   }
 
   std::string cubin() const { return has_machine_code ? header(false) + library : ""; }
@@ -54,61 +43,6 @@ struct Program {
   }
 };
 
-/// Gives each kernel a section for its shared variables, and a description for the driver.
-std::string as_cpp(std::string source) {
-  const std::string pool = "extern __shared__ uint64_t pool[];";
-  const std::string marker = "\nRD_KERNEL ";
-  if (const std::size_t at = source.find(pool); at != std::string::npos) {
-    source.replace(at, pool.size(), "#define pool (simulated_machine->dynamic_shared)");
-  }
-  std::string text;
-  std::string descriptions = "\nconst simulator::Machine* simulated_machine;\n";
-  std::size_t copied = 0;
-  for (std::size_t at = 0; (at = source.find(marker, at)) != std::string::npos;) {
-    text += source.substr(copied, at - copied);
-    copied = at;
-    at += marker.size();
-    const std::string name = source.substr(at, source.find('(', at) - at);
-    text += "\n#undef SIMULATED_OWNER\n#define SIMULATED_OWNER " + name;
-    descriptions += "SIMULATED_KERNEL(" + name + ")\n";
-  }
-  return text + source.substr(copied) + descriptions;
-}
-
-int compile(Program& program, const std::vector<const char*>& definitions) {
-  const MemoryFile source(as_cpp(program.source));
-  const MemoryFile library("");
-  const std::string input = source.path();
-  const std::string output = library.path();
-  // Tests spend more time compiling kernels than running them, so these options are the cheapest.
-  // clang-format off
-  std::vector<const char*> command = {
-      SIMULATOR_COMPILER, "-std=c++17", "-w", "-pipe", "-Og", "-fno-strict-aliasing",
-      "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error", "-fcf-protection=none",
-      "-fno-exceptions", "-fno-asynchronous-unwind-tables", "-fvisibility=hidden", "-shared",
-      "-fPIC", "-nostdlib", "-include", SIMULATOR_HEADER, "-x", "c++", input.c_str(),
-      "-o", output.c_str(), "-lm", "-lgcc"};
-  // clang-format on
-  command.insert(command.end(), definitions.begin(), definitions.end());
-  command.push_back(nullptr);
-  pid_t child = 0;
-  int status = 1;
-  if (posix_spawn(&child, command[0], nullptr, nullptr, const_cast<char**>(command.data()),
-                  environ) == 0) {
-    waitpid(child, &status, 0);
-  }
-  program.library = library.contents();
-  close(source.descriptor);
-  close(library.descriptor);
-  return status == 0 ? 0 : compilation_failed;
-}
-
-template <class Container, class T>
-int copy_out(const Container& all, T* to) {
-  std::ranges::copy(all, to);
-  return 0;
-}
-
 }  // namespace
 
 extern "C" {
@@ -120,11 +54,9 @@ int nvrtcCompileProgram(Program* program, int count, const char** options) {
     program->log = "failed to open " + builtins;
     return builtins_failed;
   }
-  std::vector<const char*> definitions;
-  for (const char* option : std::vector(options, options + count)) {
-    if (std::strncmp(option, "-D", 2) == 0) {
-      definitions.push_back(option);
-    } else if (std::strncmp(option, "-arch=", 6) == 0) {
+  std::vector<const char*> all(options, options + count);
+  for (const char* option : all) {
+    if (std::strncmp(option, "-arch=", 6) == 0) {
       program->has_machine_code = std::strncmp(option, "-arch=sm_", 9) == 0;
       program->architecture = std::atoi(option + std::strcspn(option, "0123456789"));
     }
@@ -134,8 +66,9 @@ int nvrtcCompileProgram(Program* program, int count, const char** options) {
     return invalid_option;
   }
   const std::string architecture = "-D__CUDA_ARCH__=" + std::to_string(10 * program->architecture);
-  definitions.push_back(architecture.c_str());
-  return compile(*program, definitions);
+  all.push_back(architecture.c_str());
+  program->library = compile_kernels(program->source, all);
+  return program->library.empty() ? compilation_failed : 0;
 }
 
 // clang-format off

@@ -1,4 +1,4 @@
-"""DLPack on CUDA, against the simulator, whose device memory is the host's."""
+"""DLPack on CUDA and HIP, against the simulator, whose device memory is the host's."""
 
 import ctypes
 import os
@@ -18,7 +18,7 @@ SOURCE = """
 entry doubled (matrix: [][]i32) = map (map (* 2)) matrix
 entry bump (xs: *[]i32) = xs with [0] = xs[0] + 1
 """
-CPU, CUDA = 1, 2
+CPU, CUDA, ROCM = 1, 2, 10
 SIMULATOR = Path(os.environ["RAIDO_BUILD"]) / "tests" / "gpu_simulator"
 driver = ctypes.CDLL("libcuda.so.1")
 
@@ -62,6 +62,19 @@ def handle(function, *arguments):
 
 def memory_of(resident):
     return np.from_dlpack(Relabelled(resident, CUDA, CPU))
+
+
+class Hip(unittest.TestCase):
+    def test_arrays_come_in_and_go_out_on_the_device(self):
+        program = raido.compile(SOURCE, "hip")
+        matrix = np.arange(6, dtype=np.int32).reshape(2, 3)
+        foreign = Relabelled(matrix.T, CPU, ROCM)
+        result = program.doubled(foreign)
+        self.assertEqual((result.__dlpack_device__(), foreign.stream), ((ROCM, 0), 0))
+        assert_array_equal(np.from_dlpack(Relabelled(result, ROCM, CPU)), 2 * matrix.T)
+
+    def test_the_second_device(self):
+        assert_array_equal(raido.compile(SOURCE, "hip", device=1).bump([1, 2]), [2, 2])
 
 
 class Cuda(unittest.TestCase):

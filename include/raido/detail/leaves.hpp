@@ -45,7 +45,8 @@ RAIDO_EXPORT std::int64_t element_count(const Sizes& shape);
 
 RAIDO_EXPORT Leaf host_leaf(Element element, Sizes shape, const void* data, Hold hold,
                             Keeper keeper = {});
-RAIDO_EXPORT Leaf cuda_leaf(Element element, Sizes shape, const Device& device,
+/// For CUDA and HIP, where memory has addresses.
+RAIDO_EXPORT Leaf gpu_leaf(Element element, Sizes shape, const Device& device,
                             std::uint64_t address, Hold hold, Keeper keeper);
 /// An array on the host, whose elements the caller must write through `host_data`.
 RAIDO_EXPORT Leaf new_leaf(Element element, Sizes shape);
@@ -59,8 +60,10 @@ RAIDO_EXPORT void stop_borrowing(Leaves& leaves);
 
 RAIDO_EXPORT void place_on(const Device& device, const Leaf& leaf, Location where = {});
 RAIDO_EXPORT bool is_on(const Device& device, const Leaf& leaf);
-/// The address of the elements, once the device has finished all its work.
-RAIDO_EXPORT std::uint64_t cuda_address(const Device& device, const Leaf& leaf);
+/// The address of the elements on a CUDA or HIP device, where they are brought if need be.
+RAIDO_EXPORT std::uint64_t gpu_address(const Device& device, const Leaf& leaf);
+/// Waits for the work of other libraries too.
+RAIDO_EXPORT void wait_for_all_streams(const Device& device);
 
 RAIDO_EXPORT const std::string& type_name(const Sealed& value);
 

@@ -270,6 +270,11 @@ class Printer {
           names_(interior.end), interior.has_scalar_edges ? " scalar_edges" : "");
   }
 
+  void show(const ThreadStep& step) {
+    write("thread {} ", word_for(step.action, words::actions));
+    show(Primitive{step.op, step.operands});
+  }
+
   void show(const Relayout& relayout) {
     write("relayout({}, {}, {})", names_(relayout.array), relayout.dimension,
           names_(relayout.condition));

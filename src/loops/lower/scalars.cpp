@@ -155,6 +155,11 @@ void lower_operation(Lowering& /*lowering*/, const ir::Statement& /*statement*/,
   throw InternalError("differentiation reached the back end");
 }
 
+void lower_operation(Lowering& /*lowering*/, const ir::Statement& /*statement*/,
+                     const ir::ThreadStep& /*operation*/) {
+  throw InternalError("a thread's step stands outside an explicit kernel");
+}
+
 std::string failure_format(const ir::Assert& check,
                            const std::function<std::string(Operand)>& placeholder) {
   std::string format;

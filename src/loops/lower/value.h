@@ -7,11 +7,14 @@ namespace raido::loops {
 /// How other threads take part in an accumulator.
 struct Contention {
   Expression is_shared;  ///< If it is not null: whether they update the same array.
-  /// For a histogram of which each block of a GPU may have a copy: whether it has, that copy's
-  /// buffer, and the offset in the array at which the copy starts.
+  /// For a histogram of which each block of a GPU may have a copy: whether it has, and the buffer of
+  /// this thread's copy. That has `copy_bins` bins, `copy_spacing` apart, from the offset
+  /// `copy_start` of the array on.
   Expression has_copy;
   Expression copy;
   Expression copy_start;
+  Expression copy_bins;
+  Expression copy_spacing;
 };
 
 /// What a variable of the core IR has become: a scalar, or a view of memory. A view with no

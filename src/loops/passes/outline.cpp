@@ -84,6 +84,10 @@ class Outliner {
     const ExpressionSet written = written_blocks(launch.body);
     const Expressions arguments = free_variables(launch.body);
     const bool can_fail = contains(launch.body, &Statement::is<Leave>);
+    bool is_numbered = false;
+    for_each_statement(launch.body, [&](const Statement& each) {
+      for_each_node(each, [&](Expression node) { is_numbered |= node->calls(intrinsics::launch_number); });
+    });
     Function kernel{.role = Function::Role::Kernel,
                     .parameters = arguments,
                     .body = std::move(launch.body),
@@ -95,7 +99,7 @@ class Outliner {
     std::erase_if(launch.restored, [&](Expression block) { return !written.contains(block); });
     builder.add(StartKernel{program_.launches.size(), launch.grid, arguments, launch.restored});
     program_.launches.push_back(
-        {add(std::move(kernel), launch.purpose), builder.location, can_fail});
+        {add(std::move(kernel), launch.purpose), builder.location, can_fail, is_numbered});
   }
 
   Program& program_;

@@ -54,6 +54,18 @@ void outline(Program& program);
 ///     run @add_two(ys)   =>   run @add(ys, 2)
 void share_tasks(Program& program);
 
+/// Tells the device's compiler to unroll a kernel's short inner loops, so that a thread has several
+/// loads under way at once, and keeps its small arrays in registers.
+///
+///     for i in 0 .. 3 { ... }   =>   for i in 0 .. 3 unrolled fully { ... }
+void unroll_kernel_loops(Program& program);
+
+/// Where the driver has graphs, tells it of the trips of each loop that launches kernels.
+///
+///     for i in 0 .. n { start ... }   =>   for i in 0 .. n { #begin_trip() start ... }
+///                                          #end_trips()
+void mark_trips(Program& program);
+
 /// If callers may cancel, makes the host ask about that wherever it could otherwise run for long:
 /// in loops, unless they are known to be short or are one quick pass over an array, and in
 /// functions that call others.

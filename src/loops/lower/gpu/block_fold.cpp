@@ -5,6 +5,7 @@
 
 #include "loops/lower/folds.h"
 #include "loops/lower/memory.h"
+#include "loops/lower/soacs.h"
 
 namespace raido::loops::gpu {
 namespace {
@@ -80,7 +81,7 @@ Values BlockFold::offered(Expression lane) {
 }
 
 Values BlockFold::warp_totals(Expression warp) {
-  return slots("warps", divide_up(call(intrinsics::usual_threads), kernel_.gpu.warp), warp,
+  return slots("warps", divide_up(call(intrinsics::usual_threads), kernel_.warp), warp,
                kernel_.gpu.most_warp_bytes);
 }
 
@@ -126,20 +127,51 @@ Values BlockFold::shuffle_up(const Values& own, Expression distance) {
   return earlier;
 }
 
-void BlockFold::scan_warp(const Values& own) {
-  const int warp = kernel_.gpu.warp;
-  kernel_.for_items(std::countr_zero(static_cast<unsigned>(warp)), false, [&](Expression round) {
+void BlockFold::scan_warp(const Values& own, Expression size) {
+  kernel_.for_items(primitive(Op::Ctz, {size}), false, [&](Expression round) {
     const Expression step = builder_.let("step", binary(Op::Shl, 1, round));
-    combine_if(at_most(step, kernel_.lane % warp), own, shuffle_up(own, step), own);
+    const Expression has_earlier = at_most(step, binary(Op::And, kernel_.lane, size - 1));
+    combine_if(has_earlier, own, shuffle_up(own, step), own);
+  });
+}
+
+void BlockFold::load(const Values& into, Expression index, Expression end,
+                     const Producer& produce) {
+  in_segment([&](const Values&) {
+    builder_.branch(less(index, end), [&] {
+      produce(index, [&](const Values& given) { write_all(lowering_, into, given); });
+    });
+  });
+}
+
+void BlockFold::fold_share(const Values& into, Expression first, Expression end, Expression step,
+                           const Producer& produce) {
+  in_segment([&](const Values&) {
+    kernel_.for_share(first, end, step, [&](Expression index) {
+      produce(index, [&](const Values& given) { combine(into, into, given); });
+    });
+  });
+}
+
+void BlockFold::store_results(Expression condition, const Values& totals) {
+  const ir::Statement& last = *nest_.levels.back();
+  in_segment([&](const Values& targets) {
+    Values places;
+    for (const ir::BoundOutput& output : ir::outputs_of(last)) {
+      if (output->kind == ir::OutputKind::Reduce) {
+        std::ranges::copy(targets_of(last, output, targets), std::back_inserter(places));
+      }
+    }
+    builder_.branch(condition, [&] { write_all(lowering_, places, totals); });
   });
 }
 
 /// The fold of all threads' values. Sets the variables `before` to that of the earlier threads'.
 Values BlockFold::total_of(const Values& own, const Values* before) {
-  const int warp = kernel_.gpu.warp;
+  const Expression warp = kernel_.warp;
   const Expression lane = kernel_.lane;
   const Values scanned = variables(own);
-  scan_warp(scanned);
+  scan_warp(scanned, warp);
   const Values in_warp = before != nullptr ? shuffle_up(scanned, 1) : Values();
   builder_.branch(either(equal(lane % warp, warp - 1), equal(lane, kernel_.threads - 1)),
                   [&] { write_all(lowering_, warp_totals(lane / warp), scanned); });
@@ -189,12 +221,7 @@ Values BlockFold::reduce(Expression begin, Expression end, const Producer& produ
     });
     return so_far;
   }
-  in_segment([&](const Values&) {
-    kernel_.for_share(
-        begin + convert(kernel_.lane, Scalar::I64), end, kernel_.threads, [&](Expression index) {
-          produce(index, [&](const Values& given) { combine(so_far, so_far, given); });
-        });
-  });
+  fold_share(so_far, begin + convert(kernel_.lane, Scalar::I64), end, kernel_.threads, produce);
   return total_of(so_far);
 }
 
@@ -237,7 +264,7 @@ void BlockFold::stage_tile(const Tile& tile, const Producer& produce) {
     }
     return places;
   };
-  const auto load = [&](Expression item) {
+  const auto load_item = [&](Expression item) {
     const Expression index =
         builder_.let("i", tile.first + (item * kernel_.threads + kernel_.lane));
     builder_.branch(less(index, tile.end), [&] {
@@ -248,7 +275,7 @@ void BlockFold::stage_tile(const Tile& tile, const Producer& produce) {
     });
   };
   for_items(true, [&](Expression item) { write_all(lowering_, loaded(item), identity_); });
-  in_segment([&](const Values&) { for_items(true, load); });
+  in_segment([&](const Values&) { for_items(true, load_item); });
   for_items(true, [&](Expression item) {
     write_all(lowering_, staged(item * kernel_.threads + kernel_.lane), loaded(item));
   });
@@ -259,12 +286,7 @@ BlockFold::Tile BlockFold::fold_tile(Expression first, Expression end, const Pro
                                      bool keeps_reads) {
   Tile tile{first, end, variables(identity_), variables(identity_)};
   if (items_->is(1)) {
-    in_segment([&](const Values&) {
-      const Expression index = builder_.let("i", first + kernel_.lane);
-      builder_.branch(less(index, end), [&] {
-        produce(index, [&](const Values& given) { write_all(lowering_, tile.own, given); });
-      });
-    });
+    load(tile.own, builder_.let("i", first + kernel_.lane), end, produce);
   } else {
     if (keeps_reads) {
       choose_kept_reads(tile);

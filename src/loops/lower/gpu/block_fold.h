@@ -28,11 +28,22 @@ class BlockFold {
   /// `into = left + right`, in the threads that have not failed.
   void combine_if(Expression condition, const Values& into, const Values& left,
                   const Values& right);
-  /// Scans the variables in place across each warp.
-  void scan_warp(const Values& own);
+  /// Scans the variables in place across each group of `size` threads: a warp, or a part of one.
+  void scan_warp(const Values& own, Expression size);
+  bool commutes() const;
 
   /// What the nest's iterations give to its operators.
   Producer iterations();
+  /// Sets the variables to the values for `index`, if that is below `end`.
+  void load(const Values& into, Expression index, Expression end, const Producer& produce);
+  /// Folds into the variables the values for every `step`th index.
+  void fold_share(const Values& into, Expression first, Expression end, Expression step,
+                  const Producer& produce);
+  /// Has the threads in which the condition holds store the results of the nest's reductions.
+  void store_results(Expression condition, const Values& totals);
+  /// Within `in_segment`: runs an iteration of a scan whose prefixes are known, if it is below
+  /// `end`.
+  void finish_iteration(Expression index, Expression end, const Values& totals);
   /// The fold of a range of the nest's iterations, or of other values, in every thread.
   Values reduce(Expression begin, Expression end, const Packs& packs);
   Values reduce(Expression begin, Expression end, const Producer& produce);
@@ -63,10 +74,8 @@ class BlockFold {
   Values total_of(const Values& own, const Values* before = nullptr);
   void for_items(bool is_unrolled, const Builder::EmitFor& contents);
   void stage_tile(const Tile& tile, const Producer& produce);
-  void finish_iteration(Expression index, Expression end, const Values& totals);
   void choose_kept_reads(Tile& tile);
   bool can_unroll() const;
-  bool commutes() const;
 
   Kernel& kernel_;
   const Nest& nest_;

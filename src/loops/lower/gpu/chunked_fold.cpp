@@ -2,7 +2,6 @@
 #include "loops/lower/gpu/block_fold.h"
 #include "loops/lower/gpu/kernels.h"
 #include "loops/lower/memory.h"
-#include "loops/lower/soacs.h"
 
 namespace raido::loops::gpu {
 namespace {
@@ -43,7 +42,7 @@ class ChunkedFold {
     fold_chunks(&packs);
     builder_.branch(has_many, [&] {
       launch("reduce", 1, [&](BlockFold& fold, Expression /*only*/) {
-        store_results(fold, fold_totals(chunks_));
+        fold.store_results(equal(kernel_->lane, 0), fold_totals(chunks_));
       });
     });
   }
@@ -86,7 +85,7 @@ class ChunkedFold {
       builder_.branch(equal(kernel_->lane, 0),
                       [&] { write_all(lowering_, totals_at(chunk), total); });
       builder_.branch(both(packs != nullptr, equal(chunks_, 1)),
-                      [&] { store_results(fold, total); });
+                      [&] { fold.store_results(equal(kernel_->lane, 0), total); });
     });
   }
 
@@ -95,19 +94,6 @@ class ChunkedFold {
     return BlockFold(*kernel_, nest_, indices_, 1)
         .reduce(0, count,
                 [&](Expression chunk, const Lowering::Finish& give) { give(totals_at(chunk)); });
-  }
-
-  void store_results(BlockFold& fold, const Values& total) {
-    const ir::Statement& last = *nest_.levels.back();
-    fold.in_segment([&](const Values& targets) {
-      Values places;
-      for (const ir::BoundOutput& output : ir::outputs_of(last)) {
-        if (output->kind == ir::OutputKind::Reduce) {
-          std::ranges::copy(targets_of(last, output, targets), std::back_inserter(places));
-        }
-      }
-      builder_.branch(equal(kernel_->lane, 0), [&] { write_all(lowering_, places, total); });
-    });
   }
 
   Host& host_;

@@ -26,6 +26,23 @@ Expression byte_count(const Value& view) {
 
 }  // namespace
 
+Expression new_block_if(Lowering& lowering, Expression condition, const Expressions& shape,
+                        const Value& array) {
+  Builder& builder = lowering.builder;
+  const Expression block = builder.declare("chosen", Type{Sort::Block});
+  const auto hold = [&](const Value& held) {
+    builder.assign(block, call(intrinsics::hold, {memory_of(held)}));
+  };
+  builder.branch(
+      condition,
+      [&] {
+        lowering.in_scope([&] { hold(lowering.site->allocate(array.element, shape, "", true)); });
+      },
+      [&] { hold(array); });
+  lowering.scope->own(block);
+  return block;
+}
+
 Expressions register_failure(Lowering& lowering, const ir::Assert& check) {
   constexpr std::size_t most_values = 30;  // RD_FAILURE_VALUES
   Expressions numbers = {lowering.program.failures.size() + 1};
@@ -46,14 +63,14 @@ void Host::launch(const LaunchShape& shape, const std::function<void(Kernel&)>& 
     const Temporarily on_device(lowering_.site, &thread);
     lowering_.in_scope([&] { contents(kernel); });
   });
-  kernel.emit({shape.purpose, {shape.blocks, shape.threads}, updated, shape.updates_inputs},
+  kernel.emit({shape.purpose, {.blocks = shape.blocks, .threads = shape.threads, .iterations = shape.iterations}, updated, shape.updates_inputs},
               std::move(body));
 }
 
 void Host::launch_over(std::string_view purpose, const Expressions& space,
                        const std::function<void(const Expressions&)>& contents) {
   const Expression count = builder_.let("count", element_count(space));
-  launch({purpose, call(intrinsics::blocks_for, {count, 1})}, [&](Kernel& kernel) {
+  launch({.purpose = purpose, .blocks = call(intrinsics::blocks_for, {count, 1}), .iterations = count}, [&](Kernel& kernel) {
     kernel.for_each_in_grid(count,
                             [&](Expression flat) { contents(kernel.unflatten(flat, space)); });
   });

@@ -12,6 +12,8 @@ struct LaunchShape {
   Expression blocks = 1;
   Expression threads = 0;  ///< In each block; 0 for the device's usual number.
   bool updates_inputs = false;
+  /// If a block may have any number of threads: the most that can have work. Otherwise 0.
+  Expression iterations = 0;
 };
 
 /// The host of a GPU program. Every array is in a block of the device's memory, so the host reads
@@ -58,6 +60,11 @@ class Host : public HostSite {
 inline Expression memory_of(const Value& array) {
   return array.buffer->operands[0];
 }
+
+/// A reference, which the current scope owns, to a new block for elements like the array's if the
+/// condition holds, and otherwise to the array's own.
+Expression new_block_if(Lowering& lowering, Expression condition, const Expressions& shape,
+                        const Value& array);
 
 /// Adds the check to the program's. Gives its number, and then the values in its message.
 Expressions register_failure(Lowering& lowering, const ir::Assert& check);

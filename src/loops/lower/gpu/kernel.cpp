@@ -22,6 +22,8 @@ Kernel::Kernel(Lowering& lowering, bool has_usual_size)
       gpu(*lowering.target.gpu),
       threads(call(has_usual_size ? intrinsics::usual_threads : intrinsics::launched_threads)),
       lane(call(intrinsics::thread_in_block)),
+      warp(gpu.narrowest_warp == gpu.warp ? Expression(Scalar::I32, gpu.warp)
+                                          : call(intrinsics::warp_size)),
       thread(call(intrinsics::block_number) * threads + lane),
       all_threads(call(intrinsics::blocks) * threads),
       running(new_variable(intrinsics::boolean, "running", true)),
@@ -52,6 +54,14 @@ void Kernel::emit(Launch launch, Body body) {
   }
   launch.grid.slots = bound_on_heap();
   launch.grid.mailboxes = mailboxes_.size();
+  // The heap has a share for each thread, so a launch that needs one may get smaller blocks.
+  if (heap_counts_.empty()) {
+    launch.grid.iterations = 0;
+  } else if (!launch.grid.iterations->is(0)) {
+    replace_nodes(body, [](Expression node) {
+      return node->calls(intrinsics::usual_threads) ? call(intrinsics::launched_threads) : node;
+    });
+  }
   launch.body = builder.body([&] {
     builder.splice(std::move(prologue_));
     // After a failure, the kernels that are already queued do nothing.
@@ -97,9 +107,8 @@ void Kernel::guarded(const Builder::Emit& contents) {
 }
 
 void Kernel::for_share(Expression first, Expression end, Expression step,
-                       const Builder::EmitFor& contents) {
-  builder.stride(convert(first, Scalar::I64), convert(end, Scalar::I64), step, contents,
-                 Unrolling::Never);
+                       const Builder::EmitFor& contents, Unrolling unrolling) {
+  builder.stride(convert(first, Scalar::I64), convert(end, Scalar::I64), step, contents, unrolling);
 }
 
 void Kernel::for_items(Expression count, bool is_unrolled, const Builder::EmitFor& contents) {

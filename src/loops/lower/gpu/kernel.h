@@ -20,6 +20,7 @@ class Kernel {
   const target::Gpu& gpu;
   const Expression threads;  ///< In a block, as an `i32`.
   const Expression lane;     ///< This thread's number among those.
+  const Expression warp;     ///< The threads in a warp, as an `i32`.
   const Expression thread;   ///< Its number in the grid, as an `i64`.
   const Expression all_threads;
   const Expression running;
@@ -41,9 +42,9 @@ class Kernel {
   void guarded(const Builder::Emit& contents);
   void barrier() { builder.run(intrinsics::barrier); }
 
-  /// A loop over a thread's share of some work, which is not worth unrolling.
+  /// A loop over a thread's share of some work. Few have trips enough to be worth unrolling.
   void for_share(Expression first, Expression end, Expression step,
-                 const Builder::EmitFor& contents);
+                 const Builder::EmitFor& contents, Unrolling unrolling = Unrolling::Never);
   /// A loop with a count that the device's compiler knows, or that is small.
   void for_items(Expression count, bool is_unrolled, const Builder::EmitFor& contents);
   void for_each_in_grid(Expression count, const Builder::EmitFor& contents);

@@ -20,6 +20,11 @@ void launch_tiles(Host& host, const Nest& nest);
 /// each chunk, and another folds those totals or scans on from them.
 void launch_chunked_fold(Host& host, const Nest& nest);
 
+/// Whether a nest that reduces or scans suits `launch_short_folds`, in which a part of a warp takes
+/// each segment.
+Expression has_short_segments(const Nest& nest);
+void launch_short_folds(Host& host, const Nest& nest);
+
 /// For a scan of one segment: a single kernel, in which each tile looks back at what the earlier
 /// ones publish.
 void launch_look_back_scan(Host& host, const Nest& nest);

@@ -49,7 +49,7 @@ class LookBack {
         builder_(kernel.builder),
         nest_(nest),
         board_(board),
-        is_last_lane_(equal(kernel.lane, kernel.gpu.warp - 1)),
+        is_last_lane_(equal(kernel.lane, kernel.warp - 1)),
         fold_(kernel, nest, {}, BlockFold::most_items(nest, kernel.threads)) {
     int words = 0;
     for (const Operand model : nest.neutral) {
@@ -69,7 +69,7 @@ class LookBack {
       const Expression first = builder_.let("first", number * fold_.tile_size());
       const BlockFold::Tile tile =
           fold_.fold_tile(first, nest_.widths[0], fold_.iterations(), true);
-      builder_.branch(less(kernel_.lane, kernel_.gpu.warp), [&] { look_back(number, tile.total); });
+      builder_.branch(less(kernel_.lane, kernel_.warp), [&] { look_back(number, tile.total); });
       kernel_.barrier();
       fold_.finish_tile(tile, carried_);
     });
@@ -102,12 +102,12 @@ class LookBack {
     const Values earlier = fold_.variables(fold_.identity());
     const Expression other = builder_.declare("other", tile + kernel_.lane);
     builder_.repeat([&] {
-      builder_.assign(other, other - kernel_.gpu.warp);
+      builder_.assign(other, other - kernel_.warp);
       const Expression inclusive = builder_.let("inclusive", read_window(other, found));
       const Expression is_covered = less(1, binary(Op::Shr, inclusive, kernel_.lane));
       builder_.branch(either(less(other, 0), is_covered),
                       [&] { write_all(lowering_, found, fold_.identity()); });
-      fold_.scan_warp(found);
+      fold_.scan_warp(found, kernel_.warp);
       fold_.combine_if(is_last_lane_, earlier, found, earlier);
       return equal(inclusive, 0);
     });

@@ -44,7 +44,9 @@ void launch_nest(Host& host, Nest& nest) {
   } else if (scans_one_segment && nest.lowering.target.gpu->blocks_may_wait) {
     launch_look_back_scan(host, nest);
   } else if (!nest.combiners.empty()) {
-    launch_chunked_fold(host, nest);
+    nest.lowering.builder.branch(
+        has_short_segments(nest), [&] { launch_short_folds(host, nest); },
+        [&] { nest.lowering.in_scope([&] { launch_chunked_fold(host, nest); }); });
   } else if (strategy == ir::Strategy::Tiles || strategy == ir::Strategy::TallTiles) {
     launch_tiles(host, nest);
   } else if (strategy == ir::Strategy::Transposed) {

@@ -131,12 +131,15 @@ void Packs::run_share(Kernel& kernel, const Share& share, const Values& targets,
   const Expression rest =
       kernel.builder.let("rest", select(are_aligned, share.end - share.end % size, share.begin));
   if (!are_aligned->is(0)) {
-    kernel.for_share(share.begin + share.thread * size, rest, share.threads * size,
-                     [&](Expression first) { run(kernel, first, targets, reduce); });
+    // A reduction has few blocks, so each thread needs several loads under way at once.
+    kernel.for_share(
+        share.begin + share.thread * size, rest, share.threads * size,
+        [&](Expression first) { run(kernel, first, targets, reduce); },
+        reduce ? Unrolling::Slightly : Unrolling::Never);
   }
   // Starting early puts each warp's elements in one line of the cache.
   const Expression skew =
-      reads_.empty() ? 0 : binary(Op::And, place_of(reads_[0], rest).offset, kernel.gpu.warp - 1);
+      reads_.empty() ? 0 : binary(Op::And, place_of(reads_[0], rest).offset, kernel.gpu.narrowest_warp - 1);
   kernel.for_share(rest + share.thread - skew, share.end, share.threads, [&](Expression index) {
     kernel.builder.branch(skew->is(0) ? true : at_most(rest, index),
                           [&] { nest_.run_last(index, targets, reduce); });

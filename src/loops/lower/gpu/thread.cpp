@@ -88,18 +88,23 @@ void Thread::accumulate(const ElementUpdate& update) {
     Site::accumulate(update);
     return;
   }
-  if (update.places.size() > 1 || place.is_array() || size_in_bytes(place.element) < 4) {
+  if (update.places.size() > 1 || place.is_array() || place.element == Scalar::Unit) {
     builder_.branch(update.in_range, [&] { update_under_lock(update); });
     return;
   }
   const auto update_at = [&](Expression where) {
     update_atomically(lowering_, update.operation.combine, where, update.values[0].scalar);
   };
+  const auto update_copy = [&] {
+    const Expression bin = builder_.let("bin", place.offset - contention.copy_start);
+    builder_.branch(in_range(bin, contention.copy_bins), [&] {
+      update_at(element(contention.copy, convert(bin, Scalar::I32) *
+                                             convert(contention.copy_spacing, Scalar::I32)));
+    });
+  };
   builder_.branch(update.in_range, [&] {
-    builder_.branch(
-        contention.has_copy ? contention.has_copy : false,
-        [&] { update_at(element(contention.copy, place.offset - contention.copy_start)); },
-        [&] { update_at(place.first()); });
+    builder_.branch(contention.has_copy ? contention.has_copy : false, update_copy,
+                    [&] { update_at(place.first()); });
   });
 }
 

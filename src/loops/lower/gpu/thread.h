@@ -39,7 +39,7 @@ class Thread : public Site {
   void update_under_lock(ElementUpdate update);
 };
 
-/// Combines a number of 32 or 64 bits into an `Element` that other threads update too.
+/// Combines a number into an `Element` that other threads update too.
 void update_atomically(Lowering& lowering, const ir::Lambda& combine, Expression place,
                        Expression value);
 

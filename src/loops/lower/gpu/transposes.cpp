@@ -100,17 +100,7 @@ Columns::Columns(Lowering& lowering, const Value& array, int dimension, Expressi
   Builder& builder = lowering.builder;
   Expressions shape = array.shape;
   std::rotate(shape.begin() + dimension, shape.begin() + dimension + 1, shape.end());
-  const Expression block = builder.declare("columns", Type{Sort::Block});
-  const auto hold = [&](const Value& held) {
-    builder.assign(block, call(intrinsics::hold, {memory_of(held)}));
-  };
-  builder.branch(
-      condition,
-      [&] {
-        lowering.in_scope([&] { hold(lowering.site->allocate(array.element, shape, "", true)); });
-      },
-      [&] { hold(array); });
-  lowering.scope->own(block);
+  const Expression block = new_block_if(lowering, condition, shape, array);
 
   moved = Value::dense(contents(block, array.buffer->type), 0, shape);
   std::rotate(moved.strides.begin() + dimension, moved.strides.end() - 1, moved.strides.end());
