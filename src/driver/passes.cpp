@@ -75,6 +75,7 @@ std::vector<Pass> gpu_passes() {
   return {
       {"distribute", distribute, Differentiated, Distributed},
       {"simplify-distributed", simplify<RuleBook::Gpu>, Distributed},
+      {"lift", lift_rows, Distributed},
       {"schedule", in_context<schedule::gpu::schedule>, Distributed, Scheduled},
       unstream,
       {"plan-kernels", plan_kernels, Settled, Planned},
@@ -82,6 +83,7 @@ std::vector<Pass> gpu_passes() {
       {"keep-on-device", keep_on_device, Planned},
       {"hoist-from-host-loops", hoist_from_host_loops, Planned},
       {"merge-gpu-bodies", merge_gpu_bodies, Planned},
+      {"delay-reads", in_context<delay_reads>, Planned},
       simplify_planned,
   };
 }

@@ -174,6 +174,17 @@ std::optional<Lambda> element_operator(Builder& builder, const Lambda& combine) 
                                                                         : std::optional(lambda);
 }
 
+std::optional<Lambda> scalar_operator(Builder& builder, Lambda combine) {
+  while (std::ranges::any_of(combine.parameters, &Value::is_array)) {
+    std::optional<Lambda> inner = element_operator(builder, combine);
+    if (!inner) {
+      return std::nullopt;
+    }
+    combine = std::move(*inner);
+  }
+  return combine;
+}
+
 Operands emit_as_loop(Builder& builder, const Statement& soac) {
   return SoacToLoop(builder, soac).emit();
 }

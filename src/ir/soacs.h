@@ -10,6 +10,8 @@ namespace raido::ir {
 
 /// The operator on elements, if `combine` only maps one over its rows.
 std::optional<Lambda> element_operator(Builder& builder, const Lambda& combine);
+/// The operator on scalars, if `combine` only maps one over its rows at any depth.
+std::optional<Lambda> scalar_operator(Builder& builder, Lambda combine);
 
 /// Emits a loop that gives the SOAC's results.
 Operands emit_as_loop(Builder& builder, const Statement& soac);

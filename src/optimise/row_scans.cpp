@@ -38,18 +38,6 @@ const ir::Prefix* sole_prefix(const ir::Soac& soac) {
                                                                : nullptr;
 }
 
-/// The operator on scalars, if `combine` only maps one over its rows at any depth.
-std::optional<ir::Lambda> scalar_operator(ir::Builder& builder, ir::Lambda combine) {
-  while (std::ranges::any_of(combine.parameters, &ir::Value::is_array)) {
-    std::optional<ir::Lambda> inner = ir::element_operator(builder, combine);
-    if (!inner) {
-      return std::nullopt;
-    }
-    combine = std::move(*inner);
-  }
-  return combine;
-}
-
 /// Scans matrices down their columns.
 class ColumnScan {
  public:
@@ -208,7 +196,7 @@ class RowScanner : public ir::Rewriter {
   void rewrite(const Statement& statement) override {
     const ir::Prefix* prefix =
         statement.is<ir::Soac>() ? sole_prefix(*statement.as<ir::Soac>()) : nullptr;
-    if (prefix == nullptr || !scalar_operator(builder, prefix->combiner.lambda)) {
+    if (prefix == nullptr || !ir::scalar_operator(builder, prefix->combiner.lambda)) {
       Rewriter::rewrite(statement);
       return;
     }
@@ -259,7 +247,7 @@ class RowScanner : public ir::Rewriter {
       matrices[position] = reshaped(matrices[position], {scan.width, columns});
       neutral[position] = reshaped(neutral[position], {columns});
     }
-    const ir::Lambda combine = *scalar_operator(builder, prefix.combiner.lambda);
+    const ir::Lambda combine = *ir::scalar_operator(builder, prefix.combiner.lambda);
     return ColumnScan(builder, combine, neutral, matrices).emit();
   }
 

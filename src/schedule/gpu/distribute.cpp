@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "ir/soacs.h"
+#include "schedule/gpu/array_scans.h"
 #include "schedule/gpu/blocks.h"
 #include "schedule/gpu/expand.h"
 #include "schedule/gpu/fission.h"
@@ -17,9 +18,6 @@ namespace raido::schedule::gpu {
 namespace {
 
 using ir::Attributes;
-
-// About as many threads as it takes to keep a large GPU busy.
-constexpr std::int64_t default_threshold = 32768;
 
 /// Finds code that only the host can run: it recurses or traces, or calls a function that does.
 class HostOnly {
@@ -59,13 +57,13 @@ bool reads_along_rows(const ir::Soac& outer, const ir::Soac& inner) {
 }
 
 /// Gives thresholds their names, numbered in order within each kind. Users' tuning files rely on
-/// the numbers, so the second run of a filter, which copies code, is numbered separately.
+/// the numbers, so code that is copied, as for the second run of a filter, has a series of its own.
 struct Thresholds {
   std::map<std::string, int> counts;
-  bool is_in_rerun = false;
+  std::string_view copy;  ///< The prefix of that series, while such code is distributed.
 
   Name next(std::string_view kind) {
-    const std::string series = fmt::format("suff_{}{}_par", is_in_rerun ? "rerun_" : "", kind);
+    const std::string series = fmt::format("suff_{}{}_par", copy, kind);
     return Name(fmt::format("{}_{}", series, counts[series]++));
   }
 };
@@ -80,8 +78,7 @@ class Distributor : public ir::Rewriter {
   void rewrite(const Statement& statement) override {
     if (!statement.is<ir::Soac>()) {
       const Temporarily series(
-          thresholds_.is_in_rerun,
-          thresholds_.is_in_rerun || statement.attributes.has(Attributes::Rerun));
+          thresholds_.copy, statement.attributes.has(Attributes::Rerun) ? "rerun_" : thresholds_.copy);
       Rewriter::rewrite(statement);
       return;
     }
@@ -110,6 +107,9 @@ class Distributor : public ir::Rewriter {
       return again([&] { return ir::emit_as_loop(builder, statement); },
                    needs_host ? Attributes::HostLoop : 0);
     }
+    if (is_plain_array_scan(soac)) {
+      return distribute_array_scan(statement);
+    }
     if (!is_segmentable(soac)) {
       return again([&] { return expand(builder, statement); });
     }
@@ -121,7 +121,23 @@ class Distributor : public ir::Rewriter {
     return emit_versions(nest_of(statement));
   }
 
-  using Version = std::function<Operands()>;
+  /// For a few rows, a plain loop has as few steps as a tree, and half the work.
+  Operands distribute_array_scan(const Statement& statement) {
+    constexpr std::int64_t few_rows = 8;
+    const ir::Soac& soac = *statement.as<ir::Soac>();
+    const Version in_parallel = [&] {
+      const Temporarily series(thresholds_.copy, "scan_");
+      return again([&] { return scan_arrays(builder, soac); });
+    };
+    if (scans_by_columns(builder, soac)) {
+      return in_parallel();
+    }
+    const Operand is_short = builder.at_most(soac.width, builder.i64(few_rows));
+    const ir::Body in_turn =
+        builder.body([&] { return again([&] { return ir::emit_as_loop(builder, statement); }); });
+    return builder.bind(ir::If{is_short, in_turn, builder.body(in_parallel)},
+                        context.variables_like(statement.results));
+  }
 
   /// Emits up to three versions of the nest, with the tests that choose among them: a row for each
   /// block, a row for each thread, and the flat version. One that cannot apply, or that would be
@@ -138,7 +154,8 @@ class Distributor : public ir::Rewriter {
       const bool is_regular =
           levels < nest.size() || has_regular_parallelism(*nest.back()->as<ir::Soac>());
       if (!is_regular && !(nest.size() == 1 && has_irregular_parallelism(*top.as<ir::Soac>()))) {
-        return outer();
+        // What parallelism is left inside is for the pass `lift`.
+        return ir::Rewriter(builder).inline_body({{&top}, top.results});
       }
       return choose(has_enough_threads(nest, is_regular ? "outer" : "irregular"), outer,
                     [&] { return flatten(builder, top, true); });
@@ -158,10 +175,6 @@ class Distributor : public ir::Rewriter {
   /// Emits a size that the run-time system supplies.
   Operand size(const char* name, std::int64_t otherwise, ir::Tuning::Source source) {
     return builder.emit(ir::Tuning{Name(name), builder.i64(otherwise), source}, {Scalar::I64});
-  }
-
-  Operand usual_threshold() {
-    return size("default_threshold", default_threshold, ir::Tuning::Source::Parameter);
   }
 
   /// Emits the test of `value` against a new tunable threshold, whose default is `usual`.
@@ -185,7 +198,7 @@ class Distributor : public ir::Rewriter {
   Operand has_enough_threads(const std::vector<const Statement*>& nest, std::string_view kind) {
     const ir::Under under(builder, ir::Provenance{.location = nest[0]->location});
     const std::size_t levels = shared_levels(nest);
-    const Operand enough = reaches_threshold(kind, usual_threshold(), count_rows(nest));
+    const Operand enough = reaches_threshold(kind, usual_threshold(builder), count_rows(nest));
     if (levels == nest.size()) {
       return enough;
     }
@@ -215,7 +228,7 @@ class Distributor : public ir::Rewriter {
     const Operand rows = count_rows(nest);
     const Operand widest = plan.widest(builder);
     const Operand usual =
-        builder.select(builder.at_most(usual_threshold(), rows),
+        builder.select(builder.at_most(usual_threshold(builder), rows),
                        builder.i64(std::int64_t{4} * gpu_.warp), builder.i64(gpu_.warp));
     const Operand fills_device = builder.either(
         builder.at_most(widest, builder.i64(long_row)),

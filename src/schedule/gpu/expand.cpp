@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/soacs.h"
+#include "schedule/gpu/array_scans.h"
 #include "schedule/gpu/segments.h"
 #include "support/temporarily.h"
 
@@ -64,16 +65,6 @@ class OutputEditor {
   Operands results_;
   std::size_t added_ = 0;
 };
-
-/// An output that overwrites rows of `array`.
-ir::Output scattering_into(ir::Builder& builder, Operand array) {
-  return {OutputKind::Accumulate, 1, {}, {builder.context.variable_like(array)}, {array}, 1};
-}
-
-/// Emits a write to an accumulator. It does nothing if the index is out of range.
-Operand write(ir::Builder& builder, Operand accumulator, Operand index, Operand value) {
-  return builder.emit(ir::Accumulate{{accumulator}, {index}, {value}}, accumulator->type);
-}
 
 /// Turns a filter into a scan that scatters. The size of the result is known only afterwards, so
 /// the first run has as much room as is cheap. It counts all the rows that are kept, and if they
@@ -148,10 +139,10 @@ class FilterExpander {
     const Operand one = builder_.i64(1);
     const Operand count = running_sum(builder_, index, builder_.convert(values[0], Scalar::I64));
     const Operand place = builder_.select(values[0], builder_.minus(count, one), builder_.i64(-1));
-    values[0] = write(builder_, outputs[0].parameters[0],
+    values[0] = write_row(builder_, outputs[0].parameters[0],
                       builder_.minus(builder_.plus(index, one), soac_.width), count);
     for (std::size_t position = 1; position < values.size(); ++position) {
-      values[position] = write(builder_, outputs[position].parameters[0], place, values[position]);
+      values[position] = write_row(builder_, outputs[position].parameters[0], place, values[position]);
     }
     return values;
   }
@@ -237,7 +228,7 @@ Operands expand_concatenation(ir::Builder& builder, const Statement& statement,
           builder, part->size(), {.initial = outputs[position].parameters, .depth = 1},
           [&](Operand row, const Operands& into) {
             const Operand place = builder.plus(start, row);
-            return Operands{write(builder, into[0], place, builder.index(part, {row}))};
+            return Operands{write_row(builder, into[0], place, builder.index(part, {row}))};
           })[0];
     }
     return parts;
@@ -305,17 +296,8 @@ Operands expand_reduction(ir::Builder& builder, const Statement& statement,
 
 Operands expand(ir::Builder& builder, const Statement& statement) {
   const ir::Soac& soac = *statement.as<ir::Soac>();
-  const auto is_plain = [](const Statement* each) {
-    return each->is<ir::Index>() || each->is<ir::Prefix>();
-  };
   if (ir::is_stream(soac)) {
-    const bool only_scans =
-        std::ranges::all_of(soac.body.statements, is_plain) &&
-        soac.body.statements.back()->results == soac.body.results &&
-        std::ranges::count_if(soac.body.statements, std::mem_fn(&Statement::is<ir::Prefix>)) == 1 &&
-        std::ranges::count(soac.outputs, OutputKind::Collect, &ir::Output::kind) ==
-            std::ssize(soac.outputs);
-    return only_scans ? ir::emit_as_loop(builder, statement) : ir::split_stream(builder, statement);
+    return is_plain_array_scan(soac) ? scan_arrays(builder, soac) : ir::split_stream(builder, statement);
   }
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
   for (const ir::BoundOutput& output : outputs) {

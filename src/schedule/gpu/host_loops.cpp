@@ -33,10 +33,7 @@ class HostLoopHoister {
           loop.index != nullptr
               ? builder_.less(builder_.context.constant(loop.bound->element(), 0), loop.bound)
               : builder_.context.boolean(true);
-      loop.body = take_sizes_and_layouts(loop.body, runs);
-      if (loop.index != nullptr) {
-        loop.body = take_gpu_bodies(loop.body, runs);
-      }
+      loop.body = take(loop.body, runs);
     }
     return builder_.bind(std::move(loop), statement_.results);
   }
@@ -86,7 +83,12 @@ class HostLoopHoister {
     return builder_.at_most(builder_.emit(size, {Scalar::I64}), threshold->compared);
   }
 
-  /// `reached` says ahead of the loop whether the body will run.
+  /// `reached` says ahead of the loop whether the body will run. For a `while` loop, it is a guess.
+  ir::Body take(const ir::Body& body, Operand reached) {
+    const ir::Body rest = take_sizes_and_layouts(body, reached);
+    return statement_.as<ir::Loop>()->index != nullptr ? take_work(rest, reached) : rest;
+  }
+
   ir::Body take_sizes_and_layouts(const ir::Body& body, Operand reached) {
     ir::Body kept{{}, body.results};
     for (const Statement* statement : body.statements) {
@@ -122,22 +124,28 @@ class HostLoopHoister {
       return &statement;
     }
     const Operand otherwise = builder_.op(ir::Op::Not, {condition});
-    branch.then_body = take_sizes_and_layouts(branch.then_body, builder_.both(reached, condition));
-    branch.else_body = take_sizes_and_layouts(branch.else_body, builder_.both(reached, otherwise));
+    branch.then_body = take(branch.then_body, builder_.both(reached, condition));
+    branch.else_body = take(branch.else_body, builder_.both(reached, otherwise));
     return builder_.context.statement(std::move(branch), statement.results, statement);
   }
 
+  /// A GPU body's boxes, a scan that describes segments, or the host's read of their total.
   bool may_move(const Statement& statement) const {
-    const auto is_spare_box = [&](Operand result) {
-      return result->rank() == 1 && result->size()->is(1) && !ownership_.is_consumed(result);
+    const auto is_box = [](Operand result) { return result->rank() == 1 && result->size()->is(1); };
+    const auto is_spare = [&](Operand result) {
+      return result->rank() <= 1 && !ownership_.is_consumed(result);
     };
-    return statement.is<ir::GpuBody>() && is_invariant(statement) &&
+    const bool is_scan = is_nest(statement) && ir::is_stream(*statement.as<ir::Soac>());
+    const bool only_reads = (statement.is<ir::Index>() || statement.is<ir::If>()) &&
+                            !has_array(statement.results) && !ir::contains({{&statement}}, &Statement::is<ir::Call>) && !has_loops({{&statement}});
+    const bool gives_boxes = statement.is<ir::GpuBody>() && std::ranges::all_of(statement.results, is_box);
+    return (gives_boxes || is_scan || only_reads) && is_invariant(statement) &&
            ownership_.consumed_by(statement).empty() && !optimise::is_pinned(statement, {}) &&
-           std::ranges::all_of(statement.results, is_spare_box);
+           std::ranges::all_of(statement.results, is_spare);
   }
 
-  /// A GPU body may fail, so it runs only if the loop does.
-  ir::Body take_gpu_bodies(const ir::Body& body, Operand runs) {
+  /// Such work may fail, so it is done only if the loop would have done it.
+  ir::Body take_work(const ir::Body& body, Operand runs) {
     ir::Body kept{{}, body.results};
     ir::Body moved;
     for (const Statement* statement : body.statements) {

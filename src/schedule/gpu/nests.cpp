@@ -176,6 +176,20 @@ Operands with_levels(ir::Builder& builder, const Statement& soac, std::size_t le
   return Sequentialiser(builder, levels).inline_body({{&soac}, soac.results});
 }
 
+Operand usual_threshold(ir::Builder& builder) {
+  // About as many threads as it takes to keep a large GPU busy.
+  constexpr std::int64_t threads = 32768;
+  return builder.emit(ir::Tuning{Name("default_threshold"), builder.i64(threads)}, {Scalar::I64});
+}
+
+ir::Output scattering_into(ir::Builder& builder, Operand array) {
+  return {OutputKind::Accumulate, 1, {}, {builder.context.variable_like(array)}, {array}, 1};
+}
+
+Operand write_row(ir::Builder& builder, Operand accumulator, Operand index, Operand value) {
+  return builder.emit(ir::Accumulate{{accumulator}, {index}, {value}}, accumulator->type);
+}
+
 Operand running_sum(ir::Builder& builder, Operand index, Operand value) {
   return builder.emit(
       ir::Prefix{index, {value}, ir::combiner_of(builder, ir::Op::Add, builder.i64(0))},

@@ -48,6 +48,14 @@ std::size_t shared_levels(const std::vector<const Statement*>& nest);
 /// Emits a copy of the SOAC in which those below its first `levels` are sequential.
 Operands with_levels(ir::Builder& builder, const Statement& soac, std::size_t levels);
 
+/// Emits the default for the number of rows that fill the device, which the user may set.
+Operand usual_threshold(ir::Builder& builder);
+
+/// An output that overwrites rows of `array`.
+ir::Output scattering_into(ir::Builder& builder, Operand array);
+/// Emits a write to an accumulator. It does nothing if the index is out of range.
+Operand write_row(ir::Builder& builder, Operand accumulator, Operand index, Operand value);
+
 /// The sum of `value` over the iterations up to this one, of the SOAC that binds `index`.
 Operand running_sum(ir::Builder& builder, Operand index, Operand value);
 

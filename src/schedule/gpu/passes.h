@@ -1,6 +1,6 @@
 #pragma once
 
-// The passes that decide how a program runs on a GPU, in the order in which they run. The first two
+// The passes that decide how a program runs on a GPU, in the order in which they run. The first three
 // follow fusion, and the others follow unstreaming.
 
 #include "schedule/planning.h"
@@ -18,6 +18,14 @@ namespace raido::schedule::gpu {
 /// Turns filters and concatenations into scans that scatter. A SOAC that recurses or
 /// traces becomes a loop on the host.
 ir::Program distribute(const ir::Program& program, Workspace& workspace);
+
+/// Gives each nest that still has parallelism inside a version without any sequential level. There,
+/// each statement of the body runs for all rows together, on flat arrays; lift/rows.h has the terms.
+///
+///     map (\n -> if odd n                 let odds = filter odd ns
+///                then sum (iota n)   =>   let sums = <a segmented sum of all their iotas>
+///                else 0) ns               in <sums and zeros, in the order of ns>
+ir::Program lift_rows(const ir::Program& program, Workspace& workspace);
 
 /// Marks each level of each kernel's nest as `Parallel`. Inside a thread, turns into loops the
 /// SOACs whose state is not scalar, and marks the others `Sequential`.
@@ -50,11 +58,19 @@ ir::Program change_layouts(const ir::Program& program, Workspace& workspace);
 ///     in map (* t) xs         in map (\x -> x * t[0]) xs
 ir::Program keep_on_device(const ir::Program& program, Workspace& workspace);
 
-/// Moves sizes, layout changes and GPU bodies that are the same in each iteration out of the host's
+/// Moves sizes, layout changes, small results and reads that are the same in each iteration out of the host's
 /// loops, even from inside the branches that choose among versions.
 ir::Program hoist_from_host_loops(const ir::Program& program, Workspace& workspace);
 
 /// Merges GPU bodies that have only cheap work of the host's between them, to save launches.
 ir::Program merge_gpu_bodies(const ir::Program& program, Workspace& workspace);
+
+/// Puts off the host's reads of the device's memory until their values are needed, so that it first
+/// queues more work, and waits once for all.
+///
+///     let a = sums[0]               let b = boxed sum ys
+///     let b = boxed sum ys     =>   let a = sums[0]
+///     in (a, b[0])                  in (a, b[0])
+ir::Program delay_reads(const ir::Program& program, ir::Context& context);
 
 }  // namespace raido::schedule::gpu

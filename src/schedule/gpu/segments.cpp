@@ -20,44 +20,6 @@ bool is_invariant(const ir::Combiner& combiner, const ir::OperandSet& varying) {
       [&](Operand used) { return varying.contains(used); });
 }
 
-/// Emits a binary search for the segment that holds `position`: the first that ends after it. A
-/// nest is flattened only when its segments are few, so a search that stays in the cache is cheaper
-/// than an array with an entry for each position.
-Operand segment_at(ir::Builder& builder, const Segments& segments, Operand position) {
-  const Operands initial = {builder.i64(0), builder.minus(segments.ends->size(), builder.i64(1))};
-  ir::Loop search{builder.context.variables_like(initial), initial};
-  const Operand low = search.parameters[0];
-  const Operand high = search.parameters[1];
-  search.condition = builder.body([&] { return Operands{builder.less(low, high)}; });
-  search.body = builder.body([&] {
-    const Operand middle = builder.op(Op::Quot, {builder.plus(low, high), builder.i64(2)});
-    const Operand is_later = builder.at_most(builder.index(segments.ends, {middle}), position);
-    return Operands{builder.select(is_later, builder.plus(middle, builder.i64(1)), low),
-                    builder.select(is_later, high, middle)};
-  });
-  return builder.bind(std::move(search), builder.context.variables_like(initial))[0];
-}
-
-/// Lifts an operator to that of a segmented scan, on a flag and the values. A set flag on the right
-/// marks the start of a segment, and discards the total on the left.
-ir::Combiner restarting(ir::Builder& builder, const ir::Combiner& combiner) {
-  ir::Combiner lifted{.neutral =
-                          ir::joined(Operands{builder.context.boolean(false)}, combiner.neutral)};
-  const Operands left = builder.context.variables_like(lifted.neutral);
-  const Operands right = builder.context.variables_like(lifted.neutral);
-  lifted.lambda.parameters = ir::joined(left, right);
-  lifted.lambda.body = builder.body([&] {
-    const Operands values = builder.branch(
-        right[0], [&] { return Operands(right.begin() + 1, right.end()); },
-        [&] {
-          return ir::apply(builder, combiner.lambda,
-                           ir::joined(OperandSpan(left).subspan(1), OperandSpan(right).subspan(1)));
-        });
-    return ir::joined(Operands{builder.either(left[0], right[0])}, values);
-  });
-  return lifted;
-}
-
 /// Copies one iteration of the inner SOAC into the flat one.
 class FlatIteration : public ir::Rewriter {
  public:
@@ -124,6 +86,27 @@ Operand Segments::start(ir::Builder& builder, Operand segment) const {
   return builder.minus(builder.index(ends, {segment}), builder.index(sizes, {segment}));
 }
 
+Operand Segments::starts(ir::Builder& builder) const {
+  return builder.map(ends->size(), [&](Operand each) { return Operands{start(builder, each)}; })[0];
+}
+
+/// The segment is the first that ends after the position. Neighbouring threads take the same steps,
+/// so the search stays in the cache, and is cheaper than an array with an entry for each position.
+Operand Segments::at(ir::Builder& builder, Operand position) const {
+  const Operands initial = {builder.i64(0), builder.minus(ends->size(), builder.i64(1))};
+  ir::Loop search{builder.context.variables_like(initial), initial};
+  const Operand low = search.parameters[0];
+  const Operand high = search.parameters[1];
+  search.condition = builder.body([&] { return Operands{builder.less(low, high)}; });
+  search.body = builder.body([&] {
+    const Operand middle = builder.op(Op::Quot, {builder.plus(low, high), builder.i64(2)});
+    const Operand is_later = builder.at_most(builder.index(ends, {middle}), position);
+    return Operands{builder.select(is_later, builder.plus(middle, builder.i64(1)), low),
+                    builder.select(is_later, high, middle)};
+  });
+  return builder.bind(std::move(search), builder.context.variables_like(initial))[0];
+}
+
 Operand Segments::part(ir::Builder& builder, Operand flat, Operand segment) const {
   return builder.slice(
       flat, {{start(builder, segment), builder.index(sizes, {segment}), builder.i64(1)}});
@@ -141,6 +124,24 @@ Segments describe_segments(ir::Builder& builder, Operand count,
       [&] { return Operands{builder.index(ends, {builder.minus(count, builder.i64(1))})}; },
       [&] { return Operands{builder.i64(0)}; });
   return {sizes, ends, total[0]};
+}
+
+ir::Combiner restarting(ir::Builder& builder, const ir::Combiner& combiner) {
+  ir::Combiner lifted{.neutral =
+                          ir::joined(Operands{builder.context.boolean(false)}, combiner.neutral)};
+  const Operands left = builder.context.variables_like(lifted.neutral);
+  const Operands right = builder.context.variables_like(lifted.neutral);
+  lifted.lambda.parameters = ir::joined(left, right);
+  lifted.lambda.body = builder.body([&] {
+    const Operands values = builder.branch(
+        right[0], [&] { return Operands(right.begin() + 1, right.end()); },
+        [&] {
+          return ir::apply(builder, combiner.lambda,
+                           ir::joined(OperandSpan(left).subspan(1), OperandSpan(right).subspan(1)));
+        });
+    return ir::joined(Operands{builder.either(left[0], right[0])}, values);
+  });
+  return lifted;
 }
 
 bool is_irregular(const Statement& statement, const ir::OperandSet& varying) {
@@ -169,7 +170,7 @@ Operands emit_segments(ir::Builder& builder, const Segments& segments, const Sta
     flat.outputs.push_back(flat_output(builder, segments, *output.output, accumulators));
   }
   flat.body = builder.body([&] {
-    const Operand segment = segment_at(builder, segments, flat.index);
+    const Operand segment = segments.at(builder, flat.index);
     const Operand index = builder.minus(flat.index, segments.start(builder, segment));
     FlatIteration iteration(builder, *inner.as<ir::Soac>(), flat.index, index);
     enter(segment, iteration);

@@ -16,6 +16,10 @@ struct Segments {
   Operand total = nullptr;
 
   Operand start(ir::Builder& builder, Operand segment) const;
+  /// Emits an array of where each starts.
+  Operand starts(ir::Builder& builder) const;
+  /// Emits a binary search for the segment that holds a position of the flat SOAC.
+  Operand at(ir::Builder& builder, Operand position) const;
   /// The part of a flat array that belongs to one segment.
   Operand part(ir::Builder& builder, Operand flat, Operand segment) const;
 };
@@ -23,6 +27,10 @@ struct Segments {
 /// Emits the scan that describes `count` segments of the given sizes.
 Segments describe_segments(ir::Builder& builder, Operand count,
                            const std::function<Operand(Operand segment)>& size);
+
+/// Lifts an operator to that of a segmented scan, on a flag and the values. A set flag on the right
+/// marks the start of a segment, and discards the total on the left.
+ir::Combiner restarting(ir::Builder& builder, const ir::Combiner& combiner);
 
 /// Whether the statement is a SOAC whose width is one of `varying`, while its rows' shapes and its
 /// operators are the same in each segment.

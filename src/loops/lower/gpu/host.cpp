@@ -81,6 +81,9 @@ bool Host::take(const ir::Statement& statement) {
     lower_nest(lowering_, *this, statement);
   } else if (const auto* gpu = statement.as<ir::GpuBody>()) {
     lower_gpu_body(statement, gpu->body);
+  } else if (statement.is<ir::Loop>()) {
+    const Temporarily inside(is_in_loop_, true);
+    lowering_.lower_plainly(statement);
   } else if (const auto* relayout = statement.as<ir::Relayout>()) {
     const Value array = lowering_.value(relayout->array);
     const Expression condition = lowering_.scalar(relayout->condition);
@@ -195,11 +198,26 @@ void Host::copy(const Value& to, const Value& from) {
                  {memory_of(dense), byte_offset(dense), from.start(), byte_count(from)});
     loops::copy(lowering_, to, dense);
   } else if (to.is_dense() && from.is_dense()) {
-    builder_.run(intrinsics::device_copy, {memory_of(to), byte_offset(to), memory_of(from),
-                                           byte_offset(from), byte_count(from)});
+    copy_dense(to, from);
   } else {
     copy_strided(lowering_, *this, to, from);
   }
+}
+
+/// A graph of a loop's launches can hold a kernel, but ends at a copy by the driver.
+void Host::copy_dense(const Value& to, const Value& from) {
+  constexpr std::int64_t few_elements = 1 << 18;
+  const Expression count = element_count(from.shape);
+  const bool may_join_graph = is_in_loop_ && lowering_.target.gpu->has_graphs && to.element != Scalar::Unit;
+  const auto by_kernel = [&] {
+    launch_over("copy", {count}, [&](const Expressions& at) {
+      builder_.assign(element(to.buffer, to.offset + at[0]), element(from.buffer, from.offset + at[0]));
+    });
+  };
+  builder_.branch(both(may_join_graph, at_most(count, few_elements)), by_kernel, [&] {
+    builder_.run(intrinsics::device_copy, {memory_of(to), byte_offset(to), memory_of(from),
+                                           byte_offset(from), byte_count(from)});
+  });
 }
 
 Carrier Host::new_carrier(Scalar element, const Expressions& shape, std::string_view name,

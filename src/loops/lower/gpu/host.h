@@ -54,6 +54,9 @@ class Host : public HostSite {
 
  private:
   void lower_gpu_body(const ir::Statement& statement, const ir::Body& body);
+  void copy_dense(const Value& to, const Value& from);
+
+  bool is_in_loop_ = false;
 };
 
 /// The block of a view on the host, even if the view only borrows it.

@@ -12,6 +12,23 @@ bool is_written_in_packs(const Value& target, std::size_t levels) {
          target.shape.size() == levels && target.strides.back()->is(1);
 }
 
+/// How many reads, at any depth, take neighbouring elements in neighbouring iterations.
+std::size_t count_consecutive_reads(const ir::Soac& soac) {
+  std::size_t count = 0;
+  ir::for_each_statement(soac.body, [&](const ir::Statement& statement) {
+    const auto* read = statement.as<ir::Index>();
+    if (read == nullptr || statement.result()->is_array()) {
+      return;
+    }
+    const Operand last = read->indices.back();
+    const auto* shift = ir::defined_by<ir::Primitive>(last);
+    const bool is_shifted = shift != nullptr && (shift->op == Op::Add || shift->op == Op::Sub) &&
+                            ir::position_of(soac.index, shift->operands) >= 0;
+    count += last == soac.index || is_shifted ? 1 : 0;
+  });
+  return count;
+}
+
 }  // namespace
 
 Packs::Packs(const Nest& nest) : nest_(nest), lowering_(nest.lowering) {
@@ -19,7 +36,9 @@ Packs::Packs(const Nest& nest) : nest_(nest), lowering_(nest.lowering) {
   const Values arrays = whole_arrays();
   const ir::Body& body = nest.last().body;
   const int widest_access = lowering_.target.gpu->widest_access;
-  if (widest_access == 0 || arrays.empty() || schedule::has_loops(body) ||
+  // Among packs, a read that is not packed itself would skip through memory.
+  const bool has_loose_reads = count_consecutive_reads(nest.last()) > reads_.size();
+  if (widest_access == 0 || arrays.empty() || has_loose_reads || schedule::has_loops(body) ||
       ir::size_of(body) > largest_packed_body) {
     return;
   }
