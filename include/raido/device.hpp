@@ -52,7 +52,8 @@ class RAIDO_EXPORT Device {
 RAIDO_EXPORT std::vector<Device> devices(Backend backend);
 RAIDO_EXPORT std::vector<Device> devices();
 
-/// The first CUDA or HIP device, else the first OpenCL GPU that can run any program, else `Multicore`.
+/// The first CUDA or HIP device, else the first OpenCL GPU that can run any program, else
+/// `Multicore`.
 RAIDO_EXPORT Device best_device();
 
 }  // namespace raido

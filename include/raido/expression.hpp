@@ -88,6 +88,9 @@ class Exp {
     }
   }
   explicit Exp(detail::Node node) : node_(node) {}
+  Exp(const Exp&) = default;
+  /// Only a name can be given to another value. A field of a mutable array's element is none.
+  Exp& operator=(const Exp&) & = default;
 
   detail::Node node() const { return node_; }
 
@@ -108,8 +111,8 @@ class Exp {
     return Exp(detail::operate_as(detail::element_of<T>, "rem", {dividend.node, divisor.node},
                                   divisor.where));
   }
-  Exp& operator/=(detail::Divisor<T> divisor) { return *this = *this / divisor; }
-  Exp& operator%=(detail::Divisor<T> divisor) { return *this = *this % divisor; }
+  Exp& operator/=(detail::Divisor<T> divisor) & { return *this = *this / divisor; }
+  Exp& operator%=(detail::Divisor<T> divisor) & { return *this = *this % divisor; }
 
  private:
   detail::Node node_;

@@ -8,6 +8,7 @@
 #include "raido/expression.hpp"
 #include "raido/folds.hpp"
 #include "raido/function.hpp"
+#include "raido/kernel.hpp"
 #include "raido/maps.hpp"
 #include "raido/maths.hpp"
 #include "raido/program.hpp"

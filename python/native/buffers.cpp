@@ -75,8 +75,8 @@ detail::Keeper keep_given(const Foreign& array) {
   return std::make_shared<detail::Keeper>(std::move(first));
 }
 
-/// An array that another library holds on a CUDA or HIP device. That library may let go while its own
-/// streams still use the memory, so the device must be idle before the memory can be reused.
+/// An array that another library holds on a CUDA or HIP device. That library may let go while its
+/// own streams still use the memory, so the device must be idle before the memory can be reused.
 class GpuLoan {
  public:
   GpuLoan(Leaf leaf, const Device& device) : leaf_(std::move(leaf)), device_(device) {}
@@ -89,9 +89,7 @@ class GpuLoan {
     }
   }
 
-  void* address() const {
-    return reinterpret_cast<void*>(detail::gpu_address(device_, leaf_));
-  }
+  void* address() const { return reinterpret_cast<void*>(detail::gpu_address(device_, leaf_)); }
 
  private:
   Leaf leaf_;
@@ -130,9 +128,9 @@ nb::object share_on_gpu(Buffer& buffer, const Device& device) {
     const nb::gil_scoped_release released;
     address = loan->address();
   }
-  const int kind = device.backend() == Backend::Hip ? nb::device::rocm::value : nb::device::cuda::value;
-  return share<nb::array_api>(leaf, std::move(loan), address, kind,
-                              device.info().index);
+  const int kind =
+      device.backend() == Backend::Hip ? nb::device::rocm::value : nb::device::cuda::value;
+  return share<nb::array_api>(leaf, std::move(loan), address, kind, device.info().index);
 }
 
 /// Another library's array on a CUDA or HIP device, with any strides.
@@ -150,11 +148,12 @@ struct GpuTensor {
   Buffer view(std::int64_t first, Sizes shape, bool is_given) const {
     const bool is_kept = is_given && is_writable;
     const auto address = reinterpret_cast<std::uintptr_t>(array.data()) + first * array.itemsize();
-    const Backend backend = array.device_type() == nb::device::rocm::value ? Backend::Hip : Backend::Cuda;
+    const Backend backend =
+        array.device_type() == nb::device::rocm::value ? Backend::Hip : Backend::Cuda;
     return {detail::gpu_leaf(element_of(array.dtype()), std::move(shape),
-                              Device(backend, array.device_id(), nowhere), address,
-                              is_kept ? Hold::Given : Hold::Borrowed,
-                              is_kept ? keep_given(array) : std::make_shared<Foreign>(array))};
+                             Device(backend, array.device_id(), nowhere), address,
+                             is_kept ? Hold::Given : Hold::Borrowed,
+                             is_kept ? keep_given(array) : std::make_shared<Foreign>(array))};
   }
 };
 

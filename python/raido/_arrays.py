@@ -100,7 +100,9 @@ def import_from_gpu(array: Any, backend: Backend) -> "_native.GpuTensor":
     return _native.GpuTensor(capsule)
 
 
-def dense_on_gpu(tensor: "_native.GpuTensor", backend: Backend, device: int, is_given: bool) -> _native.Buffer:
+def dense_on_gpu(
+    tensor: "_native.GpuTensor", backend: Backend, device: int, is_given: bool
+) -> _native.Buffer:
     """The tensor's own memory if it is row-major, and otherwise a copy made on its device."""
     shape, strides = tensor.shape, tensor.strides
     dense = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]

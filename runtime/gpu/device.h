@@ -1,7 +1,7 @@
 // The start of every kernel source. Its macros hide the differences between CUDA C, HIP and OpenCL
-// C, so that one code generator serves all. The host defines RD_BLOCK_SIZE. Raido defines RD_NO_F64,
-// RD_WIDE_ATOMICS, RD_NARROW_ATOMICS and RD_LOCKS, so that a device needs, and its compiler reads,
-// only the features that the kernels use.
+// C, so that one code generator serves all. The host defines RD_BLOCK_SIZE. Raido defines
+// RD_NO_F64, RD_WIDE_ATOMICS, RD_NARROW_ATOMICS and RD_LOCKS, so that a device needs, and its
+// compiler reads, only the features that the kernels use.
 //
 // Here a *block* is a group of threads, RD_BLOCK is its number, and RD_LANE is a thread's number
 // within it. gpu.h describes a kernel's heap and pool.

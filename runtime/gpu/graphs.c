@@ -94,9 +94,12 @@ RD_PRIVATE bool rd_hold_launch(rd_graphs* graphs, void* kernel, rd_grid grid,
     return false;
   }
   graphs->stream = stream;
-  held->launches[held->count++] =
-      (rd_held_launch){kernel, (unsigned)grid.blocks, (unsigned)grid.threads, (unsigned)grid.pool,
-                       held->argument_count, count};
+  held->launches[held->count++] = (rd_held_launch){kernel,
+                                                   (unsigned)grid.blocks,
+                                                   (unsigned)grid.threads,
+                                                   (unsigned)grid.pool,
+                                                   held->argument_count,
+                                                   count};
   for (int index = 0; index < count; index++) {
     uint64_t* argument = &held->arguments[held->argument_count++];
     *argument = 0;
@@ -111,8 +114,12 @@ RD_PRIVATE rd_kernel_node rd_node_for(rd_batch* batch, int index, void** address
   for (int argument = 0; argument < launch->argument_count; argument++) {
     addresses[argument] = &batch->arguments[launch->first_argument + argument];
   }
-  return (rd_kernel_node){launch->kernel,       {launch->blocks, 1, 1}, {launch->threads, 1, 1},
-                          launch->shared_bytes, addresses,              NULL};
+  return (rd_kernel_node){launch->kernel,
+                          {launch->blocks, 1, 1},
+                          {launch->threads, 1, 1},
+                          launch->shared_bytes,
+                          addresses,
+                          NULL};
 }
 
 RD_PRIVATE bool rd_have_same_kernels(const rd_batch* first, const rd_batch* second) {
@@ -167,11 +174,12 @@ RD_PRIVATE int rd_make_graph(rd_graphs* graphs, rd_graph* graph) {
   int code = graphs->cuGraphCreate(&graph->graph, 0);
   for (int index = 0; code == 0 && index < graphs->held.count; index++) {
     const rd_kernel_node node = rd_node_for(&graphs->held, index, addresses);
-    code = graphs->cuGraphAddKernelNode(&graph->nodes[index], graph->graph,
-                                        index > 0 ? &graph->nodes[index - 1] : NULL, index > 0,
-                                        &node);
+    code =
+        graphs->cuGraphAddKernelNode(&graph->nodes[index], graph->graph,
+                                     index > 0 ? &graph->nodes[index - 1] : NULL, index > 0, &node);
   }
-  return code != 0 ? code : graphs->cuGraphInstantiateWithFlags(&graph->executable, graph->graph, 0);
+  return code != 0 ? code
+                   : graphs->cuGraphInstantiateWithFlags(&graph->executable, graph->graph, 0);
 }
 
 // An update does not affect the replays that are already queued. Gives the status.

@@ -76,7 +76,8 @@ RD_PRIVATE void* rd_rocm_library(rd_worker* worker, const char* stem) {
   snprintf(pattern, sizeof pattern, "/{lib,lib64}/%s.so*", stem);
   const char* const names[] = {newer, older, plain, NULL};
   void* library = NULL;
-  const rd_library_search search = {names, variables, "/opt/rocm", pattern, rd_open_library, &library};
+  const rd_library_search search = {names,   variables,       "/opt/rocm",
+                                    pattern, rd_open_library, &library};
   if (!rd_find_library(&search)) {
     rd_fail(worker,
             "Cannot load %s. Install ROCm 6 or later and set HIP_PATH to its folder, or use "
@@ -122,7 +123,8 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
   void* library = rd_rocm_library(worker, "libhiprtc");
   RD_HIPRTC_FUNCTIONS(RD_HIP_LOAD)
   char architecture[32 + sizeof hip->properties.architecture];
-  snprintf(architecture, sizeof architecture, "--offload-arch=%.255s", hip->properties.architecture);
+  snprintf(architecture, sizeof architecture, "--offload-arch=%.255s",
+           hip->properties.architecture);
   const bool is_chosen = rd_has_option(worker, "-arch");
   void* program = NULL;
   int code = hip->hiprtcCreateProgram(&program, source, "kernels.hip", 0, NULL, NULL);

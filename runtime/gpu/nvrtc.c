@@ -101,7 +101,8 @@ RD_PRIVATE bool rd_find_nvrtc(rd_nvrtc* nvrtc) {
                                           "VIRTUAL_ENV", "CONDA_PREFIX", NULL};
   static const char pattern[] =
       "/{lib64,lib,targets/*/lib,lib/python3*/{site,dist}-packages/nvidia/*/lib}/libnvrtc.so*";
-  const rd_library_search search = {names, variables, "/usr/local/cuda", pattern, rd_try_nvrtc, nvrtc};
+  const rd_library_search search = {names,   variables,    "/usr/local/cuda",
+                                    pattern, rd_try_nvrtc, nvrtc};
   return rd_find_library(&search);
 }
 

@@ -55,9 +55,9 @@ RD_PRIVATE void rd_check(rd_worker* worker, const char* call, int code);
 
 // Makes a call with the device current, and gives its status. Any thread may do so: its own device
 // is restored before an error can jump away.
-#define RD_TRY_ON_DEVICE(status, name, ...)   \
+#define RD_TRY_ON_DEVICE(status, name, ...)  \
   (((status) = rd_enter_device(driver)) != 0 \
-       ? (status)                             \
+       ? (status)                            \
        : ((status) = rd_leave_device(driver, driver->name(__VA_ARGS__))))
 #define RD_ON_DEVICE(name, ...)                                                         \
   do {                                                                                  \

@@ -45,7 +45,7 @@ class Generator {
       : types_(types),
         raw_type_(backend == "opencl" ? "cl_mem "
                   : backend == "cuda" ? "CUdeviceptr "
-                  : backend == "hip" ? "hipDeviceptr_t "
+                  : backend == "hip"  ? "hipDeviceptr_t "
                                       : "unsigned char *") {}
 
   LibraryFunctions made;

@@ -28,10 +28,10 @@ struct PassReport {
 struct PipelineOptions {
   const target::Target* target = nullptr;  ///< Null for the interpreter.
   bool safe = false;
-  bool traps_nans = false;   ///< Fail where an operation makes a NaN.
-  bool is_strict = false;    ///< See `check::Options`.
-  bool explains = false;     ///< Also remark on why arrays were not fused.
-  bool is_operator = false;  ///< Its callers provide the memory of its results.
+  bool traps_nans = false;                  ///< Fail where an operation makes a NaN.
+  bool is_strict = false;                   ///< See `check::Options`.
+  bool explains = false;                    ///< Also remark on why arrays were not fused.
+  bool is_operator = false;                 ///< Its callers provide the memory of its results.
   std::optional<target::BlockShape> block;  ///< Only for an explicit kernel.
   bool warnings_are_errors = false;
   bool verbose = false;

@@ -54,7 +54,8 @@ std::vector<DeviceState> find_devices(Backend backend) {
 
 const char* advice_without_devices(Backend backend) {
   switch (backend) {
-    case Backend::Cuda: return "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
+    case Backend::Cuda:
+      return "There is no CUDA device. Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
     case Backend::Hip:
       return "There is no HIP device. Install ROCm 6 or later, and check rocminfo, HIP_PATH and "
              "HIP_VISIBLE_DEVICES.";
@@ -81,8 +82,8 @@ const std::vector<DeviceState>& states() {
 
 const std::vector<DeviceState>& states(Backend backend, Location where) {
   constexpr std::array finders = {states<Backend::Interpreter>, states<Backend::C>,
-                                  states<Backend::Multicore>, states<Backend::OpenCL>,
-                                  states<Backend::Cuda>, states<Backend::Hip>};
+                                  states<Backend::Multicore>,   states<Backend::OpenCL>,
+                                  states<Backend::Cuda>,        states<Backend::Hip>};
   return embed::guarded(where, finders.at(static_cast<int>(backend)));
 }
 
@@ -134,8 +135,8 @@ std::vector<Device> devices(Backend backend) {
 
 std::vector<Device> devices() {
   std::vector<Device> all;
-  for (const Backend backend :
-       {Backend::Cuda, Backend::Hip, Backend::OpenCL, Backend::Multicore, Backend::C, Backend::Interpreter}) {
+  for (const Backend backend : {Backend::Cuda, Backend::Hip, Backend::OpenCL, Backend::Multicore,
+                                Backend::C, Backend::Interpreter}) {
     const std::vector<Device> more = devices(backend);
     all.insert(all.end(), more.begin(), more.end());
   }

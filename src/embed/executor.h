@@ -25,6 +25,8 @@ class Executor {
 };
 
 std::unique_ptr<Executor> make_interpreter(driver::Compilation compilation);
+std::unique_ptr<Executor> make_kernel_interpreter(driver::Compilation compilation,
+                                                  target::BlockShape block);
 
 /// Loads the shared object that `key` stands for. `generate` is called unless it is in the cache.
 std::unique_ptr<Executor> load_native(const Device& device, const std::string& key,

@@ -21,7 +21,8 @@ class Gpu {
   /// These return when the data has moved.
   virtual void write(std::uint64_t buffer, const void* data, std::size_t bytes) = 0;
   virtual void read(std::uint64_t buffer, std::size_t offset, void* data, std::size_t bytes) = 0;
-  virtual void copy(std::uint64_t to, std::uint64_t from, std::size_t offset, std::size_t bytes) = 0;
+  virtual void copy(std::uint64_t to, std::uint64_t from, std::size_t offset,
+                    std::size_t bytes) = 0;
   /// Fills it with zeros.
   virtual void clear(std::uint64_t buffer, std::size_t bytes) = 0;
   /// Waits for all that is queued, on the streams of other libraries too.

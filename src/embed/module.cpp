@@ -103,7 +103,9 @@ std::shared_ptr<detail::Module> embed::find_module(const Device& device, Recipe 
 namespace detail {
 
 driver::PipelineOptions Module::options() const {
-  return {.target = embed::target_of(device_.backend()), .is_operator = recipe_.is_operator};
+  return {.target = embed::target_of(device_.backend()),
+          .is_operator = recipe_.is_operator,
+          .block = recipe_.block};
 }
 
 driver::Compilation Module::compile() {
@@ -143,7 +145,10 @@ embed::Executor& Module::executor() {
   if (!is_ready_) {
     const std::lock_guard lock(mutex_);
     if (executor_ == nullptr && device_.backend() == Backend::Interpreter) {
-      run_on_large_stack([&] { executor_ = embed::make_interpreter(compile()); });
+      run_on_large_stack([&] {
+        executor_ = recipe_.block ? embed::make_kernel_interpreter(compile(), *recipe_.block)
+                                  : embed::make_interpreter(compile());
+      });
     } else if (executor_ == nullptr) {
       executor_ = embed::load_native(device_, embed::compiler_identity() + recipe_.key,
                                      [&]() -> const api::Generated& { return generate(); });

@@ -19,6 +19,8 @@ struct Recipe {
   /// Called at most once, on a large stack.
   std::function<driver::Compilation(const driver::PipelineOptions&)> compile;
   bool is_operator = false;
+  std::optional<target::BlockShape> block;  ///< Only for an explicit kernel.
+  detail::Keeper keeper;  ///< Keeps alive what the compilation refers to, but does not own.
 };
 
 /// Null for the interpreter.

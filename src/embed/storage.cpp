@@ -11,6 +11,7 @@
 #include "embed/errors.h"
 #include "embed/instance.h"
 #include "ir/scalar.h"
+#include "raido/detail/threads.hpp"
 
 namespace raido {
 namespace {
@@ -35,7 +36,7 @@ Placement allocate_on_host(std::size_t bytes) {
   return {nullptr, address + -address % line, 0, {memory, std::free}};
 }
 
-Placement upload(Gpu* gpu, const void* data, std::size_t bytes) {
+Placement allocate_on_gpu(Gpu* gpu, std::size_t bytes) {
   // An atomic update of a byte takes the word around it.
   const std::size_t capacity = bytes / 4 * 4 + 4;
   std::uint64_t buffer = gpu->allocate(capacity);
@@ -47,9 +48,13 @@ Placement upload(Gpu* gpu, const void* data, std::size_t bytes) {
     throw embed::OutOfMemory(
         fmt::format("Out of memory: the device has no room for {} more bytes.", bytes));
   }
-  Placement made{gpu, buffer, 0, {gpu, [buffer](Gpu* owner) { owner->free(buffer); }}};
+  return {gpu, buffer, 0, {gpu, [buffer](Gpu* owner) { owner->free(buffer); }}};
+}
+
+Placement upload(Gpu* gpu, const void* data, std::size_t bytes) {
+  Placement made = allocate_on_gpu(gpu, bytes);
   if (bytes > 0) {
-    gpu->write(buffer, data, bytes);
+    gpu->write(made.buffer, data, bytes);
   }
   return made;
 }
@@ -89,7 +94,43 @@ detail::Leaf embed::make_leaf(detail::Element element, detail::Sizes shape, Plac
           std::make_shared<detail::Storage>(bytes, std::move(placement), hold)};
 }
 
+void embed::make_writable(detail::Leaf& leaf, Gpu* gpu) {
+  detail::Storage& storage = *leaf.storage;
+  const Placement* held = storage.find(gpu);
+  Placement own;
+  if (held != nullptr && leaf.storage.use_count() == 1 && storage.hold == detail::Hold::Given &&
+      held->keeper.use_count() == 1) {
+    own = *held;
+  } else if (gpu == nullptr) {
+    own = storage.fetch();
+  } else if (held == nullptr || storage.bytes == 0) {
+    own = upload(gpu, storage.place(nullptr).data(), storage.bytes);
+  } else {
+    own = allocate_on_gpu(gpu, storage.bytes);
+    gpu->copy(own.buffer, held->buffer, held->offset, storage.bytes);
+  }
+  leaf = make_leaf(leaf.element, leaf.shape, std::move(own));
+}
+
 namespace detail {
+
+Leaf zero_leaf(const Device& device, Element element, Sizes shape, Location where) {
+  if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; })) {
+    throw Error(Error::Kind::Usage,
+                fmt::format("An array cannot have the shape [{}].", fmt::join(shape, "][")), where);
+  }
+  return embed::guarded(where, [&] {
+    Gpu* gpu = embed::gpu_of(device);
+    const std::size_t bytes = embed::bytes_of(element, shape);
+    Placement made = gpu != nullptr ? allocate_on_gpu(gpu, bytes) : allocate_on_host(bytes);
+    if (gpu == nullptr) {
+      std::memset(made.data(), 0, bytes);
+    } else if (bytes > 0) {
+      gpu->clear(made.buffer, bytes);
+    }
+    return embed::make_leaf(element, std::move(shape), std::move(made));
+  });
+}
 
 const Placement* Storage::find(const Gpu* gpu) const {
   if (first_.gpu == gpu) {
@@ -139,7 +180,7 @@ Leaf host_leaf(Element element, Sizes shape, const void* data, Hold hold, Keeper
 }
 
 Leaf gpu_leaf(Element element, Sizes shape, const Device& device, std::uint64_t address, Hold hold,
-               Keeper keeper) {
+              Keeper keeper) {
   return embed::make_leaf(element, std::move(shape),
                           {embed::gpu_of(device), address, 0, std::move(keeper)}, hold);
 }

@@ -27,6 +27,10 @@ std::size_t bytes_of(detail::Element element, const detail::Sizes& shape);
 detail::Leaf make_leaf(detail::Element element, detail::Sizes shape, Placement placement,
                        detail::Hold hold = detail::Hold::Given);
 
+/// Leaves the elements in only one place, on this GPU or on the host, where nothing else refers to
+/// them. That is a copy, unless they are there already.
+void make_writable(detail::Leaf& leaf, Gpu* gpu);
+
 }  // namespace raido::embed
 
 class raido::detail::Storage {

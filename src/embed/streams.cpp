@@ -16,7 +16,8 @@ void StreamGpu::check(const char* name, int code) const {
 
 int StreamGpu::attribute(int which) const {
   int value = 0;
-  check(vendor_.get_attribute, call_driver(library_, vendor_.get_attribute, &value, which, device_));
+  check(vendor_.get_attribute,
+        call_driver(library_, vendor_.get_attribute, &value, which, device_));
   return value;
 }
 
@@ -50,7 +51,8 @@ void StreamGpu::run(const char* name, Arguments... arguments) {
 std::uint64_t StreamGpu::allocate(std::size_t bytes) {
   constexpr int out_of_memory = 2;
   std::uint64_t buffer = 0;
-  const int code = on_device([&] { return call_driver(library_, vendor_.allocate, &buffer, bytes); });
+  const int code =
+      on_device([&] { return call_driver(library_, vendor_.allocate, &buffer, bytes); });
   check(vendor_.allocate, code == out_of_memory ? 0 : code);
   return code == 0 ? buffer : 0;
 }

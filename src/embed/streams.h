@@ -1,7 +1,7 @@
 #pragma once
 
-// CUDA and HIP have the same calls for memory, under other names. cuda.cpp and hip.cpp each add what
-// is the vendor's own.
+// CUDA and HIP have the same calls for memory, under other names. cuda.cpp and hip.cpp each add
+// what is the vendor's own.
 
 #include <functional>
 

@@ -1,17 +1,18 @@
-// Traces a whole function into a program with one entry point.
+// Implements traced.h, and `detail::trace`.
 
 #include "driver/cache.h"
 #include "embed/binding.h"
 #include "embed/gpu.h"
 #include "embed/module.h"
-#include "embed/tracer.h"
+#include "embed/traced.h"
 #include "ir/ownership.h"
 #include "ir/text/print.h"
 
-namespace raido::detail {
+namespace raido::embed {
 namespace {
 
-using namespace embed;
+using detail::Slot;
+using detail::Slots;
 
 /// Declares a parameter for each slot, preceded by parameters for its sizes. Gives the leaves as
 /// the user's code sees them, where those of one array share their sizes.
@@ -42,6 +43,8 @@ Operands declare_results(ir::Context& context, const Operands& leaves, ir::Funct
   return ir::declare_entry_results(context, leaves, function);
 }
 
+}  // namespace
+
 ir::Program trace_program(Tracer& tracer, const Slots& parameters, Callback body) {
   ir::Function function{.name = Name("traced"), .location = tracer.provenance.location};
   ir::EntryPoint entry{.name = Name("main"), .function = function.name};
@@ -61,8 +64,6 @@ ir::Program trace_program(Tracer& tracer, const Slots& parameters, Callback body
   return program;
 }
 
-/// The program's key in the cache. Of its source locations only those of checks count, since their
-/// messages name them. So a function that has no checks keeps its key when it moves to other lines.
 std::string key_of(const ir::Program& program) {
   std::string text = ir::print(program, /*with_locations=*/false);
   ir::for_each_statement(program, [&](const ir::Statement& statement) {
@@ -73,7 +74,11 @@ std::string key_of(const ir::Program& program) {
   return driver::fingerprint(text);
 }
 
-}  // namespace
+}  // namespace raido::embed
+
+namespace raido::detail {
+
+using namespace embed;
 
 Binding trace(const Device& device, const Slots& parameters, Callback function, Location where) {
   auto traced = std::make_shared<driver::Compilation>();

@@ -39,6 +39,7 @@ class Tracer : public ir::Builder {
   ~Tracer() override;
 
   const bool is_for_gpu;
+  bool is_for_kernel = false;  ///< It traces the thread of an explicit kernel.
   std::map<std::string, LibraryProgram> library_programs;  ///< By their source.
   ir::Program support;  ///< The constants and functions that those need.
 

@@ -256,17 +256,17 @@ struct Update {
 /// What a `ThreadStep` does, with its operands. A *cell* is an element of a mutable array, given as
 /// the array and its indices, or a mutable scalar. An action with nothing to give gives `()`.
 enum class Action : std::uint8_t {
-  ThreadIndex,  ///< `axis`: the thread's index in its block.
-  BlockIndex,   ///< `axis`
-  BlockSize,    ///< `axis`
-  GridSize,     ///< `axis`: how many blocks there are.
-  Shared,       ///< A new mutable array, of which each block has one.
-  Local,        ///< The same for each thread.
-  Declare,      ///< `initial`: a new mutable scalar.
-  Load,         ///< `cell`
-  Store,        ///< `value, cell`
-  Atomic,       ///< `value, cell`: applies the operation as one step, and gives the old value.
-  Exchange,     ///< `value, cell`: stores as one step, and gives the old value.
+  ThreadIndex,      ///< `axis`: the thread's index in its block.
+  BlockIndex,       ///< `axis`
+  BlockSize,        ///< `axis`
+  GridSize,         ///< `axis`: how many blocks there are.
+  Shared,           ///< A new mutable array, of which each block has one.
+  Local,            ///< The same for each thread.
+  Declare,          ///< `initial`: a new mutable scalar.
+  Load,             ///< `cell`
+  Store,            ///< `value, cell`
+  Atomic,           ///< `value, cell`: applies the operation as one step, and gives the old value.
+  Exchange,         ///< `value, cell`: stores as one step, and gives the old value.
   CompareExchange,  ///< `value, expected, cell`: the same, if the cell has the expected bits.
   Barrier,          ///< Waits for all the threads of the block.
   Shuffle,          ///< `value, lane`: the value of that one of the warp's 32 threads.

@@ -111,7 +111,9 @@ class PartLister {
     }
   }
   void use(auto&... children) { (add(parts.uses, children), ...); }
-  void add(Grid& grid) { use(grid.blocks, grid.threads, grid.pool, grid.slots, grid.mailboxes, grid.iterations); }
+  void add(Grid& grid) {
+    use(grid.blocks, grid.threads, grid.pool, grid.slots, grid.mailboxes, grid.iterations);
+  }
   void add(Operator& combine) {
     add(parts.parameters, combine.left);
     add(parts.parameters, combine.right);

@@ -15,8 +15,8 @@ struct Spelling {
   Code within(Binding loosest) const { return binding > loosest ? "(" + text + ")" : text; }
 };
 
-/// Spells the expressions of one function. C99 and the languages of kernels differ only in the macros and
-/// functions of the run-time system.
+/// Spells the expressions of one function. C99 and the languages of kernels differ only in the
+/// macros and functions of the run-time system.
 class ExpressionPrinter {
  public:
   ExpressionPrinter(Names& names, const loops::Function& function);

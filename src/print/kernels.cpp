@@ -88,10 +88,11 @@ Code print_device_program(const loops::Program& program, Names& names) {
   for (const std::string& format : program.failures) {
     text += ",\n    " + string_literal(format);
   }
-  return text +
-         fmt::format("}},\n  .uses_f64 = {}, .uses_wide_atomics = {}, .uses_locks = {},\n"
-"  .threads = {}\n}};\n",
-                     features.has_f64, features.has_wide_atomics, features.has_locks, program.callers.block ? program.callers.block->threads() : 0);
+  return text + fmt::format(
+                    "}},\n  .uses_f64 = {}, .uses_wide_atomics = {}, .uses_locks = {},\n"
+                    "  .threads = {}\n}};\n",
+                    features.has_f64, features.has_wide_atomics, features.has_locks,
+                    program.callers.block ? program.callers.block->threads() : 0);
 }
 
 }  // namespace raido::print

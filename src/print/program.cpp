@@ -116,7 +116,8 @@ class HostPrinter {
     loops::for_each_statement(body, [&](const loops::Statement& statement) {
       if (!made_.uses_vectors) {
         loops::for_each_node(statement, [&](Expression node) {
-          made_.uses_vectors |= node->type.is_vector() || node->calls(loops::intrinsics::lanes);
+          made_.uses_vectors |= node->type.is_vector() || node->type.is_interleaved ||
+                                node->calls(loops::intrinsics::lanes);
         });
       }
     });

@@ -194,8 +194,9 @@ class StatementPrinter {
     }
     arguments.emplace_back("{NULL, 0}");
     const Grid& grid = start.grid;
-    const Codes sizes = spell_(Expressions{grid.blocks, grid.threads, grid.pool,
-                                           grid.slots ? grid.slots : 0, grid.mailboxes, grid.iterations});
+    const Codes sizes =
+        spell_(Expressions{grid.blocks, grid.threads, grid.pool, grid.slots ? grid.slots : 0,
+                           grid.mailboxes, grid.iterations});
     const Code common =
         fmt::format("worker, {}, (rd_grid){{{}}}, (rd_argument[]){{{}}}", start.launch,
                     comma_separated(sizes), comma_separated(arguments));

@@ -9,8 +9,8 @@
 
 #include "ir/operations.h"
 #include "support/error.h"
-#include "target/target.h"
 #include "support/text.h"
+#include "target/target.h"
 
 namespace raido::tools {
 namespace {
@@ -28,13 +28,15 @@ const Names soac_names = {"Map",    "Stream", "Parallel",    "Sequential", "Bloc
 /// What the back ends count as they plan and lower the program.
 const Names cpu_names = {"Threaded",     "Vectorised", "Scalar", "Interior", "Staged",
                          "Interchanged", "Tiled",      "Check",  "Refused",  "Paired"};
-const Names gpu_names = {"SegMap",    "SegRed", "SegScan",  "Tiled",          "Transposed",
-                         "Coalesced", "Packed", "LookBack", "BlockHistogram", "GpuBody", "Grouped", "Lifted", "SequentialLevel"};
+const Names gpu_names = {"SegMap",    "SegRed", "SegScan",        "Tiled",          "Transposed",
+                         "Coalesced", "Packed", "LookBack",       "BlockHistogram", "GpuBody",
+                         "Grouped",   "Lifted", "SequentialLevel"};
 
 /// The stages that are back ends, some under Futhark's names.
 const std::map<std::string, std::string> backends = {
     {"", "multicore"}, {"multicore", "multicore"}, {"mc-mem", "multicore"}, {"c", "c"},
-    {"seq-mem", "c"},  {"gpu", "opencl"},          {"gpu-mem", "opencl"},   {"cuda", "cuda"}, {"hip", "hip"}};
+    {"seq-mem", "c"},  {"gpu", "opencl"},          {"gpu-mem", "opencl"},   {"cuda", "cuda"},
+    {"hip", "hip"}};
 
 bool is_operation(std::string_view name) {
   return kinds.contains(name) || soac_names.contains(name) || ir::op_named(name).has_value();

@@ -89,7 +89,8 @@ TEST_P(Host, ShowsItsKernels) {
                                                 {Backend::C, "rd_worker* worker"},
                                                 {Backend::Multicore, "rd_worker* worker"},
                                                 {Backend::OpenCL, "RD_KERNEL"},
-                                                {Backend::Cuda, "RD_KERNEL"}, {Backend::Hip, "RD_KERNEL"}};
+                                                {Backend::Cuda, "RD_KERNEL"},
+                                                {Backend::Hip, "RD_KERNEL"}};
   EXPECT_THAT(scaled(device(), 2).prepare().kernel_source(), HasSubstr(marks.at(GetParam())));
 }
 

@@ -166,7 +166,8 @@ void note_access(const Machine& thread, const Access& access) {
   Requests& requests = counter.running[thread.block.x];
   std::vector<std::size_t>& places = requests.places[{warp, access.instruction, *thread.trips}];
   auto place = std::ranges::find_if(places, [&](std::size_t each) {
-    return requests.all[each].is_shared == in_shared && !requests.all[each].addresses.contains(lane);
+    return requests.all[each].is_shared == in_shared &&
+           !requests.all[each].addresses.contains(lane);
   });
   if (place == places.end()) {
     place = places.insert(place, requests.all.size());

@@ -65,7 +65,8 @@ struct Node {
         grid{given.blocks[0], given.threads[0], given.shared},
         arguments(kernel->argument_count) {
     for (std::size_t position = 0; position < arguments.size(); ++position) {
-      std::memcpy(&arguments[position], given.arguments[position], kernel->argument_sizes[position]);
+      std::memcpy(&arguments[position], given.arguments[position],
+                  kernel->argument_sizes[position]);
     }
   }
 

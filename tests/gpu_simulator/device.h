@@ -1,4 +1,5 @@
-// Stands in for the device side of CUDA and HIP, so that kernels compile as C++ and run on the processor.
+// Stands in for the device side of CUDA and HIP, so that kernels compile as C++ and run on the
+// processor.
 #pragma once
 
 #include "machine.h"
@@ -140,10 +141,10 @@ SIMULATED_BOUNDS(functions)
 #define SIMULATED_KERNEL(name)                                    \
   SIMULATED_BOUNDS(name)                                          \
   SIMULATED_EXPORT const simulator::Kernel simulated_##name = {   \
-      #name, \
+      #name,                                                      \
       [](void** addresses) { simulator::call(name, addresses); }, \
-      sizeof simulator::Signature<decltype(name)>::sizes, \
-      simulator::Signature<decltype(name)>::sizes, \
+      sizeof simulator::Signature<decltype(name)>::sizes,         \
+      simulator::Signature<decltype(name)>::sizes,                \
       RD_BLOCK_SIZE,                                              \
       {{__start_shared_##name, __stop_shared_##name},             \
        {__start_shared_functions, __stop_shared_functions}}};

@@ -56,7 +56,8 @@ std::size_t static_shared_bytes(const Kernel& kernel) {
 }  // namespace
 
 std::size_t device_memory() {
-  static const std::size_t bytes = static_cast<std::size_t>(setting("SIMULATED_MEMORY", 4096)) << 20;
+  static const std::size_t bytes = static_cast<std::size_t>(setting("SIMULATED_MEMORY", 4096))
+                                   << 20;
   return bytes;
 }
 

@@ -1,5 +1,5 @@
-// What a simulated compiler gives to the simulated driver. "Machine code" is a shared library of the
-// kernels, and "PTX" is the same in hexadecimal. Each follows a line that says what it is.
+// What a simulated compiler gives to the simulated driver. "Machine code" is a shared library of
+// the kernels, and "PTX" is the same in hexadecimal. Each follows a line that says what it is.
 #pragma once
 
 #include <sys/mman.h>

@@ -5,8 +5,8 @@
 #include "device.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-#define SIMULATED_HOOK(name, kind, bytes)                                                     \
-  extern "C" SIMULATED_UNWATCHED void name(const char* place) {                               \
+#define SIMULATED_HOOK(name, kind, bytes)                                                          \
+  extern "C" SIMULATED_UNWATCHED void name(const char* place) {                                    \
     simulated_machine->note({place, bytes, simulator::Access::kind, __builtin_return_address(0)}); \
   }
 #define SIMULATED_HOOKS(bytes) \
@@ -18,12 +18,12 @@ SIMULATED_HOOKS(8)
 SIMULATED_HOOKS(16)
 
 // No instruction moves more than 16 bytes.
-#define SIMULATED_RANGE_HOOK(name, kind)                                                     \
-  extern "C" SIMULATED_UNWATCHED void name(const char* place, unsigned long bytes) {         \
-    for (unsigned long at = 0; at < bytes; at += 16) {                                       \
-      simulated_machine->note({place + at, bytes - at < 16 ? bytes - at : 16,                \
-                               simulator::Access::kind, __builtin_return_address(0)});       \
-    }                                                                                        \
+#define SIMULATED_RANGE_HOOK(name, kind)                                               \
+  extern "C" SIMULATED_UNWATCHED void name(const char* place, unsigned long bytes) {   \
+    for (unsigned long at = 0; at < bytes; at += 16) {                                 \
+      simulated_machine->note({place + at, bytes - at < 16 ? bytes - at : 16,          \
+                               simulator::Access::kind, __builtin_return_address(0)}); \
+    }                                                                                  \
   }
 SIMULATED_RANGE_HOOK(__tsan_read_range, Read)
 SIMULATED_RANGE_HOOK(__tsan_write_range, Write)
@@ -55,6 +55,8 @@ class Trips {
 
 }  // namespace simulator
 
-#define for(...) \
-  for (simulator::Trips simulated_trips; simulated_trips.is_new();) for (__VA_ARGS__) if (simulated_trips.next())
+#define for(...)                                                    \
+  for (simulator::Trips simulated_trips; simulated_trips.is_new();) \
+    for (__VA_ARGS__)                                               \
+      if (simulated_trips.next())
 #define while(condition) for (; condition;)

@@ -1,5 +1,6 @@
-// Stands in for NVRTC. It is built once for each SIMULATED_MAJOR version, and knows the architectures
-// that that version did. SIMULATED_NVRTC_MINOR, in the environment, is its minor version.
+// Stands in for NVRTC. It is built once for each SIMULATED_MAJOR version, and knows the
+// architectures that that version did. SIMULATED_NVRTC_MINOR, in the environment, is its minor
+// version.
 
 #include <dlfcn.h>
 

@@ -47,7 +47,7 @@ RAIDO_EXPORT Leaf host_leaf(Element element, Sizes shape, const void* data, Hold
                             Keeper keeper = {});
 /// For CUDA and HIP, where memory has addresses.
 RAIDO_EXPORT Leaf gpu_leaf(Element element, Sizes shape, const Device& device,
-                            std::uint64_t address, Hold hold, Keeper keeper);
+                           std::uint64_t address, Hold hold, Keeper keeper);
 /// An array on the host, whose elements the caller must write through `host_data`.
 RAIDO_EXPORT Leaf new_leaf(Element element, Sizes shape);
 

@@ -23,11 +23,17 @@ inline constexpr bool is_exp = false;
 template <class T>
 inline constexpr bool is_exp<Exp<T>> = true;
 
+/// Whether `*value` gives what the type stands for, as it does for a kernel's variables.
+template <class T>
+inline constexpr bool is_read_by_star = false;
+
 /// The traced form of a value that may have the host's constants in it.
 template <class Value>
 auto lift(const Value& value) {
   if constexpr (is_exp<Value> || is_tensor<Value>) {
     return value;
+  } else if constexpr (is_read_by_star<Value>) {
+    return *value;
   } else if constexpr (is_tuple<Value>) {
     return std::apply([](const auto&... parts) { return std::make_tuple(lift(parts)...); }, value);
   } else if constexpr (Struct<Value>) {

@@ -28,7 +28,10 @@ inline constexpr std::array outputs = {"collect"sv, "reduce"sv, "filter"sv, "con
 
 inline constexpr std::array derivatives = {"jvp"sv, "vjp"sv, "with_vjp"sv};
 
-inline constexpr std::array actions = {"thread_index"sv, "block_index"sv, "block_size"sv, "grid_size"sv, "shared"sv, "local"sv, "declare"sv, "load"sv, "store"sv, "atomic"sv, "exchange"sv, "compare_exchange"sv, "barrier"sv, "shuffle"sv, "vote"sv};
+inline constexpr std::array actions = {
+    "thread_index"sv, "block_index"sv,      "block_size"sv, "grid_size"sv, "shared"sv,
+    "local"sv,        "declare"sv,          "load"sv,       "store"sv,     "atomic"sv,
+    "exchange"sv,     "compare_exchange"sv, "barrier"sv,    "shuffle"sv,   "vote"sv};
 
 inline constexpr std::array tuning_sources = {
     "parameter"sv,  "shared_memory"sv, "blocks"sv,  "block_size"sv,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "loops/explicit/explicit.h"
 #include "loops/lower/cpu/processor.h"
 #include "loops/lower/gpu/host.h"
 #include "loops/lower/lower.h"
@@ -152,6 +153,11 @@ class FunctionLowering {
                     rest.first(leaf.rank + 1));
           rest = rest.subspan(leaf.rank + 1);
         }
+      }
+      if (const std::optional<target::BlockShape> block = lowering_.program.callers.block) {
+        kernels::lower_launch(lowering_, function, *block);
+        give_leaves(out, lowering_.values(function.body.results));
+        return;
       }
       const OperandSpan leaves =
           OperandSpan(function.body.results).last(entry.result.type.leaves.size());

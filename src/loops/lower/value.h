@@ -7,8 +7,8 @@ namespace raido::loops {
 /// How other threads take part in an accumulator.
 struct Contention {
   Expression is_shared;  ///< If it is not null: whether they update the same array.
-  /// For a histogram of which each block of a GPU may have a copy: whether it has, and the buffer of
-  /// this thread's copy. That has `copy_bins` bins, `copy_spacing` apart, from the offset
+  /// For a histogram of which each block of a GPU may have a copy: whether it has, and the buffer
+  /// of this thread's copy. That has `copy_bins` bins, `copy_spacing` apart, from the offset
   /// `copy_start` of the array on.
   Expression has_copy;
   Expression copy;

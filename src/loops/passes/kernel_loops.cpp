@@ -38,7 +38,8 @@ std::int64_t unroll(Body& body) {
       } else if (loop->unrolling == Unrolling::Free && own <= longest_unrolled / 16) {
         loop->unrolling = Unrolling::Slightly;
       }
-      own = fits && loop->unrolling == Unrolling::Fully ? own * std::max<std::int64_t>(trips, 0) : longest_unrolled;
+      own = fits && loop->unrolling == Unrolling::Fully ? own * std::max<std::int64_t>(trips, 0)
+                                                        : longest_unrolled;
     }
     length = std::min(length + own, longest_unrolled);
   }
@@ -46,7 +47,9 @@ std::int64_t unroll(Body& body) {
 }
 
 bool launches_in_trips(const Statement& statement) {
-  const auto launches = [](const Body* body) { return contains(*body, &Statement::is<StartKernel>); };
+  const auto launches = [](const Body* body) {
+    return contains(*body, &Statement::is<StartKernel>);
+  };
   return is_loop(statement) && std::ranges::any_of(parts_of(statement).bodies, launches);
 }
 

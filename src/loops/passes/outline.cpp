@@ -33,6 +33,14 @@ ExpressionSet written_blocks(const Body& kernel) {
   return written;
 }
 
+bool calls(const Body& body, const Intrinsic& function) {
+  return contains(body, [&](const Statement& statement) {
+    bool found = false;
+    for_each_node(statement, [&](Expression node) { found |= node->calls(function); });
+    return found;
+  });
+}
+
 class Outliner {
  public:
   explicit Outliner(Program& program) : program_(program) {}
@@ -83,11 +91,9 @@ class Outliner {
   void outline_kernel(Builder& builder, Launch& launch) {
     const ExpressionSet written = written_blocks(launch.body);
     const Expressions arguments = free_variables(launch.body);
-    const bool can_fail = contains(launch.body, &Statement::is<Leave>);
-    bool is_numbered = false;
-    for_each_statement(launch.body, [&](const Statement& each) {
-      for_each_node(each, [&](Expression node) { is_numbered |= node->calls(intrinsics::launch_number); });
-    });
+    const bool can_fail = calls(launch.body, intrinsics::claim_failure) ||
+                          contains(launch.body, &Statement::is<Leave>);
+    const bool is_numbered = calls(launch.body, intrinsics::launch_number);
     Function kernel{.role = Function::Role::Kernel,
                     .parameters = arguments,
                     .body = std::move(launch.body),

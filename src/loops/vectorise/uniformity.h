@@ -16,6 +16,8 @@ class Uniformity {
   void analyse(const Body& body, const Expressions& varying, const Expressions& results = {});
 
   bool varies(Expression expression) const;
+  /// Whether the lanes may take different courses through the statement.
+  bool diverges(const Statement& statement) const;
   /// Whether the variable is declared beside the loop, and nothing reads it after the loop.
   bool ends_with(Expression variable, const Statement& loop) const;
 
@@ -33,7 +35,6 @@ class Uniformity {
   /// Says whether it found a new varying variable. `divergence` is the innermost statement around
   /// the body that lanes may take differently.
   bool spread(const Body& body, int depth, const Statement* divergence);
-  bool diverges(const Statement& statement) const;
 
   ExpressionSet varying_;
   ExpressionMap<Place> declarations_;

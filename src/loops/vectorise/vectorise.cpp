@@ -165,8 +165,9 @@ class VectorLoop {
       builder_.repeat([&] { return less(next_, end); }, [&] { emit_two_gangs(end); });
       return;
     }
-    emit_whole_gangs(end, edges_take_rest);
-    if (!edges_take_rest) {
+    const bool has_no_rest = !loop_.interior_begin && sets_ == 1 && width_ % processor_.lanes == 0;
+    emit_whole_gangs(end, edges_take_rest || has_no_rest);
+    if (!edges_take_rest && !has_no_rest) {
       builder_.repeat([&] { return less(next_, end); }, [&] { emit_masked_gang(loop_.body, end); });
     }
   }

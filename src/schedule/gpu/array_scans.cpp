@@ -65,13 +65,15 @@ Operands scan_columns(ir::Builder& builder, const ir::Soac& soac, const ir::Lamb
 Operands combine_pairs(ir::Builder& builder, const ir::Lambda& combine, Operands arrays,
                        Operand first, Operand distance) {
   const Operand stride = builder.plus(distance, distance);
-  const Operand rest = builder.op(Op::Max, {builder.minus(arrays[0]->size(), first), builder.i64(0)});
+  const Operand rest =
+      builder.op(Op::Max, {builder.minus(arrays[0]->size(), first), builder.i64(0)});
   const Operand count = ir::divide_up(builder, rest, stride);
   const Operands combined = builder.map(count, [&](Operand pair) {
     const Operand right = builder.plus(first, builder.times(pair, stride));
-    Operands rows = ir::apply(builder, combine,
-                              ir::joined(ir::rows_of(builder, arrays, builder.minus(right, distance)),
-                                         ir::rows_of(builder, arrays, right)));
+    Operands rows =
+        ir::apply(builder, combine,
+                  ir::joined(ir::rows_of(builder, arrays, builder.minus(right, distance)),
+                             ir::rows_of(builder, arrays, right)));
     for (std::size_t position = 0; position < rows.size(); ++position) {
       rows[position] = builder.alias(rows[position], arrays[position]->type.row());
     }
@@ -91,14 +93,17 @@ Operands scan_as_tree(ir::Builder& builder, const ir::Soac& soac) {
   const Operand levels =
       builder.minus(builder.i64(64), builder.convert(builder.op(Op::Clz, {last}), Scalar::I64));
   const Operand steps = builder.plus(levels, levels);
-  return builder.loop(steps, scanned_rows(builder, soac), [&](Operand step, const Operands& arrays) {
-    const Operand goes_up = builder.less(step, levels);
-    const Operand level = builder.select(goes_up, step, builder.minus(builder.minus(steps, one), step));
-    const Operand distance = builder.op(Op::Shl, {one, level});
-    const Operand end = builder.times(distance, builder.select(goes_up, builder.i64(2), builder.i64(3)));
-    return combine_pairs(builder, last_prefix(soac).combiner.lambda, arrays, builder.minus(end, one),
-                         distance);
-  });
+  return builder.loop(
+      steps, scanned_rows(builder, soac), [&](Operand step, const Operands& arrays) {
+        const Operand goes_up = builder.less(step, levels);
+        const Operand level =
+            builder.select(goes_up, step, builder.minus(builder.minus(steps, one), step));
+        const Operand distance = builder.op(Op::Shl, {one, level});
+        const Operand end =
+            builder.times(distance, builder.select(goes_up, builder.i64(2), builder.i64(3)));
+        return combine_pairs(builder, last_prefix(soac).combiner.lambda, arrays,
+                             builder.minus(end, one), distance);
+      });
 }
 
 }  // namespace
@@ -107,7 +112,8 @@ bool is_plain_array_scan(const ir::Soac& soac) {
   const Statements& statements = soac.body.statements;
   return !statements.empty() && statements.back()->is<ir::Prefix>() &&
          statements.back()->results == soac.body.results && has_array(soac.body.results) &&
-         std::all_of(statements.begin(), statements.end() - 1, std::mem_fn(&Statement::is<ir::Index>)) &&
+         std::all_of(statements.begin(), statements.end() - 1,
+                     std::mem_fn(&Statement::is<ir::Index>)) &&
          std::ranges::count(soac.outputs, ir::OutputKind::Collect, &ir::Output::kind) ==
              std::ssize(soac.outputs);
 }

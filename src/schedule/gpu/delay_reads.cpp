@@ -31,7 +31,8 @@ class ReadDelayer {
       if (array != nullptr || (needs_read && statement->is<ir::Primitive>())) {
         delayed.push_back(statement);
         unread.insert(statement->result());
-        holds_large_array |= array != nullptr && !std::ranges::all_of(array->type.shape, &ir::Value::is_constant);
+        holds_large_array |=
+            array != nullptr && !std::ranges::all_of(array->type.shape, &ir::Value::is_constant);
         continue;
       }
       // A large array should be freed before more of them are made.
@@ -61,7 +62,8 @@ class ReadDelayer {
     if (!statement.is<ir::If>() && !statement.is<ir::Loop>()) {
       return &statement;
     }
-    return ir::with_bodies(context_, statement, [&](const ir::Body& inner) { return reorder(inner); });
+    return ir::with_bodies(context_, statement,
+                           [&](const ir::Body& inner) { return reorder(inner); });
   }
 
   ir::Ownership ownership_;

@@ -77,8 +77,9 @@ class Distributor : public ir::Rewriter {
 
   void rewrite(const Statement& statement) override {
     if (!statement.is<ir::Soac>()) {
-      const Temporarily series(
-          thresholds_.copy, statement.attributes.has(Attributes::Rerun) ? "rerun_" : thresholds_.copy);
+      const Temporarily series(thresholds_.copy, statement.attributes.has(Attributes::Rerun)
+                                                     ? "rerun_"
+                                                     : thresholds_.copy);
       Rewriter::rewrite(statement);
       return;
     }

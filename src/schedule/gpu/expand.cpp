@@ -140,9 +140,10 @@ class FilterExpander {
     const Operand count = running_sum(builder_, index, builder_.convert(values[0], Scalar::I64));
     const Operand place = builder_.select(values[0], builder_.minus(count, one), builder_.i64(-1));
     values[0] = write_row(builder_, outputs[0].parameters[0],
-                      builder_.minus(builder_.plus(index, one), soac_.width), count);
+                          builder_.minus(builder_.plus(index, one), soac_.width), count);
     for (std::size_t position = 1; position < values.size(); ++position) {
-      values[position] = write_row(builder_, outputs[position].parameters[0], place, values[position]);
+      values[position] =
+          write_row(builder_, outputs[position].parameters[0], place, values[position]);
     }
     return values;
   }
@@ -297,7 +298,8 @@ Operands expand_reduction(ir::Builder& builder, const Statement& statement,
 Operands expand(ir::Builder& builder, const Statement& statement) {
   const ir::Soac& soac = *statement.as<ir::Soac>();
   if (ir::is_stream(soac)) {
-    return is_plain_array_scan(soac) ? scan_arrays(builder, soac) : ir::split_stream(builder, statement);
+    return is_plain_array_scan(soac) ? scan_arrays(builder, soac)
+                                     : ir::split_stream(builder, statement);
   }
   const std::vector<ir::BoundOutput> outputs = ir::outputs_of(statement);
   for (const ir::BoundOutput& output : outputs) {

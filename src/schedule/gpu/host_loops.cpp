@@ -136,9 +136,11 @@ class HostLoopHoister {
       return result->rank() <= 1 && !ownership_.is_consumed(result);
     };
     const bool is_scan = is_nest(statement) && ir::is_stream(*statement.as<ir::Soac>());
-    const bool only_reads = (statement.is<ir::Index>() || statement.is<ir::If>()) &&
-                            !has_array(statement.results) && !ir::contains({{&statement}}, &Statement::is<ir::Call>) && !has_loops({{&statement}});
-    const bool gives_boxes = statement.is<ir::GpuBody>() && std::ranges::all_of(statement.results, is_box);
+    const bool only_reads =
+        (statement.is<ir::Index>() || statement.is<ir::If>()) && !has_array(statement.results) &&
+        !ir::contains({{&statement}}, &Statement::is<ir::Call>) && !has_loops({{&statement}});
+    const bool gives_boxes =
+        statement.is<ir::GpuBody>() && std::ranges::all_of(statement.results, is_box);
     return (gives_boxes || is_scan || only_reads) && is_invariant(statement) &&
            ownership_.consumed_by(statement).empty() && !optimise::is_pinned(statement, {}) &&
            std::ranges::all_of(statement.results, is_spare);

@@ -1,7 +1,7 @@
 #pragma once
 
-// The passes that decide how a program runs on a GPU, in the order in which they run. The first three
-// follow fusion, and the others follow unstreaming.
+// The passes that decide how a program runs on a GPU, in the order in which they run. The first
+// three follow fusion, and the others follow unstreaming.
 
 #include "schedule/planning.h"
 
@@ -20,7 +20,8 @@ namespace raido::schedule::gpu {
 ir::Program distribute(const ir::Program& program, Workspace& workspace);
 
 /// Gives each nest that still has parallelism inside a version without any sequential level. There,
-/// each statement of the body runs for all rows together, on flat arrays; lift/rows.h has the terms.
+/// each statement of the body runs for all rows together, on flat arrays; lift/rows.h has the
+/// terms.
 ///
 ///     map (\n -> if odd n                 let odds = filter odd ns
 ///                then sum (iota n)   =>   let sums = <a segmented sum of all their iotas>
@@ -58,8 +59,8 @@ ir::Program change_layouts(const ir::Program& program, Workspace& workspace);
 ///     in map (* t) xs         in map (\x -> x * t[0]) xs
 ir::Program keep_on_device(const ir::Program& program, Workspace& workspace);
 
-/// Moves sizes, layout changes, small results and reads that are the same in each iteration out of the host's
-/// loops, even from inside the branches that choose among versions.
+/// Moves sizes, layout changes, small results and reads that are the same in each iteration out of
+/// the host's loops, even from inside the branches that choose among versions.
 ir::Program hoist_from_host_loops(const ir::Program& program, Workspace& workspace);
 
 /// Merges GPU bodies that have only cheap work of the host's between them, to save launches.

@@ -64,8 +64,8 @@ Expression Histogram::bin_bytes() const {
 void Histogram::plan_shared_copies() {
   passes_ = builder_.let("passes", call(intrinsics::histogram_passes,
                                         {bins_, bin_bytes(), updates_, may_repeat(nest_)}));
-  bins_in_pass_ = builder_.let(
-      "bins_in_pass", select(less(0, passes_), divide_up(bins_, maximum(passes_, 1)), 0));
+  bins_in_pass_ = builder_.let("bins_in_pass",
+                               select(less(0, passes_), divide_up(bins_, maximum(passes_, 1)), 0));
   shared_copies_ = builder_.let(
       "copies", call(intrinsics::shared_copies, {bins_in_pass_, bin_bytes(), updates_}));
   nest_.remark("BlockHistogram", "each block fills copies of a small histogram");
@@ -117,7 +117,8 @@ void Histogram::run(Kernel& kernel, const Builder::Emit& updates) {
     updates();
     return;
   }
-  const Value copies = kernel.allocate_in_pool(results_[0].element, {bins_in_pass_, shared_copies_});
+  const Value copies =
+      kernel.allocate_in_pool(results_[0].element, {bins_in_pass_, shared_copies_});
   builder_.count(
       0, maximum(passes_, 1), [&](Expression pass) { run_pass(kernel, copies, pass, updates); },
       Unrolling::Never);
@@ -148,9 +149,10 @@ void Histogram::run_pass(Kernel& kernel, const Value& copies, Expression pass,
       fold_into(lowering_, combiner_->lambda, {total}, {copies.row({bin[0], copy})});
     });
     // Floats are always added, since a neutral element may equal a number with other bits.
-    const Expression matters = is_float(total.element)
-                                   ? true
-                                   : binary(Op::Ne, total.scalar, lowering_.scalar(combiner_->neutral[0]));
+    const Expression matters =
+        is_float(total.element)
+            ? true
+            : binary(Op::Ne, total.scalar, lowering_.scalar(combiner_->neutral[0]));
     builder_.branch(matters, [&] {
       update_atomically(lowering_, combiner_->lambda, results_[0].row(first + bin[0]).first(),
                         total.scalar);

@@ -63,17 +63,22 @@ void Host::launch(const LaunchShape& shape, const std::function<void(Kernel&)>& 
     const Temporarily on_device(lowering_.site, &thread);
     lowering_.in_scope([&] { contents(kernel); });
   });
-  kernel.emit({shape.purpose, {.blocks = shape.blocks, .threads = shape.threads, .iterations = shape.iterations}, updated, shape.updates_inputs},
+  kernel.emit({shape.purpose,
+               {.blocks = shape.blocks, .threads = shape.threads, .iterations = shape.iterations},
+               updated,
+               shape.updates_inputs},
               std::move(body));
 }
 
 void Host::launch_over(std::string_view purpose, const Expressions& space,
                        const std::function<void(const Expressions&)>& contents) {
   const Expression count = builder_.let("count", element_count(space));
-  launch({.purpose = purpose, .blocks = call(intrinsics::blocks_for, {count, 1}), .iterations = count}, [&](Kernel& kernel) {
-    kernel.for_each_in_grid(count,
-                            [&](Expression flat) { contents(kernel.unflatten(flat, space)); });
-  });
+  launch(
+      {.purpose = purpose, .blocks = call(intrinsics::blocks_for, {count, 1}), .iterations = count},
+      [&](Kernel& kernel) {
+        kernel.for_each_in_grid(count,
+                                [&](Expression flat) { contents(kernel.unflatten(flat, space)); });
+      });
 }
 
 bool Host::take(const ir::Statement& statement) {
@@ -208,10 +213,12 @@ void Host::copy(const Value& to, const Value& from) {
 void Host::copy_dense(const Value& to, const Value& from) {
   constexpr std::int64_t few_elements = 1 << 18;
   const Expression count = element_count(from.shape);
-  const bool may_join_graph = is_in_loop_ && lowering_.target.gpu->has_graphs && to.element != Scalar::Unit;
+  const bool may_join_graph =
+      is_in_loop_ && lowering_.target.gpu->has_graphs && to.element != Scalar::Unit;
   const auto by_kernel = [&] {
     launch_over("copy", {count}, [&](const Expressions& at) {
-      builder_.assign(element(to.buffer, to.offset + at[0]), element(from.buffer, from.offset + at[0]));
+      builder_.assign(element(to.buffer, to.offset + at[0]),
+                      element(from.buffer, from.offset + at[0]));
     });
   };
   builder_.branch(both(may_join_graph, at_most(count, few_elements)), by_kernel, [&] {

@@ -157,8 +157,9 @@ void Packs::run_share(Kernel& kernel, const Share& share, const Values& targets,
         reduce ? Unrolling::Slightly : Unrolling::Never);
   }
   // Starting early puts each warp's elements in one line of the cache.
-  const Expression skew =
-      reads_.empty() ? 0 : binary(Op::And, place_of(reads_[0], rest).offset, kernel.gpu.narrowest_warp - 1);
+  const Expression skew = reads_.empty() ? 0
+                                         : binary(Op::And, place_of(reads_[0], rest).offset,
+                                                  kernel.gpu.narrowest_warp - 1);
   kernel.for_share(rest + share.thread - skew, share.end, share.threads, [&](Expression index) {
     kernel.builder.branch(skew->is(0) ? true : at_most(rest, index),
                           [&] { nest_.run_last(index, targets, reduce); });

@@ -98,8 +98,8 @@ void Thread::accumulate(const ElementUpdate& update) {
   const auto update_copy = [&] {
     const Expression bin = builder_.let("bin", place.offset - contention.copy_start);
     builder_.branch(in_range(bin, contention.copy_bins), [&] {
-      update_at(element(contention.copy, convert(bin, Scalar::I32) *
-                                             convert(contention.copy_spacing, Scalar::I32)));
+      update_at(element(contention.copy,
+                        convert(bin, Scalar::I32) * convert(contention.copy_spacing, Scalar::I32)));
     });
   };
   builder_.branch(update.in_range, [&] {

@@ -88,7 +88,8 @@ Operand element_of_accumulation(Visit& visit, const ir::Accumulate& update, std:
     }
     return visit.inline_lambda(update.combine, ir::joined(old, values))[position];
   };
-  return either(builder, is_written, next, [&] { return builder.index(arrays[position], indices); });
+  return either(builder, is_written, next,
+                [&] { return builder.index(arrays[position], indices); });
 }
 
 Operand element_of(Visit& visit, const Statement& statement, std::size_t position,

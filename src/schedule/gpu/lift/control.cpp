@@ -208,7 +208,8 @@ class LoopLifter {
                        rows.columns_of(parameters_, parameters_, true)};
       return joined(builder_, state.finished, more).operands();
     };
-    const ir::If branch{builder_.less(builder_.i64(0), leaving->size()), builder_.body(add),
+    const ir::If branch{builder_.less(builder_.i64(0), leaving->size()),
+                        builder_.body(add),
                         {{}, state.finished.operands()}};
     const Batch finished = state.finished.new_variables(builder_.context);
     builder_.bind(branch, finished.operands());

@@ -48,7 +48,9 @@ ir::Combiner Iteration::in_own_row(const ir::Combiner& combiner) {
   keyed.lambda.body = builder.body([&] {
     return builder.branch(
         is_neutral(right), [&] { return left; },
-        [&] { return builder.branch(builder.equal(left[0], right[0]), combine, [&] { return right; }); });
+        [&] {
+          return builder.branch(builder.equal(left[0], right[0]), combine, [&] { return right; });
+        });
   });
   return keyed;
 }
@@ -56,7 +58,8 @@ ir::Combiner Iteration::in_own_row(const ir::Combiner& combiner) {
 Operands Iteration::scan(const ir::Combiner& combiner, const Operands& values) {
   const Operands used = ir::joined(
       combiner.neutral, ir::free_variables(combiner.lambda.body, combiner.lambda.parameters));
-  const bool is_fixed = std::ranges::all_of(used, [&](Operand each) { return lookup(each) == each; });
+  const bool is_fixed =
+      std::ranges::all_of(used, [&](Operand each) { return lookup(each) == each; });
   const Operands marked = ir::joined(Operands{is_fixed ? is_first_ : visit_.row}, values);
   const ir::Combiner lifted = is_fixed ? restarting(builder, combiner) : in_own_row(combiner);
   const Operands totals =
@@ -90,7 +93,8 @@ Operand Iteration::place_of(const Part& part, const Operands& indices) {
   Operand is_inside = context.boolean(true);
   Operand place = builder.i64(0);
   for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
-    is_inside = builder.both(is_inside, builder.in_range(indices[dimension], part.shape[dimension]));
+    is_inside =
+        builder.both(is_inside, builder.in_range(indices[dimension], part.shape[dimension]));
     place = builder.plus(builder.times(place, part.shape[dimension]), indices[dimension]);
   }
   return builder.select(is_inside, builder.plus(part.start, place), builder.i64(-1));

@@ -32,7 +32,8 @@ class NestLifter : public ir::Rewriter {
     const Operands inputs = ir::free_variables(statement);
     copier.substitute(inputs, lookup(inputs));
     const Statement& copy = *copier.rebuild(statement);
-    const bool is_open = is_open_to_threads(copy) && !copy.attributes.has(ir::Attributes::SequentialInner);
+    const bool is_open =
+        is_open_to_threads(copy) && !copy.attributes.has(ir::Attributes::SequentialInner);
     substitute(statement.results, is_open ? emit_versions(copy) : builder.add(&copy));
   }
 
@@ -53,9 +54,11 @@ class NestLifter : public ir::Rewriter {
     workspace_.remarks.push_back(
         {soac.location, "with few rows, the work inside is shared among threads too", "Lifted"});
     const Operand keeps_rows = suits_threads(nest);
-    const ir::Body by_threads = builder.body([&] { return with_levels(builder, soac, nest.size()); });
+    const ir::Body by_threads =
+        builder.body([&] { return with_levels(builder, soac, nest.size()); });
     const ir::Body lifted = builder.body([&] { return lift_whole(soac); });
-    return builder.bind(ir::If{keeps_rows, by_threads, lifted}, context.variables_like(soac.results));
+    return builder.bind(ir::If{keeps_rows, by_threads, lifted},
+                        context.variables_like(soac.results));
   }
 
   /// Emits the test for giving each row to one thread. It takes enough rows to fill the device, or
@@ -72,8 +75,8 @@ class NestLifter : public ir::Rewriter {
     }
     const Name name(fmt::format("suff_lifted_par_{}", thresholds_++));
     const Operand rows = capped_product(builder, widths_of(nest));
-    const Operand enough =
-        builder.emit(ir::Tuning{.name = name, .otherwise = usual, .compared = rows}, {Scalar::Bool});
+    const Operand enough = builder.emit(
+        ir::Tuning{.name = name, .otherwise = usual, .compared = rows}, {Scalar::Bool});
     const ir::OperandSet outside = free_set(*nest[0]);
     Operand are_short = context.boolean(true);
     for (const Operand width : survey_.widths_in(body)) {
@@ -123,9 +126,8 @@ class NestLifter : public ir::Rewriter {
 
   Operand collect(Rows& rows, Operand value, const ir::Type& type) {
     if (is_small(type.row())) {
-      return rows.map([&](Visit& visit) {
-        return Operands{builder.alias(visit.get(value), type.row())};
-      })[0];
+      return rows.map(
+          [&](Visit& visit) { return Operands{builder.alias(visit.get(value), type.row())}; })[0];
     }
     const Operand elements = builder.slice(
         rows.packed(value).array, {{builder.i64(0), builder.product(type.shape), builder.i64(1)}});
@@ -145,7 +147,8 @@ ir::Program lift_rows(const ir::Program& program, Workspace& workspace) {
   const lift::Survey survey(program);
   lift::NestLifter lifter(builder, survey, workspace);
   const ir::Program lifted = lifter.rewrite(program);
-  return lifter.has_lifted() ? optimise::simplify(lifted, workspace, optimise::RuleBook::Gpu) : lifted;
+  return lifter.has_lifted() ? optimise::simplify(lifted, workspace, optimise::RuleBook::Gpu)
+                             : lifted;
 }
 
 }  // namespace raido::schedule::gpu

@@ -85,7 +85,8 @@ Segments Rows::segments(const Operands& shape) {
   const Operand sizes = map([&](Visit& visit) {
     return Operands{builder.op(ir::Op::Max, {visit.size_of(shape), builder.i64(0)})};
   })[0];
-  described = describe_segments(builder, count, [&](Operand row) { return builder.index(sizes, {row}); });
+  described =
+      describe_segments(builder, count, [&](Operand row) { return builder.index(sizes, {row}); });
   described.total = known_total != nullptr ? known_total : described.total;
   return described;
 }
@@ -237,7 +238,8 @@ Operand Visit::read(Operand variable, const Column& column) {
     return builder.index(column.array, {row});
   }
   const Operand start = builder.index(column.starts, {row});
-  const Operand part = builder.slice(column.array, {{start, size_of(variable->type.shape), builder.i64(1)}});
+  const Operand part =
+      builder.slice(column.array, {{start, size_of(variable->type.shape), builder.i64(1)}});
   return variable->rank() == 1 ? part : builder.emit(ir::Reshape{part}, lookup(variable->type));
 }
 

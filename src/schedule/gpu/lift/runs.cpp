@@ -10,8 +10,8 @@ namespace {
 Operand write_elements(ir::Builder& builder, Operand accumulator, Operand start, Operand array) {
   const auto write = [&](Operand place, const Operands& into) {
     const Operand element = builder.index(array, unflatten(builder, place, array->type.shape));
-    return Operands{builder.emit(ir::Accumulate{into, {builder.plus(start, place)}, {element}},
-                                 into[0]->type)};
+    return Operands{
+        builder.emit(ir::Accumulate{into, {builder.plus(start, place)}, {element}}, into[0]->type)};
   };
   return ir::accumulate_over(builder, builder.product(array->type.shape),
                              {.initial = {accumulator}, .depth = 1}, write)[0];

@@ -164,7 +164,8 @@ class SoacLifter {
       Operand& place = kept_places_[keeps];
       if (place == nullptr) {
         const Operand flag = at.iteration.lookup(keeps);
-        const Operand count = running_sum(builder_, flat_.index, builder_.convert(flag, Scalar::I64));
+        const Operand count =
+            running_sum(builder_, flat_.index, builder_.convert(flag, Scalar::I64));
         place = builder_.minus(builder_.select(flag, count, builder_.i64(0)), builder_.i64(1));
       }
       return Operands{write_row(builder_, output.parameters[0], place, at.iteration.lookup(value))};

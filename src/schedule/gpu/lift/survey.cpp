@@ -33,8 +33,9 @@ bool Survey::is_parallel(const Statement& statement) const {
     return false;
   }
   if (statement.is<ir::Call>()) {
-    return reaches({{&statement}},
-                   [](const Statement& each) { return is_wide(each) && !is_kept_sequential(each); });
+    return reaches({{&statement}}, [](const Statement& each) {
+      return is_wide(each) && !is_kept_sequential(each);
+    });
   }
   if (const auto* soac = statement.as<ir::Soac>()) {
     return is_wide(statement) || has_parallelism(soac->body);
