@@ -26,7 +26,7 @@ define install
 endef
 
 .PHONY: all set-up demo embedding test test-torch \
-        test-wheel test-deb test-portability test-gpu-benchmarks \
+        test-wheel test-deb test-portability test-gpu-benchmarks test-hip \
         test-sanitised benchmarks reference lint format clean
 
 all: set-up
@@ -81,6 +81,12 @@ test-portability: all
 # Needs the CUDA toolkit, but no GPU.
 test-gpu-benchmarks: all
 	tests/gpu_benchmarks.sh $(BUILD)
+
+# Needs no GPU. micromamba installs conda-forge's build of AMD's compiler.
+test-hip: all
+	[ -d $(BUILD)/rocm ] || micromamba create -q -y -p $(abspath $(BUILD))/rocm -c conda-forge \
+	  hip-runtime-amd rocm-device-libs
+	PYTHONPATH=. python3 -B tests/hip_kernels.py $(BUILD)/raido $(BUILD)/rocm/lib/libhiprtc.so
 
 # The compiler itself under ASan and UBSan. It leaves its memory to the system. The hard cases are
 # left out, since ASan cannot follow a throw from the depth of the nesting limit.

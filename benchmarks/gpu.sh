@@ -33,6 +33,7 @@ input_of() {
     row_sums) options=(-g "[$((32 * side))][$side]f32") ;;
     prefix_sum | filter) options=(--i32-bounds=-1000:999 -g "[$count]i32") ;;
     histogram) options=(--u32-bounds=0:1023 -g "[$count]u32") ;;
+    gpu/sort) options=(--u32-bounds=1:2147483647 -g "[$count]u32") ;;
     matmul) options=(-g "[$side][$side]f32" -g "[$side][$side]f32") ;;
   esac
   "$raido" dataset -b "${options[@]}"
@@ -46,8 +47,8 @@ nvcc -O2 -std=c++17 -arch=native "$root/benchmarks/gpu_baselines.cu" -lcublas -o
 
 printf '%-12s %10s %12s %8s\n' program 'raido us' 'baseline us' speed
 while read -r name baseline; do
-  "$raido" cuda "$root/benchmarks/$name.fut" -o "$work/$name"
-  input_of "$name" | "$work/$name" -n -r "$runs" -t "$work/times"
+  "$raido" cuda "$root/benchmarks/$name.fut" -o "$work/program"
+  input_of "$name" | "$work/program" -n -r "$runs" -t "$work/times"
   sort -n "$work/times" | awk -v name="$name" -v baseline="$baseline" \
     'NR == 1 { printf "%-12s %10d %12d %7.0f%%\n", name, $1, baseline, 100 * baseline / ($1 ? $1 : 1) }'
 done < "$work/baselines.txt"

@@ -102,6 +102,14 @@ void report_primitives(int count, int runs) {
   });
 }
 
+void report_sort(int count, int runs) {
+  const unsigned* keys = random_array<unsigned>(count, 1, RAND_MAX);
+  unsigned* sorted = allocate<unsigned>(count);
+  report_cub("gpu/sort", runs, [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, sorted, count);
+  });
+}
+
 void report_product(int side, int runs) {
   const std::size_t size = static_cast<std::size_t>(side) * side;
   const float* left = random_array<float>(size, 0, 9);
@@ -131,5 +139,6 @@ int main(int argc, char** argv) {
   }
   report_copies(16 * side * side, runs);
   report_primitives(16 * side * side, runs);
+  report_sort(16 * side * side, runs);
   report_product(side, runs);
 }

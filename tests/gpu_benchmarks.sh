@@ -17,8 +17,8 @@ nvcc -O2 -std=c++17 -arch=sm_80 "$root/benchmarks/gpu_baselines.cu" -lcublas -o 
 
 PATH=$root/tests/gpu_simulator/toolkit:$PATH LD_LIBRARY_PATH=$build/tests/gpu_simulator \
   "$root/benchmarks/gpu.sh" "$build/raido" 32 "$root/tests/programs/gpu/halves.fut" | tee "$work/table"
-rows=$(grep -cE '^[a-z_]+ +[0-9]+ +[0-9]+ +[0-9]+%$' "$work/table")
-if [ "$rows" != 7 ]; then
-  echo "The table has $rows rows of times, not 7." >&2
+rows=$(grep -cE '^[a-z_/]+ +[0-9]+ +[0-9]+ +[0-9]+%$' "$work/table")
+if [ "$rows" != 8 ]; then
+  echo "The table has $rows rows of times, not 8." >&2
   exit 1
 fi

@@ -14,9 +14,10 @@ namespace raido {
   }
 #define RAIDO_UPDATES(qualifier)                                                       \
   RAIDO_UPDATE(+, qualifier)                                                           \
-  RAIDO_UPDATE(-, qualifier) RAIDO_UPDATE(*, qualifier) RAIDO_UPDATE(/, qualifier)     \
-      RAIDO_UPDATE(%, qualifier) RAIDO_UPDATE(&, qualifier) RAIDO_UPDATE(|, qualifier) \
-          RAIDO_UPDATE(^, qualifier) RAIDO_UPDATE(<<, qualifier) RAIDO_UPDATE(>>, qualifier)
+  RAIDO_UPDATE(-, qualifier)                                                           \
+  RAIDO_UPDATE(*, qualifier) RAIDO_UPDATE(/, qualifier) RAIDO_UPDATE(%, qualifier)     \
+      RAIDO_UPDATE(&, qualifier) RAIDO_UPDATE(|, qualifier) RAIDO_UPDATE(^, qualifier) \
+          RAIDO_UPDATE(<<, qualifier) RAIDO_UPDATE(>>, qualifier)
 
 /// A variable of one thread, which branches and loops may assign. Where an operator or an index
 /// takes it, it is read; elsewhere, read it with `*`.

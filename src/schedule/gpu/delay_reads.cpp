@@ -28,7 +28,9 @@ class ReadDelayer {
       const bool needs_read = std::ranges::any_of(
           ir::free_variables(*statement), [&](Operand used) { return unread.contains(used); });
       const Operand array = array_read_by(*statement);
-      if (array != nullptr || (needs_read && statement->is<ir::Primitive>())) {
+      const bool is_scalar_code = statement->is<ir::Primitive>() ||
+                                  (statement->is<ir::Alias>() && !statement->result()->is_array());
+      if (array != nullptr || (needs_read && is_scalar_code)) {
         delayed.push_back(statement);
         unread.insert(statement->result());
         holds_large_array |=

@@ -129,7 +129,8 @@ class HostLoopHoister {
     return builder_.context.statement(std::move(branch), statement.results, statement);
   }
 
-  /// A GPU body's boxes, a scan that describes segments, or the host's read of their total.
+  /// A GPU body's boxes, a scan that describes segments, the sizes of its blocks, or the host's
+  /// read of their total.
   bool may_move(const Statement& statement) const {
     const auto is_box = [](Operand result) { return result->rank() == 1 && result->size()->is(1); };
     const auto is_spare = [&](Operand result) {
@@ -141,7 +142,8 @@ class HostLoopHoister {
         !ir::contains({{&statement}}, &Statement::is<ir::Call>) && !has_loops({{&statement}});
     const bool gives_boxes =
         statement.is<ir::GpuBody>() && std::ranges::all_of(statement.results, is_box);
-    return (gives_boxes || is_scan || only_reads) && is_invariant(statement) &&
+    const bool is_small = gives_boxes || only_reads || statement.is<ir::Primitive>();
+    return (is_small || is_scan) && is_invariant(statement) &&
            ownership_.consumed_by(statement).empty() && !optimise::is_pinned(statement, {}) &&
            std::ranges::all_of(statement.results, is_spare);
   }

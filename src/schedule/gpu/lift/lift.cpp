@@ -15,6 +15,10 @@ namespace {
 
 using ir::OutputKind;
 
+bool has_sequential_loop(const ir::Body& body) {
+  return ir::contains(body, &Statement::is<ir::Loop>);
+}
+
 class NestLifter : public ir::Rewriter {
  public:
   NestLifter(ir::Builder& builder, const Survey& survey, Workspace& workspace)
@@ -40,7 +44,9 @@ class NestLifter : public ir::Rewriter {
  private:
   Operands emit_versions(const Statement& soac) {
     const Statements nest = nest_of(soac);
-    if (!survey_.has_parallelism(nest.back()->as<ir::Soac>()->body)) {
+    const ir::Body& body = nest.back()->as<ir::Soac>()->body;
+    // A loop that goes through an array takes longer than filling it first.
+    if (!survey_.has_parallelism(body) || (survey_.only_fills(body) && has_sequential_loop(body))) {
       return builder.add(&soac);
     }
     if (!survey_.can_lift(soac)) {

@@ -11,6 +11,14 @@ bool is_wide(const Statement& statement) {
   return soac != nullptr && soac->schedule == ir::Schedule::Undecided && !is_narrow(soac->width);
 }
 
+bool is_fill(const Statement& statement) {
+  const auto* soac = statement.as<ir::Soac>();
+  return soac != nullptr && ir::is_map(*soac) &&
+         ir::position_of(soac->index, soac->body.results) < 0 &&
+         std::ranges::all_of(
+             soac->body.statements, [](const Statement* each) { return is_fill(*each); });
+}
+
 bool is_kept_sequential(const Statement& statement) {
   return statement.attributes.has(ir::Attributes::Sequential);
 }
@@ -50,6 +58,10 @@ bool Survey::is_parallel(const Statement& statement) const {
 bool Survey::has_parallelism(const ir::Body& body) const {
   return std::ranges::any_of(body.statements,
                              [&](const Statement* each) { return is_parallel(*each); });
+}
+
+bool Survey::only_fills(const ir::Body& body) const {
+  return !reaches(body, [](const Statement& each) { return is_wide(each) && !is_fill(each); });
 }
 
 bool Survey::has_parallel_loop(const ir::Body& body) const {

@@ -15,6 +15,8 @@ class Survey {
   /// Whether the statement is a SOAC that is worth sharing among threads, or holds or calls one.
   bool is_parallel(const Statement& statement) const;
   bool has_parallelism(const ir::Body& body) const;
+  /// Whether all the parallelism is in filling arrays with one value.
+  bool only_fills(const ir::Body& body) const;
   /// Whether lifting the body would make a loop on the host.
   bool has_parallel_loop(const ir::Body& body) const;
   /// The widths of the parallel SOACs in the body, at any depth.

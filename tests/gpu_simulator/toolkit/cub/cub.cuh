@@ -22,6 +22,13 @@ struct DeviceSelect {
   }
 };
 
+struct DeviceRadixSort {
+  static int SortKeys(void*, std::size_t&, const unsigned* from, unsigned* to, int count) {
+    std::partial_sort_copy(from, from + count, to, to + count);
+    return 0;
+  }
+};
+
 struct DeviceHistogram {
   static int HistogramEven(void*, std::size_t&, const int* samples, int* bins, int levels, int low,
                            int high, int count) {
