@@ -1,4 +1,4 @@
-"""Runs the examples of docs/cpp.md and docs/python.md, outside the checkout."""
+"""Runs the examples of docs/cpp.md, kernels.md and python.md, outside the checkout."""
 
 import os
 import shutil
@@ -26,8 +26,8 @@ class Manual(unittest.TestCase):
         run("cmake", "--install", os.environ["RAIDO_BUILD"], "--prefix", folder / "staged")
         (folder / "staged").rename(folder / "moved")
         [project] = examples("cpp.md", "cmake")
-        programs = examples("cpp.md", "cpp")
-        names = ["example", "second", "third", "fourth", "fifth"]
+        programs = [*examples("cpp.md", "cpp"), *examples("kernels.md", "cpp")]
+        names = ["example", "second", "third", "fourth", "fifth", "kernel"]
         for name, program in zip(names, programs, strict=True):
             (folder / f"{name}.cpp").write_text(program)
         for name in names[1:]:
