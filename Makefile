@@ -7,7 +7,7 @@ BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-de
                  libedit-dev libmimalloc-dev nlohmann-json3-dev libstb-dev libcmark-gfm-dev \
                  libcmark-gfm-extensions-dev
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
-                dpkg-dev file ffmpeg gnuplot-nox neovim qemu-user
+                dpkg-dev file ffmpeg gnuplot-nox neovim qemu-user glslang-tools libvulkan-dev spirv-cross
 # clang-tidy reads the tests too, so it needs their headers.
 LINT_PACKAGES = clang-format-19 clang-tidy-19 libgtest-dev libgmock-dev ocl-icd-opencl-dev
 
@@ -26,7 +26,7 @@ define install
 endef
 
 .PHONY: all set-up demo embedding test test-torch \
-        test-wheel test-deb test-portability test-gpu-benchmarks test-hip \
+        test-wheel test-deb test-portability test-gpu-benchmarks test-hip test-vulkan \
         test-sanitised benchmarks reference lint format clean
 
 all: set-up
@@ -53,7 +53,17 @@ embedding: set-up $(BUILD)/python/installed
 	  -DPython_EXECUTABLE=$(abspath $(BUILD))/python/bin/python
 	cmake --build $(BUILD) -j $(JOBS)
 
-test: embedding $(BUILD)/clients/installed
+# Debian 12's lavapipe cuts long loops short, so without micromamba the Vulkan tests are skipped. The
+# layer's manifest gets its library's whole path, which keeps the environment's other libraries apart.
+$(BUILD)/vulkan/layers:
+	@if command -v micromamba > /dev/null; then \
+	  prefix=$(abspath $(BUILD))/vulkan && \
+	  micromamba create -q -y -p $$prefix -c conda-forge 'mesa-lavapipe>=26' vulkan-validation-layers && \
+	  mkdir $@ && sed "s|\"libVkLayer|\"$$prefix/lib/libVkLayer|" \
+	    $$prefix/share/vulkan/explicit_layer.d/*validation.json > $@/validation.json; \
+	fi
+
+test: embedding $(BUILD)/clients/installed $(BUILD)/vulkan/layers
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 # Installs the last commit into fresh environments, from a wheel and from a git URL.
@@ -81,6 +91,10 @@ test-portability: all
 # Needs the CUDA toolkit, but no GPU.
 test-gpu-benchmarks: all
 	tests/gpu_benchmarks.sh $(BUILD)
+
+# `make test` runs only some of these programs on Vulkan.
+test-vulkan: embedding $(BUILD)/vulkan/layers
+	CFLAGS=-O0 tests/vulkan/on_lavapipe.sh $(BUILD) $(BUILD)/raido test --backend=vulkan tests/programs
 
 # Needs no GPU. micromamba installs conda-forge's build of AMD's compiler.
 test-hip: all

@@ -42,6 +42,17 @@ foreach(width 32 64)
              --backend=hip ${programs}/gpu)
 endforeach()
 
+function(raido_vulkan_test name)
+  raido_test(${name} ${PROJECT_SOURCE_DIR}/tests/vulkan/on_lavapipe.sh ${PROJECT_BINARY_DIR} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+raido_vulkan_test(gpu/vulkan ${on_gpu} --backend=vulkan ${programs}/gpu)
+raido_vulkan_test(vulkan/commands python3 -m unittest vulkan/test_vulkan.py)
+raido_vulkan_test(vulkan/maths ${PROJECT_BINARY_DIR}/python/bin/python
+                  ${PROJECT_SOURCE_DIR}/benchmarks/shader_maths.py --raido $<TARGET_FILE:raido>
+                  --count 200 --at-most 64)
+
 # The vectors that need no instruction set, with threads and growing filters even for small inputs.
 raido_test(backend/portable ${CMAKE_COMMAND} -E env
            "CFLAGS=-O1 -DRD_WORTH_SHARING=1.0f -DRD_FIRST_ROOM=300 -DRD_STRETCH=24"

@@ -8,17 +8,18 @@
 
 namespace raido {
 
-enum class Backend { Interpreter, C, Multicore, OpenCL, Cuda, Hip };
+enum class Backend { Interpreter, C, Multicore, OpenCL, Cuda, Hip, Vulkan };
 
-/// `interpreter`, `c`, `multicore`, `opencl`, `cuda` or `hip`.
+/// `interpreter`, `c`, `multicore`, `opencl`, `cuda`, `hip` or `vulkan`.
 RAIDO_EXPORT const char* backend_name(Backend backend);
 
 struct DeviceInfo {
   Backend backend = Backend::C;
-  int index = 0;  ///< Among the back end's devices. OpenCL's processors come after its GPUs.
+  int index = 0;  ///< Among the back end's devices. Processors come after GPUs.
   std::string name;
   std::string platform;
-  /// OpenCL's version text, a CUDA compute capability such as `9.0`, or for HIP, `gfx90a` or so.
+  /// OpenCL's or Vulkan's version, a CUDA compute capability such as `9.0`, or for HIP, `gfx90a` or
+  /// so.
   std::string version;
   bool is_gpu = false;  ///< Or another accelerator.
   bool has_f64 = true;

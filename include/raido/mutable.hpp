@@ -12,12 +12,13 @@ namespace raido {
   void operator symbol##=(const Value& value) qualifier { \
     set(get() symbol value);                              \
   }
-#define RAIDO_UPDATES(qualifier)                                                       \
-  RAIDO_UPDATE(+, qualifier)                                                           \
-  RAIDO_UPDATE(-, qualifier)                                                           \
-  RAIDO_UPDATE(*, qualifier) RAIDO_UPDATE(/, qualifier) RAIDO_UPDATE(%, qualifier)     \
-      RAIDO_UPDATE(&, qualifier) RAIDO_UPDATE(|, qualifier) RAIDO_UPDATE(^, qualifier) \
-          RAIDO_UPDATE(<<, qualifier) RAIDO_UPDATE(>>, qualifier)
+#define RAIDO_UPDATES(qualifier)                                                        \
+  RAIDO_UPDATE(+, qualifier)                                                            \
+  RAIDO_UPDATE(-, qualifier)                                                            \
+  RAIDO_UPDATE(*, qualifier)                                                            \
+  RAIDO_UPDATE(/, qualifier) RAIDO_UPDATE(%, qualifier) RAIDO_UPDATE(&, qualifier)      \
+      RAIDO_UPDATE(|, qualifier) RAIDO_UPDATE(^, qualifier) RAIDO_UPDATE(<<, qualifier) \
+          RAIDO_UPDATE(>>, qualifier)
 
 /// A variable of one thread, which branches and loops may assign. Where an operator or an index
 /// takes it, it is read; elsewhere, read it with `*`.

@@ -21,8 +21,8 @@ class Thread {
   const Index3 block_size = along_axes(detail::Coordinate::BlockSize);
   const Index3 grid_size = along_axes(detail::Coordinate::GridSize);
   /// Its index among all the grid's threads.
-  const Index3 global = {block.x * block_size.x + index.x, block.y* block_size.y + index.y,
-                         block.z* block_size.z + index.z};
+  const Index3 global = {index.x + (block.x * block_size.x), index.y + (block.y * block_size.y),
+                         index.z + (block.z * block_size.z)};
   /// Its number in its block, in which x varies fastest.
   const Index number = index.x + block_size.x * (index.y + block_size.y * index.z);
   const Index warp = number / warp_size;

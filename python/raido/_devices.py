@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 from . import _native
 
-Backend = Literal["interpreter", "c", "multicore", "opencl", "cuda", "hip"]
+Backend = Literal["interpreter", "c", "multicore", "opencl", "cuda", "hip", "vulkan"]
 
 
 class DeviceInfo(NamedTuple):

@@ -24,7 +24,7 @@ typedef struct {
   int block_size, blocks;
   bool lists_devices, asks_for_device, is_embedded;
   bool borrows_raw_data;  // `futhark_new_raw_*` uses the caller's buffer, not a copy.
-  void* queue;  // An OpenCL queue of the caller's, which decides the device and the context.
+  void* queue;  // An OpenCL queue or an `rd_vulkan` of the caller's, which decides the device.
 } rd_device_config;
 
 struct futhark_context_config {

@@ -1,4 +1,4 @@
-// The part of the C API that configures a GPU, for CUDA, HIP and OpenCL alike.
+// The part of the C API that configures a GPU, for every driver alike.
 #include "runtime/core/api.h"
 
 void futhark_context_config_set_device(struct futhark_context_config* cfg, const char* s);

@@ -146,6 +146,8 @@ RD_SCALAR bool rd_claim_failure(RD_GLOBAL rd_status* status, rd_u32 check) {
 }
 
 #define rd_nothing_failed(status) ((status)->failure == 0)
+// The opposite, read anew each time.
+#define rd_has_failed(status) (((volatile RD_GLOBAL rd_status*)(status))->failure != 0)
 #define rd_report_value(status, position, value) ((status)->values[position] = (value))
 
 // Reports that a thread needs more slots of heap than it has.

@@ -1,7 +1,7 @@
-// What the GPU run-time system asks of a driver; cuda.c, hip.c and opencl.c each implement it. The
-// driver's library is loaded when a context is made, so a program is built without it. If the
-// driver reports an error, a function jumps out through `rd_fail`, unless its comment says
-// otherwise.
+// What the GPU run-time system asks of a driver; cuda.c, hip.c, opencl.c and vulkan.c each
+// implement it. The driver's library is loaded when a context is made, so a program is built
+// without it. If the driver reports an error, a function jumps out through `rd_fail`, unless its
+// comment says otherwise.
 #pragma once
 
 #include <dlfcn.h>

@@ -125,16 +125,29 @@ RD_PRIVATE char* rd_cache_path(const rd_device_config* config, uint64_t key) {
 }
 
 // A cache file starts with a hash of its key and its contents, since a driver may crash on a binary
-// that is damaged.
-RD_PRIVATE bool rd_load_cached(rd_worker* worker, const char* path, uint64_t key) {
-  const rd_bytes_read cached = rd_read_file(path);
-  bool loaded = cached.size > sizeof key;
-  if (loaded) {
-    const rd_bytes_read binary = {cached.bytes + sizeof key, cached.size - sizeof key};
-    const uint64_t hash = rd_hash(key, binary.bytes, binary.size);
-    loaded = memcmp(cached.bytes, &hash, sizeof hash) == 0 && rd_driver_load(worker, binary);
+// that is damaged. This gives null bytes for such a file.
+RD_PRIVATE rd_bytes_read rd_read_cached(const char* path, uint64_t key) {
+  const rd_bytes_read file = rd_read_file(path);
+  if (file.size > sizeof key) {
+    const size_t size = file.size - sizeof key;
+    const uint64_t hash = rd_hash(key, file.bytes + sizeof key, size);
+    if (memcmp(file.bytes, &hash, sizeof hash) == 0) {
+      return (rd_bytes_read){memmove(file.bytes, file.bytes + sizeof key, size + 1), size};
+    }
   }
-  free(cached.bytes);
+  free(file.bytes);
+  return (rd_bytes_read){NULL, 0};
+}
+
+RD_PRIVATE void rd_write_cached(const char* path, uint64_t key, rd_bytes_read contents) {
+  const uint64_t hash = rd_hash(key, contents.bytes, contents.size);
+  rd_write_file(path, &hash, sizeof hash, contents);
+}
+
+RD_PRIVATE bool rd_load_cached(rd_worker* worker, const char* path, uint64_t key) {
+  const rd_bytes_read binary = rd_read_cached(path, key);
+  const bool loaded = binary.bytes && rd_driver_load(worker, binary);
+  free(binary.bytes);
   return loaded;
 }
 
@@ -170,8 +183,7 @@ RD_PRIVATE void rd_build_kernels(rd_worker* worker, struct rd_device* device) {
   }
   const rd_bytes_read binary = rd_driver_compile(worker, source, caches || config->binary_to);
   if (caches && (path = rd_cache_path(config, key))) {
-    const uint64_t hash = rd_hash(key, binary.bytes, binary.size);
-    rd_write_file(path, &hash, sizeof hash, binary);
+    rd_write_cached(path, key, binary);
     free(path);
   }
   const bool dumped = !config->binary_to || rd_write_file(config->binary_to, "", 0, binary);

@@ -106,7 +106,10 @@ RD_PRIVATE rd_grid rd_fit_heap(rd_worker* worker, rd_grid grid) {
   const int64_t left = device->memory - (int64_t)worker->live_bytes;
   const int64_t affordable = rd_max_i64(1, left / 4 / 8 / (grid.slots + grid.mailboxes));
   if (grid.iterations > 0) {
-    grid.threads = rd_min_i64(grid.threads, rd_min_i64(grid.iterations, affordable));
+    // Vulkan compiles a kernel for each size of block, so there are few of those.
+    while (grid.threads > affordable || grid.threads / 2 >= grid.iterations) {
+      grid.threads /= 2;
+    }
   }
   grid.blocks = rd_min_i64(grid.blocks, device->blocks);
   grid.blocks = rd_min_i64(grid.blocks, rd_max_i64(1, affordable / grid.threads));

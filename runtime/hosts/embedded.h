@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
   int threads;         // 0 for every processor.
   const char* device;  // As for --device.
-  void* queue;         // OpenCL's, shared by the programs on a device so that they share buffers.
+  void* queue;         // OpenCL's or Vulkan's, so that the programs on a device share buffers.
   rd_job_runner* shared_threads;  // May be null.
 } rd_embedded_options;
 

@@ -11,6 +11,10 @@
 #define RD_SOURCE_NAME "hip"
 #define RD_BINARY_NAME "hip-binary"
 #define RD_COMPILER_OPTION "build-option"
+#elif defined(RD_SPIRV)
+#define RD_SOURCE_NAME "glsl"
+#define RD_BINARY_NAME "spirv"
+#define RD_COMPILER_OPTION "build-option"
 #else
 #define RD_SOURCE_NAME "opencl"
 #define RD_BINARY_NAME "opencl-binary"

@@ -112,7 +112,7 @@ RD_PRIVATE int rd_move_leaf(struct futhark_context* ctx, rd_object* object, int 
 
 RD_PRIVATE uintptr_t rd_api_values_raw(struct futhark_context* ctx RD_UNUSED, void* object) {
   const rd_leaf* leaf = &((rd_object*)object)->leaves[0];
-#if !defined(RD_CUDA) && !defined(RD_HIP)
+#if !defined(RD_CUDA) && !defined(RD_HIP) && !defined(RD_SPIRV)
   // An OpenCL buffer has no offset, so a slice moves to a buffer of its own.
   if (rd_leaf_offset(leaf) != 0 && rd_move_leaf(ctx, object, 0) != 0) {
     return 0;

@@ -43,10 +43,11 @@ class Generator {
  public:
   Generator(const ApiTypes& types, std::string_view backend)
       : types_(types),
-        raw_type_(backend == "opencl" ? "cl_mem "
-                  : backend == "cuda" ? "CUdeviceptr "
-                  : backend == "hip"  ? "hipDeviceptr_t "
-                                      : "unsigned char *") {}
+        raw_type_(backend == "opencl"   ? "cl_mem "
+                  : backend == "cuda"   ? "CUdeviceptr "
+                  : backend == "hip"    ? "hipDeviceptr_t "
+                  : backend == "vulkan" ? "uint64_t "
+                                        : "unsigned char *") {}
 
   LibraryFunctions made;
 

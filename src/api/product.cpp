@@ -64,7 +64,8 @@ class Assembler {
 
   std::string preamble(RuntimePaster& runtime) const {
     // In the order of the dialects.
-    constexpr std::array drivers = {"", "#define RD_CUDA\n", "#define RD_HIP\n"};
+    constexpr std::array drivers = {"", "#define RD_CUDA\n", "#define RD_HIP\n",
+                                    "#define RD_SPIRV\n"};
     std::string text = runtime.paste("core/preamble.h");
     if (target_.gpu) {
       text += fmt::format("#define RD_GPU\n{}", drivers.at(static_cast<int>(target_.gpu->dialect)));

@@ -1,4 +1,4 @@
-// The commands that compile: `c`, `multicore`, `opencl`, `cuda` and `hip`.
+// The commands that compile: one for each back end.
 
 #include <fmt/format.h>
 
@@ -156,6 +156,7 @@ const Command multicore("multicore", "Compile to vectorised code for every core.
 const Command opencl("opencl", "Compile for a GPU, through OpenCL.", compile_for<target::opencl>);
 const Command cuda("cuda", "Compile for an NVIDIA GPU, through CUDA.", compile_for<target::cuda>);
 const Command hip("hip", "Compile for an AMD GPU, through HIP.", compile_for<target::hip>);
+const Command vulkan("vulkan", "Compile for any GPU, through Vulkan.", compile_for<target::vulkan>);
 
 }  // namespace
 }  // namespace raido::cli

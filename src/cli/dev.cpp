@@ -25,7 +25,7 @@ const target::Target& target_named(const std::string& name) {
   const target::Target* found = target::target_named(name);
   if (found == nullptr) {
     throw UserError(
-        fmt::format("there is no pipeline `{}`; choose c, multicore, opencl, cuda or hip", name));
+        fmt::format("there is no pipeline `{}`; choose a back end, such as multicore", name));
   }
   return *found;
 }

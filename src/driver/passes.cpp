@@ -127,6 +127,7 @@ std::vector<LoopPass> loop_passes() {
       {"outline", loops::outline, Stage::Expanded, Stage::Outlined},
       {"share-tasks", loops::share_tasks, Stage::Outlined},
       {"unroll-kernel-loops", loops::unroll_kernel_loops, Stage::Outlined},
+      {"fit-shaders", loops::fit_shaders, Stage::Outlined},
       {"mark-trips", loops::mark_trips, Stage::Outlined},
       {"add-polls", loops::add_polls, Stage::Outlined},
       {"use-cold-calls", loops::use_cold_calls, Stage::Outlined},

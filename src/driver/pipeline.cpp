@@ -55,7 +55,8 @@ void warn_of_attributes(const ir::Body& body, bool checks_matter,
     if (loop != nullptr && statement->attributes.has(ir::Attributes::HostLoop)) {
       warnings.push_back(
           {"host-loop", statement->location,
-           "this runs as a loop on the host, since a GPU thread can neither recurse nor trace"});
+           "this runs as a loop on the host, since a GPU thread cannot recurse, trace, or call a "
+           "function that makes over 1000 arrays"});
     }
     ir::for_each_body(*statement,
                       [&](const ir::Body& inner) { warn_of_attributes(inner, matter, warnings); });

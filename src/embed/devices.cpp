@@ -47,6 +47,7 @@ std::vector<DeviceState> find_devices(Backend backend) {
   switch (backend) {
     case Backend::Cuda: return embed::find_cuda_devices();
     case Backend::Hip: return embed::find_hip_devices();
+    case Backend::Vulkan: return embed::find_vulkan_devices();
     case Backend::OpenCL: return embed::find_opencl_devices();
     default: return host_device(backend);
   }
@@ -59,6 +60,9 @@ const char* advice_without_devices(Backend backend) {
     case Backend::Hip:
       return "There is no HIP device. Install ROCm 6 or later, and check rocminfo, HIP_PATH and "
              "HIP_VISIBLE_DEVICES.";
+    case Backend::Vulkan:
+      return "There is no Vulkan device that has version 1.2, buffer addresses and 64-bit "
+             "integers. Install Vulkan's loader and your GPU's driver, and check vulkaninfo.";
     default:
       return "There is no OpenCL device. Install an OpenCL loader and your GPU's driver, or PoCL "
              "to run on the processor.";
@@ -83,7 +87,8 @@ const std::vector<DeviceState>& states() {
 const std::vector<DeviceState>& states(Backend backend, Location where) {
   constexpr std::array finders = {states<Backend::Interpreter>, states<Backend::C>,
                                   states<Backend::Multicore>,   states<Backend::OpenCL>,
-                                  states<Backend::Cuda>,        states<Backend::Hip>};
+                                  states<Backend::Cuda>,        states<Backend::Hip>,
+                                  states<Backend::Vulkan>};
   return embed::guarded(where, finders.at(static_cast<int>(backend)));
 }
 
@@ -98,7 +103,7 @@ void* embed::driver_function(void* library, const char* name) {
 }
 
 const char* backend_name(Backend backend) {
-  constexpr std::array names = {"interpreter", "c", "multicore", "opencl", "cuda", "hip"};
+  constexpr std::array names = {"interpreter", "c", "multicore", "opencl", "cuda", "hip", "vulkan"};
   return names.at(static_cast<int>(backend));
 }
 
@@ -135,8 +140,8 @@ std::vector<Device> devices(Backend backend) {
 
 std::vector<Device> devices() {
   std::vector<Device> all;
-  for (const Backend backend : {Backend::Cuda, Backend::Hip, Backend::OpenCL, Backend::Multicore,
-                                Backend::C, Backend::Interpreter}) {
+  for (const Backend backend : {Backend::Cuda, Backend::Hip, Backend::OpenCL, Backend::Vulkan,
+                                Backend::Multicore, Backend::C, Backend::Interpreter}) {
     const std::vector<Device> more = devices(backend);
     all.insert(all.end(), more.begin(), more.end());
   }
@@ -144,16 +149,13 @@ std::vector<Device> devices() {
 }
 
 Device best_device() {
-  std::vector<Device> found = devices(Backend::Cuda);
-  for (const Backend backend : {Backend::Hip, Backend::OpenCL}) {
-    if (found.empty() && may_have_gpu()) {
-      found = devices(backend);
-    }
-  }
-  // The program is not known yet, so a GPU that cannot run every program is passed over.
-  for (const Device& device : found) {
-    if (device.info().is_gpu && static_cast<const DeviceState&>(device.info()).runs_any_program) {
-      return device;
+  for (const Backend backend : {Backend::Cuda, Backend::Hip, Backend::OpenCL, Backend::Vulkan}) {
+    // The program is not known yet, so a GPU that cannot run every program is passed over.
+    for (const Device& device :
+         backend == Backend::Cuda || may_have_gpu() ? devices(backend) : std::vector<Device>()) {
+      if (device.info().is_gpu && static_cast<const DeviceState&>(device.info()).runs_any_program) {
+        return device;
+      }
     }
   }
   return Device(Backend::Multicore);

@@ -27,7 +27,7 @@ class Gpu {
   virtual void clear(std::uint64_t buffer, std::size_t bytes) = 0;
   /// Waits for all that is queued, on the streams of other libraries too.
   virtual void finish() = 0;
-  /// OpenCL's command queue; null for the others.
+  /// OpenCL's command queue, or Vulkan's `rd_vulkan`; null for the others.
   virtual void* queue() { return nullptr; }
 };
 
@@ -45,6 +45,7 @@ inline Gpu* gpu_of(const Device& device) {
 std::vector<DeviceState> find_cuda_devices();
 std::vector<DeviceState> find_hip_devices();
 std::vector<DeviceState> find_opencl_devices();
+std::vector<DeviceState> find_vulkan_devices();
 
 /// Looks a function up in a driver. Throws a UserError if it is missing.
 void* driver_function(void* library, const char* name);

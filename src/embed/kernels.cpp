@@ -149,7 +149,10 @@ class TracedKernel {
             ? std::min(device.info().local_memory_bytes, embed::most_shared_bytes)
             : embed::most_shared_bytes;
     std::int64_t bytes = 0;
-    embed::checking([&] { bytes = loops::kernels::shared_bytes(program_, *context_, shape); });
+    embed::checking([&] {
+      bytes = loops::kernels::shared_bytes(program_, *context_, shape,
+                                           embed::target_of(device.backend()));
+    });
     if (bytes > limit) {
       embed::refuse_launch(
           fmt::format(

@@ -57,6 +57,7 @@ const target::Target* embed::target_of(Backend backend) {
     case Backend::OpenCL: return &target::opencl;
     case Backend::Cuda: return &target::cuda;
     case Backend::Hip: return &target::hip;
+    case Backend::Vulkan: return &target::vulkan;
     default: return nullptr;
   }
 }

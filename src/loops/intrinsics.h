@@ -167,6 +167,7 @@ inline constexpr Intrinsic pool{"pool", Constant, block};
 inline constexpr Intrinsic barrier{"barrier", Effect, nothing};
 inline constexpr Intrinsic divide_index{"divide_index", Pure, i64, {Number, Number}};
 inline constexpr Intrinsic nothing_failed{"nothing_failed", Query, boolean};
+inline constexpr Intrinsic has_failed{"has_failed", Action, boolean};
 inline constexpr Intrinsic claim_failure{"claim_failure", Action, boolean, {Number}};
 inline constexpr Intrinsic report_value{"report_value", Action, nothing, {Number, Number}};
 inline constexpr Intrinsic ask_for_slots{"ask_for_slots", Action, nothing, {Number}};

@@ -101,7 +101,7 @@ void Background::start_compilation() {
     std::vector<Diagnostic> errors;
     std::vector<Diagnostic> warnings;
     if (!check::entry_points_of(*unit, {}, errors, warnings).empty() && errors.empty()) {
-      const target::Target* target = target_named(project_.client.explained_back_end);
+      const target::Target* target = target::target_named(project_.client.explained_back_end);
       const auto work = [&] { print_findings(unit, target); };
       compilation_.reset(new Compilation{path, unit, {work, SIZE_MAX}});
       return;

@@ -24,8 +24,8 @@ std::string explain_option(const Json& options, const std::string& usual) {
   if (value.is_null() || value.is_boolean()) {
     return value == false ? "" : usual;
   }
-  if (!value.is_string() || target_named(value.get<std::string>()) == nullptr) {
-    throw UserError("the option `explain` must be c, multicore, opencl, cuda, hip or false");
+  if (!value.is_string() || target::target_named(value.get<std::string>()) == nullptr) {
+    throw UserError("the option `explain` must name a back end, such as multicore, or be false");
   }
   return value;
 }

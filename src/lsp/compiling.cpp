@@ -25,17 +25,6 @@ std::string without_folder(std::string message, const std::string& folder) {
 
 }  // namespace
 
-const target::Target* target_named(std::string_view back_end) {
-  static const std::map<std::string_view, const target::Target*> targets = {
-      {"c", &target::c},
-      {"multicore", &target::multicore},
-      {"opencl", &target::opencl},
-      {"cuda", &target::cuda},
-      {"hip", &target::hip}};
-  const auto found = targets.find(back_end);
-  return found != targets.end() ? found->second : nullptr;
-}
-
 void print_findings(const std::shared_ptr<const check::Unit>& unit, const target::Target* target) {
   check::Program program = check::program_of(unit);
   program.warnings.clear();

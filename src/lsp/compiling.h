@@ -7,9 +7,6 @@
 
 namespace raido::lsp {
 
-/// The target of a back end such as `multicore`, or null.
-const target::Target* target_named(std::string_view back_end);
-
 /// Compiles a program as far as C, and prints its findings for `read_findings`. Without a target,
 /// it goes only as far as finding the warnings.
 void print_findings(const std::shared_ptr<const check::Unit>& unit, const target::Target* target);

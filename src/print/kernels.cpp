@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "print/runtime.h"
+#include "print/shaders.h"
 #include "print/statements.h"
 
 namespace raido::print {
@@ -47,7 +48,21 @@ Code print_kernel(const loops::Function& kernel, Names& names) {
                      print_body(kernel, names, false));
 }
 
-Code print_source(const loops::Program& program, Names& names, Features& features) {
+Features features_of(const loops::Program& program) {
+  Features features;
+  for (const loops::Function& function : program.functions) {
+    if (function.role == loops::Function::Role::Kernel) {
+      loops::for_each_statement(function.body,
+                                [&](const loops::Statement& each) { features.add(each); });
+    }
+  }
+  return features;
+}
+
+Code print_source(const loops::Program& program, Names& names, const Features& features) {
+  if (program.target->gpu->dialect == target::Dialect::Glsl) {
+    return print_shaders(program, names);
+  }
   Code code;
   for (const loops::Table& table : program.tables) {
     if (table.name->type.space == loops::Space::Constant) {
@@ -56,8 +71,6 @@ Code print_source(const loops::Program& program, Names& names, Features& feature
   }
   for (const loops::Function& function : program.functions) {
     if (function.role == loops::Function::Role::Kernel) {
-      loops::for_each_statement(function.body,
-                                [&](const loops::Statement& each) { features.add(each); });
       code += print_kernel(function, names);
     }
   }
@@ -72,7 +85,7 @@ Code print_source(const loops::Program& program, Names& names, Features& feature
 }  // namespace
 
 Code print_device_program(const loops::Program& program, Names& names) {
-  Features features;
+  const Features features = features_of(program);
   const Code source = print_source(program, names, features);
   Code text = "RD_DATA const rd_device_program rd_the_device_program = {\n";
   for (std::size_t at = 0, end = 0; at < source.size(); at = end) {

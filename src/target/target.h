@@ -3,6 +3,7 @@
 // Descriptions of the machines that Raido compiles for. They are data: a pass asks what the machine
 // has and what things cost there, never which machine it is.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -74,7 +75,7 @@ struct BlockShape {
 };
 
 /// The language of a GPU's kernels.
-enum class Dialect : std::uint8_t { OpenCL, Cuda, Hip };
+enum class Dialect : std::uint8_t { OpenCL, Cuda, Hip, Glsl };
 
 struct Gpu {
   Dialect dialect;
@@ -103,6 +104,11 @@ struct Gpu {
   int warp = 32;
   /// A loop on the host gains from starting the launches of several trips together.
   bool has_graphs = false;
+  /// Otherwise a kernel can view its own and its block's arrays only as they were declared, has no
+  /// `goto`, and has atomic updates only of whole integer words.
+  bool has_pointers = true;
+  /// An element of a shared array takes at least this many bytes.
+  int narrowest_shared = 1;
   /// The most elements of an array that a thread keeps to itself, and not on the heap.
   int private_elements = 64;
   /// The side of a tile that is transposed.
@@ -114,6 +120,10 @@ struct Gpu {
   int tile_registers = 4;
   int tile_steps = 16;
   int largest_tiled_block = 256;
+
+  int shared_size(Scalar element) const {
+    return std::max(size_in_bytes(element), narrowest_shared);
+  }
 };
 
 struct Target {
@@ -155,6 +165,17 @@ inline constexpr Target hip{.name = "hip",
                                        .most_staged_bytes = 32,
                                        .most_constant_bytes = INT64_MAX,
                                        .warp = 64}};
+inline constexpr Target vulkan{.name = "vulkan",
+                               .gpu = Gpu{.dialect = Dialect::Glsl,
+                                          .has_shuffles = false,
+                                          .blocks_may_wait = false,
+                                          .has_many_registers = false,
+                                          .widest_access = 0,
+                                          .most_staged_bytes = 28,
+                                          // A driver may copy a table for each thread.
+                                          .most_constant_bytes = 1 << 10,
+                                          .has_pointers = false,
+                                          .narrowest_shared = 4}};
 
 /// Null if there is none.
 const Target* target_named(std::string_view name);

@@ -36,7 +36,7 @@ const Names gpu_names = {"SegMap",    "SegRed", "SegScan",        "Tiled",      
 const std::map<std::string, std::string> backends = {
     {"", "multicore"}, {"multicore", "multicore"}, {"mc-mem", "multicore"}, {"c", "c"},
     {"seq-mem", "c"},  {"gpu", "opencl"},          {"gpu-mem", "opencl"},   {"cuda", "cuda"},
-    {"hip", "hip"}};
+    {"hip", "hip"},    {"vulkan", "vulkan"}};
 
 bool is_operation(std::string_view name) {
   return kinds.contains(name) || soac_names.contains(name) || ir::op_named(name).has_value();

@@ -81,6 +81,10 @@ class GpuTest(CommandTest):
         self.assertIn("[host-loop]", self.build("opencl", FACTORIALS))
         self.assertEqual(self.program("./prog", stdin="[0, 4]"), "[1i32, 24i32]\n")
 
+    def test_a_function_that_no_kernel_could_hold_runs_on_the_host(self) -> None:
+        mapped = PROGRAMS.parents[1] / "python" / "standard" / "fft_mapped.fut"
+        self.assertIn("[host-loop]", self.raido("cuda", "--library", str(mapped), "-o", "mapped"))
+
     def test_a_damaged_kernel_cache_is_rebuilt(self) -> None:
         self.use_gpu_simulator()
         self.build("cuda", SUM)

@@ -35,7 +35,8 @@ std::string line_text(int line) {
 using Kernels = OnEachDevice;
 INSTANTIATE_TEST_SUITE_P(, Kernels,
                          testing::Values(Backend::Interpreter, Backend::C, Backend::Multicore,
-                                         Backend::OpenCL, Backend::Cuda, Backend::Hip),
+                                         Backend::OpenCL, Backend::Cuda, Backend::Hip,
+                                         Backend::Vulkan),
                          [](const auto& each) { return raido::backend_name(each.param); });
 
 TEST_P(Kernels, ThreadsKnowWhereTheyAre) {
@@ -296,6 +297,52 @@ TEST_P(Kernels, AFailedCheckStopsALaunchAndNamesItsLine) {
   EXPECT_THAT(ends.to_vector(), Each(63));
 }
 
+TEST_P(Kernels, AFailureEndsEveryLoop) {
+  const auto run = raido::kernel(
+      device(), [](Thread thread, Exp<int> fault, Vec<int> xs, Index many, Mutable<int> ys) {
+        const auto tile = thread.shared<int>(4);
+        tile[thread.number] = xs[thread.number + raido::cast<std::int64_t>(fault == 0)];
+        thread.barrier();
+        // A zero from a neighbour that has failed would never reach 1.
+        Var<int> value = tile[3 - thread.number];
+        raido::repeat_while([&] { return value != 1; }, [&] { value /= 2; });
+        when(fault == 1,
+             [&] { raido::for_range(many, [&](Index i) { ys[i * 4 + thread.number] = 1; }); });
+        Var<int> rounds;
+        raido::repeat_while([&] { return fault == 2 && rounds >= 0; },
+                            [&] {
+                              rounds = raido::require(rounds < 9, "It does not converge.",
+                                                      raido::min(rounds + 1, 10));
+                              thread.barrier();
+                            });
+        ys[thread.number] = rounds;
+      });
+  Buffer<int> ys(device(), {4});
+  const auto message = [&](int fault) {
+    return message_of([&] { run(1, 4, fault, Ints{5, 6, 7, 8}, std::int64_t{1} << 50, ys); });
+  };
+  EXPECT_THAT(message(0), HasSubstr("Index [4] out of bounds"));
+  EXPECT_THAT(message(1), HasSubstr("out of bounds for array of shape [4]"));
+  EXPECT_THAT(message(2), HasSubstr("It does not converge."));
+}
+
+TEST_P(Kernels, LongLoopsRunWhole) {
+  const auto run =
+      raido::kernel(device(), [](Thread thread, Index trips, Mutable<std::int64_t> ys) {
+        const auto own = thread.local<std::int64_t>(1);
+        own[0] = 0;
+        raido::for_range(trips + thread.number, [&](Index i) { own[0].atomic_add(i); });
+        raido::for_range(trips, [&](Index /*trip*/) {
+          own[0] += 1;
+          thread.barrier();
+        });
+        ys[thread.number] = own[0];
+      });
+  Buffer<std::int64_t> ys(device(), {2});
+  run(1, 2, 2048, ys);
+  EXPECT_EQ(ys.to_vector(), (Longs{2048 * 2049 / 2, 2048 * 2049 / 2 + 2048}));
+}
+
 TEST_P(Kernels, BuffersShareTheElementsOfArrays) {
   const auto squares = raido::compile(
       device(), [](Index count) { return raido::generate(count, [](Index i) { return i * i; }); });
@@ -365,6 +412,12 @@ TEST(KernelChecks, EveryThreadMustReachABarrier) {
     raido::for_range(trips, [&](Index /*trip*/) { thread.barrier(); });
   };
   EXPECT_THAT(complaint(through_variable), HasSubstr("under the loop at "));
+  const auto under_check = [](Thread thread, Vec<int> xs) {
+    const auto checked = raido::require(thread.number < xs.size(), "Too many threads.", xs);
+    when(checked[0] > 0, [&] { thread.barrier(); });
+  };
+  EXPECT_THAT(message_of([&] { raido::kernel(Device(Backend::C), under_check); }),
+              HasSubstr("must reach a barrier"));
   const auto after_atomic = [](Thread thread, Mutable<int> xs) {
     when(xs[0].atomic_add(1) == 0, [&] { thread.barrier(); });
   };
@@ -415,21 +468,33 @@ TEST(KernelChecks, LimitsAreNamed) {
   EXPECT_THAT(with([](Thread thread, Mutable<int> /*xs*/) { thread.shared<int>(1 << 19); }),
               HasSubstr("take 2097152 bytes"));
   EXPECT_THAT(with([](Thread thread, Mutable<int> /*xs*/) { thread.shared<int>(-2, -2); }),
-              HasSubstr("must have from 1 to"));
+              HasSubstr("must be positive"));
   EXPECT_THAT(with([](Thread thread, Mutable<int> /*xs*/) {
                 thread.shared<int>(std::int64_t{1} << 62, 4, 5);
               }),
-              HasSubstr("must have from 1 to"));
+              HasSubstr("too large"));
   EXPECT_THAT(with([](Thread thread, Mutable<int> xs) {
                 const auto own = thread.local<int>(5000);
                 own[xs[0]] = 1;
                 xs[thread.number] = own[0];
               }),
-              HasSubstr("must have from 1 to 4096"));
+              HasSubstr("take 20000 bytes, but a thread of this block has 16384"));
   EXPECT_THAT(with([](Thread /*thread*/, Mutable<int> xs) {
                 xs[0] = raido::cast<int>(raido::sum(raido::iota(xs.size())));
               }),
               HasSubstr("cannot make, fold or"));
+}
+
+TEST(KernelChecks, TheCompilersOwnArraysCount) {
+  const Device device(Backend::Cuda);
+  const auto fill = raido::kernel(device, [](Thread thread, Mutable<int> xs) {
+    const auto tile = thread.shared<int>(12 << 10);
+    tile[thread.number] = 1;
+    raido::for_range(raido::cast<std::int64_t>(*xs[0]), [&](Index /*trip*/) { thread.barrier(); });
+    xs[thread.number + 1] = tile[thread.number];
+  });
+  Buffer<int> xs(device, {2});
+  EXPECT_THAT(message_of([&] { fill(1, 1, xs); }), HasSubstr("take 49168 bytes"));
 }
 
 TEST(KernelChecks, MutableThingsStayInKernels) {

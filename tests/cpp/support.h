@@ -29,10 +29,11 @@ class OnEachDevice : public testing::TestWithParam<Backend> {
   static int many() { return GetParam() == Backend::Interpreter ? 211 : 40009; }
 };
 
-#define ON_EACH_DEVICE(Suite)                                                              \
-  using Suite = OnEachDevice;                                                              \
-  INSTANTIATE_TEST_SUITE_P(                                                                \
-      , Suite, testing::Values(Backend::Interpreter, Backend::Multicore, Backend::OpenCL), \
+#define ON_EACH_DEVICE(Suite)                                                                      \
+  using Suite = OnEachDevice;                                                                      \
+  INSTANTIATE_TEST_SUITE_P(                                                                        \
+      , Suite,                                                                                     \
+      testing::Values(Backend::Interpreter, Backend::Multicore, Backend::OpenCL, Backend::Vulkan), \
       [](const auto& each) { return raido::backend_name(each.param); })
 
 inline Ints random_ints(int count, int least, int greatest) {

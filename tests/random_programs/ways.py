@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-WAYS = ("interpreter", "optimiser", "c", "multicore", "opencl", "cuda", "simulator")
+WAYS = ("interpreter", "optimiser", "c", "multicore", "opencl", "cuda", "vulkan", "simulator")
 
 # With these, small inputs are shared among threads, and small filters run out of room.
 EAGER = "-DRD_WORTH_SHARING=1.0f -DRD_FIRST_ROOM=300 -DRD_STRETCH=24"

@@ -4,15 +4,17 @@
 
 #include <fmt/format.h>
 
-#include "loops/explicit/thread_code.h"
+#include "loops/explicit/stops.h"
 #include "loops/vectorise/uniformity.h"
 #include "support/error.h"
 
 namespace raido::loops::kernels {
 namespace {
 
-/// A thread's array may take this many bytes, as on a GPU.
-constexpr std::int64_t most_local_bytes = 16 << 10;
+// The local arrays of a thread, and of a whole block, which a processor's driver keeps on one
+// stack.
+constexpr std::int64_t most_thread_bytes = 16 << 10;
+constexpr std::int64_t most_block_bytes = 2 << 20;
 
 /// `control` is the outermost statement around the body whose course may differ between threads.
 void check_barriers(const Body& body, const Uniformity& uniformity, const Statement* control) {
@@ -34,45 +36,65 @@ void check_barriers(const Body& body, const Uniformity& uniformity, const Statem
   }
 }
 
-/// Gives the bytes of the array.
-std::int64_t check_size(const Statement& statement, std::int64_t most_bytes) {
-  const Array& array = *statement.as<Array>();
-  const std::int64_t count = array.count->integer_or(-1);
-  const int size = size_in_bytes(array.variable->element());
-  if (!array.count->is_constant()) {
+/// Gives the number of elements.
+std::int64_t check_size(const Statement& statement) {
+  const Expression count = statement.as<Array>()->count;
+  if (!count->is_constant()) {
     throw CompileError({"array-size", statement.location,
                         "The sizes of a shared or local array must follow from constants and the "
                         "size of the block."});
   }
-  if (count < 1 || count > most_bytes / size) {
+  if (count->integer_or(0) < 1 || count->integer_or(0) > INT32_MAX) {
     throw CompileError({"array-size", statement.location,
-                        fmt::format("This array has {} elements, but must have from 1 to {}.",
-                                    count, most_bytes / size)});
+                        count->integer_or(0) < 1 ? "The sizes of an array must be positive."
+                                                 : "This array is too large."});
   }
-  return count * size;
+  return count->integer_or(0);
 }
 
-/// Gives the bytes of the shared ones.
-std::int64_t check_sizes(const ThreadCode& code) {
-  for_each_statement(code.body, [](const Statement& statement) {
-    if (statement.is<Array>()) {
-      check_size(statement, most_local_bytes);
+void check_local_arrays(const ThreadCode& code) {
+  const std::int64_t most =
+      std::min(most_thread_bytes, most_block_bytes / code.position.threads()->integer_or(1));
+  std::int64_t bytes = 0;
+  for_each_statement(code.body, [&](const Statement& statement) {
+    if (const auto* array = statement.as<Array>()) {
+      bytes += check_size(statement) * size_in_bytes(array->variable->element());
+    }
+    if (bytes > most) {
+      throw CompileError(
+          {"array-size", statement.location,
+           fmt::format("The local arrays take {} bytes, but a thread of this block has {}.", bytes,
+                       most)});
     }
   });
+}
+
+/// On a GPU, the threads also need some arrays to pass values, and each array is aligned.
+std::int64_t bytes_on_gpu(ThreadCode code, const target::Gpu& gpu) {
+  constexpr std::int64_t alignment = 16;
+  BlockTeam block(code);
+  simplify(code);
+  stop_loops_after_failure(code, block);
+  if (!gpu.has_shuffles) {
+    converge(code, block);
+  }
   std::int64_t bytes = 0;
   for (const Statement& statement : code.shared) {
-    bytes += check_size(statement, INT32_MAX);
+    const std::int64_t own =
+        check_size(statement) * gpu.shared_size(statement.as<Array>()->variable->element());
+    bytes += (own + alignment - 1) / alignment * alignment;
   }
   return bytes;
 }
 
-/// Lowers the code for a processor, for any arguments, and for blocks of any size unless there is a
-/// shape.
+/// Lowers the code for any arguments, and for blocks of any size unless there is a shape. It takes
+/// the form for a GPU, in which more can differ between threads, since they go on after a failed
+/// check.
 template <class Use>
 auto with_general_code(const ir::Program& source, ir::Context& context,
                        std::optional<target::BlockShape> block, const Use& use) {
   const Pool pool;
-  Program program{.target = &target::c};
+  Program program{.target = &target::cuda};
   Lowering lowering(source, context, program);
   const ir::Function& kernel = source.functions.back();
   for (const Operand parameter : kernel.parameters) {
@@ -102,8 +124,15 @@ void check(const ir::Program& program, ir::Context& context) {
 }
 
 std::int64_t shared_bytes(const ir::Program& program, ir::Context& context,
-                          target::BlockShape block) {
-  return with_general_code(program, context, block, check_sizes);
+                          target::BlockShape block, const target::Target* target) {
+  return with_general_code(program, context, block, [&](const ThreadCode& code) {
+    check_local_arrays(code);
+    std::int64_t bytes = 0;
+    for (const Statement& statement : code.shared) {
+      bytes += check_size(statement) * size_in_bytes(statement.as<Array>()->variable->element());
+    }
+    return target != nullptr && target->gpu ? bytes_on_gpu(code, *target->gpu) : bytes;
+  });
 }
 
 void lower_launch(Lowering& lowering, const ir::Function& kernel, target::BlockShape block) {

@@ -19,10 +19,10 @@ void check(const ir::Program& program, ir::Context& context);
 /// Emits the launch, in an entry point whose parameters are bound.
 void lower_launch(Lowering& lowering, const ir::Function& kernel, target::BlockShape block);
 
-/// The bytes of the shared arrays that the kernel declares. Throws a `CompileError` if some array
-/// has no valid size in such a block.
+/// The shared memory that a block needs on the target, which is null for the interpreter. Throws a
+/// `CompileError` if some array has no valid size in such a block.
 std::int64_t shared_bytes(const ir::Program& program, ir::Context& context,
-                          target::BlockShape block);
+                          target::BlockShape block, const target::Target* target);
 
 /// The value of one of the function's parameters. An array's sizes are the parameters before it.
 struct Argument {

@@ -149,7 +149,10 @@ class Interpreter {
   // ---- Statements
 
   void run(const Body& body, const Threads& threads) {
-    for (const Statement& statement : threads.empty() ? nothing_ : body) {
+    if (threads.empty()) {
+      return;
+    }
+    for (const Statement& statement : body) {
       location_ = statement.location;
       std::visit([&](const auto& operation) { run(operation, threads); }, statement.operation);
     }
@@ -262,7 +265,6 @@ class Interpreter {
   const ThreadCode& code_;
   ExpressionMap<Memory> memories_;
   Threads all_;
-  const Body nothing_;
   ExpressionMap<std::vector<Constant>> variables_;  ///< With a value for each thread.
   std::int64_t block_ = 0;
   std::int64_t barriers_ = 0;

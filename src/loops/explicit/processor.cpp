@@ -61,24 +61,6 @@ void place_local_arrays(ThreadCode& code, BlockMemory& memory) {
   });
 }
 
-Expression bits_of(Expression number) {
-  return is_float(number->element()) ? reinterpret(number, unsigned_of(number->element())) : number;
-}
-
-/// For a place that no other task updates.
-void update_alone(Builder& builder, const Statement& statement) {
-  if (const auto* atomic = statement.as<Atomic>()) {
-    builder.assign(atomic->old, atomic->place);
-    builder.assign(atomic->place, primitive(atomic->op, {atomic->old, atomic->value}));
-    return;
-  }
-  const CompareSwap& swap = *statement.as<CompareSwap>();
-  const Expression found = builder.let("found", swap.place);
-  builder.assign(swap.swapped, equal(bits_of(found), bits_of(swap.expected)));
-  builder.assign(swap.expected, found);
-  builder.branch(swap.swapped, [&] { builder.assign(swap.place, swap.value); });
-}
-
 /// The lanes of a gang may update the same place, so they take turns.
 void serialise_atomics(ThreadCode& code, bool has_threads) {
   rewrite_statements(code.body, [&](Builder& builder, Statement& statement) {
@@ -89,7 +71,7 @@ void serialise_atomics(ThreadCode& code, bool has_threads) {
     const Expression place = *parts_of(statement).uses[0];
     const auto update = [&] {
       if (!has_threads || place->operands[0]->type.is_interleaved) {
-        update_alone(builder, statement);
+        emit_alone(builder, statement);
       } else if (atomic != nullptr && !target::has_host_atomic(atomic->op, place->element())) {
         emit_by_swapping(builder, *atomic);
       } else {

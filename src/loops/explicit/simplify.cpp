@@ -83,11 +83,15 @@ class Simplifier {
   Expression by_ranges(Expression node) const {
     const Range x = range(node->operands[0]);
     const Range y = range(node->operands[1]);
+    const bool are_apart = x.most < y.least || y.most < x.least;
+    const auto decided = [&](bool always, bool never) {
+      return always || never ? Expression(always) : node;
+    };
     switch (node->op) {
-      case Op::Lt: return x.most < y.least || x.least >= y.most ? x.most < y.least : node;
-      case Op::Le: return x.most <= y.least || x.least > y.most ? x.most <= y.least : node;
-      case Op::Eq:
-      case Op::Ne: return x.most < y.least || y.most < x.least ? node->op == Op::Ne : node;
+      case Op::Lt: return decided(x.most < y.least, x.least >= y.most);
+      case Op::Le: return decided(x.most <= y.least, x.least > y.most);
+      case Op::Eq: return decided(false, are_apart);
+      case Op::Ne: return decided(are_apart, false);
       default: break;
     }
     // For numbers that are not negative, both ways to round are the same, and one is a shift.

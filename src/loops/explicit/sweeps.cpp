@@ -1,5 +1,7 @@
 // `sweep_loops`, which phases.h describes.
 
+#include <algorithm>
+
 #include "loops/explicit/phases.h"
 #include "loops/vectorise/uniformity.h"
 
@@ -30,9 +32,8 @@ class Sweeper {
           emit_sweeps(builder, *loop);
           continue;
         }
-        for (Body* inner :
-             uniformity_.diverges(statement) ? std::vector<Body*>() : parts_of(statement).bodies) {
-          sweep(*inner);
+        if (!uniformity_.diverges(statement)) {
+          std::ranges::for_each(parts_of(statement).bodies, [&](Body* inner) { sweep(*inner); });
         }
         builder.add(std::move(statement.operation));
       }
@@ -62,7 +63,7 @@ class Sweeper {
         })) {
       return false;
     }
-    Uniformity trips;
+    Uniformity trips;  // What differs between trips, where it is usually between lanes.
     trips.analyse(loop.body, {loop.index});
     bool walks = false;
     for_each_statement(loop.body, [&](const Statement& statement) {

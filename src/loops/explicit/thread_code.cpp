@@ -28,6 +28,10 @@ Expression count_of(const Expressions& shape) {
   return product(shape);
 }
 
+Expression bits_of(Expression number) {
+  return is_float(number->element()) ? reinterpret(number, unsigned_of(number->element())) : number;
+}
+
 class KernelThread : public Site {
  public:
   KernelThread(Lowering& lowering, ThreadCode& code) : Site(lowering), code_(code) {}
@@ -307,6 +311,19 @@ Expressions sources_of_variety(const ThreadCode& code) {
     }
   });
   return sources;
+}
+
+void emit_alone(Builder& builder, const Statement& statement) {
+  if (const auto* atomic = statement.as<Atomic>()) {
+    builder.assign(atomic->old, atomic->place);
+    builder.assign(atomic->place, primitive(atomic->op, {atomic->old, atomic->value}));
+    return;
+  }
+  const CompareSwap& swap = *statement.as<CompareSwap>();
+  const Expression found = builder.let("found", swap.place);
+  builder.assign(swap.swapped, equal(bits_of(found), bits_of(swap.expected)));
+  builder.assign(swap.expected, found);
+  builder.branch(swap.swapped, [&] { builder.assign(swap.place, swap.value); });
 }
 
 void emit_by_swapping(Builder& builder, const Atomic& atomic) {

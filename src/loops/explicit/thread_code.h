@@ -42,7 +42,7 @@ struct ThreadCode {
   Body body;
   Body shared;  ///< An `Array` for each of the block's. Those in `body` are the thread's own.
   bool is_on_gpu = false;
-  Expressions varying;  ///< Variables from outside the body that differ between threads.
+  Expressions varying;  ///< More variables that differ between threads.
 
   /// Adds an array of the block's.
   Expression shared_array(std::string_view name, Scalar element, Expression count);
@@ -74,6 +74,9 @@ void remove_unused(ThreadCode& code);
 ///     if i < n { if !(0 <= i && i < n) { fail } ... }   =>   if i < n { ... }
 void simplify(ThreadCode& code);
 
+/// Replaces an `Atomic` or a `CompareSwap` with plain accesses, for a place that nothing else
+/// updates.
+void emit_alone(Builder& builder, const Statement& statement);
 /// Replaces an `Atomic` with a loop of `CompareSwap`.
 void emit_by_swapping(Builder& builder, const Atomic& atomic);
 

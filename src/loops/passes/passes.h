@@ -60,6 +60,14 @@ void share_tasks(Program& program);
 ///     for i in 0 .. 3 { ... }   =>   for i in 0 .. 3 unrolled fully { ... }
 void unroll_kernel_loops(Program& program);
 
+/// For a GPU without pointers, rewrites kernels in the terms that it has. A window becomes an
+/// offset, and half precision is computed in single. Memory that holds several types, or takes
+/// atomic updates of floats or bytes, is kept as words:
+///
+///     let own = window(pool<[f32]>, k)
+///     own[i] = x                         =>   pool<[u32]>[k + i] = reinterpret(x)
+void fit_shaders(Program& program);
+
 /// Where the driver has graphs, tells it of the trips of each loop that launches kernels.
 ///
 ///     for i in 0 .. n { start ... }   =>   for i in 0 .. n { #begin_trip() start ... }

@@ -19,14 +19,17 @@ namespace {
 
 using ir::Attributes;
 
-/// Finds code that only the host can run: it recurses or traces, or calls a function that does.
+/// Finds code that only the host can run: it recurses or traces, or calls a function that does. A
+/// kernel also has no calls, so it cannot hold a function that would expand to more than a device's
+/// compiler gets through.
 class HostOnly {
  public:
   explicit HostOnly(const ir::Program& program) {
+    constexpr std::int64_t most_arrays = 1000;
     // Callees come first, so a call to a function that has not been seen is recursive.
     for (const ir::Function& function : program.functions) {
-      if (!is_needed_by(function.body)) {
-        device_functions_.insert(function.name);
+      if (!is_needed_by(function.body) && arrays_in(function.body) <= most_arrays) {
+        arrays_[function.name] = arrays_in(function.body);
       }
     }
   }
@@ -34,13 +37,24 @@ class HostOnly {
   bool is_needed_by(const ir::Body& body) const {
     return ir::contains(body, [&](const Statement& statement) {
       const auto* call = statement.as<ir::Call>();
-      return statement.is<ir::Trace>() ||
-             (call != nullptr && !device_functions_.contains(call->function));
+      return statement.is<ir::Trace>() || (call != nullptr && !arrays_.contains(call->function));
     });
   }
 
  private:
-  std::unordered_set<Name> device_functions_;
+  /// With its calls expanded. In a thread, each array takes a dozen statements to allocate and
+  /// fill.
+  std::int64_t arrays_in(const ir::Body& body) const {
+    std::int64_t count = 0;
+    ir::for_each_statement(body, [&](const Statement& statement) {
+      const auto* call = statement.as<ir::Call>();
+      count += call != nullptr ? arrays_.at(call->function)
+                               : std::ranges::count_if(statement.results, &ir::Value::is_array);
+    });
+    return count;
+  }
+
+  std::unordered_map<Name, std::int64_t> arrays_;  ///< Of each function that a kernel may call.
 };
 
 /// Whether `inner` walks along rows, as in `a[outer, inner]`, and never down columns. With a thread

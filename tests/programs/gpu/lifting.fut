@@ -77,3 +77,15 @@ entry gradient (sizes: []i64) (xs: []f32) =
 
 entry checked (sizes: []i64) (xs: []i32) =
   map (\n -> if n % 2 == 0 then i32.sum (tabulate n (\i -> xs[i])) else 0) sizes
+
+-- A function that is lifted in place of its call reads a global.
+-- ==
+-- entry: through_global
+-- input { [2i64, 0i64, 3i64] } output { [8i64, 0i64, 19i64] }
+
+def weights : []i64 = #[opaque] [3, 5, 11]
+
+#[noinline]
+def leading_weight (count: i64) = i64.sum (tabulate count (\i -> weights[i]))
+
+entry through_global counts = map leading_weight counts

@@ -1,11 +1,9 @@
 """`/raido/fft` against SciPy."""
 
-import unittest
-
 import numpy as np
 from scipy import fft
 
-from standard import BACKEND, LibraryTest, load, sizes
+from standard import LibraryTest, load, sizes
 
 
 def as_complex(pairs):
@@ -38,7 +36,6 @@ class Fft(LibraryTest):
             for got, expected in zip(self.program.three(pairs), (fft.fftn, fft.ifftn), strict=True):
                 self.assert_close(as_complex(got), expected(as_complex(pairs)))
 
-    @unittest.skipIf(BACKEND == "opencl", "PoCL takes minutes to compile its kernels")
     def test_inside_a_map(self):
         for shape in sizes([(6, 5)], [(40, 67)]):
             pairs = self.random.standard_normal((*shape, 2))

@@ -39,7 +39,7 @@ BlockFold::BlockFold(Kernel& kernel, const Nest& nest, Expressions segment, Expr
 Expression BlockFold::most_items(const Nest& nest, Expression block_size) {
   int bytes = 0;
   for (const Operand model : nest.neutral) {
-    bytes += size_in_bytes(model->element());
+    bytes += nest.lowering.target.gpu->shared_size(model->element());
   }
   return bytes > nest.lowering.target.gpu->most_staged_bytes
              ? 1

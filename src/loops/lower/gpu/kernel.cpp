@@ -187,7 +187,7 @@ Expression Kernel::private_array(std::string_view name, Scalar element, Expressi
 
 Value Kernel::exchange_place(const Exchange& exchange, Expression count, Expression index,
                              int most_bytes) {
-  const int size = size_in_bytes(exchange.element);
+  const int size = gpu.shared_size(exchange.element);
   if (!exchanges_.contains(exchange) && exchanged_bytes_[exchange.purpose] + size <= most_bytes) {
     exchanged_bytes_[exchange.purpose] += size;
     exchanges_[exchange] = shared_array(exchange.purpose, exchange.element, count);

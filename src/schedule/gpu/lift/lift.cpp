@@ -49,12 +49,10 @@ class NestLifter : public ir::Rewriter {
     if (!survey_.has_parallelism(body) || (survey_.only_fills(body) && has_sequential_loop(body))) {
       return builder.add(&soac);
     }
-    if (!survey_.can_lift(soac)) {
-      workspace_.remarks.push_back(
-          {soac.location,
-           "the work inside is sequential: it has a histogram of arrays, or one whose operator "
-           "differs between rows",
-           "SequentialLevel"});
+    if (const char* obstacle = obstacle_to_lifting(soac)) {
+      workspace_.remarks.push_back({soac.location,
+                                    fmt::format("the work inside is sequential: {}", obstacle),
+                                    "SequentialLevel"});
       return builder.add(&soac);
     }
     workspace_.remarks.push_back(
@@ -65,6 +63,18 @@ class NestLifter : public ir::Rewriter {
     const ir::Body lifted = builder.body([&] { return lift_whole(soac); });
     return builder.bind(ir::If{keeps_rows, by_threads, lifted},
                         context.variables_like(soac.results));
+  }
+
+  /// Null if there is none. Lifted code is about ten times as large, and takes as much longer to
+  /// compile.
+  const char* obstacle_to_lifting(const Statement& soac) const {
+    constexpr std::int64_t most_statements = 2000;
+    if (survey_.expanded_size(soac.as<ir::Soac>()->body, most_statements) >= most_statements) {
+      return "it is too much code";
+    }
+    return survey_.can_lift(soac)
+               ? nullptr
+               : "it has a histogram of arrays, or one whose operator differs between rows";
   }
 
   /// Emits the test for giving each row to one thread. It takes enough rows to fill the device, or
@@ -103,7 +113,8 @@ class NestLifter : public ir::Rewriter {
   Operands lift_whole(const Statement& statement) {
     const ir::Soac& soac = *statement.as<ir::Soac>();
     Lifting lifting{survey_, Accumulators(soac),
-                    [&](const Statement& made) { return emit_made(made); }};
+                    [&](const Statement& made) { return emit_made(made); },
+                    [&](Operand global) { return lookup(global); }};
     Rows rows(builder, soac.width, soac.index);
     lift_body(lifting, rows, soac.body);
     Operands results;

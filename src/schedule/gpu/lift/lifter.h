@@ -14,6 +14,8 @@ struct Lifting {
   Accumulators accumulators;
   /// Emits a SOAC that lifting has made, and gives its results. That may be lifted in turn.
   std::function<Operands(const Statement& soac)> emit;
+  /// What stands for a global that the survey's functions use.
+  std::function<Operand(Operand global)> renamed;
 };
 
 // Each of these emits the kernels for some code, and binds its variables in the rows.

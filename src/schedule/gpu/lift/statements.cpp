@@ -127,7 +127,11 @@ class BodyLifter {
     } else if (const auto* call = statement.as<ir::Call>()) {
       const ir::Function& callee = *lifting_.survey.functions.at(call->function);
       lift_in_place_of(statement, [&] {
-        return ir::apply(builder, {callee.parameters, callee.body}, call->arguments);
+        ir::Rewriter inliner(builder);
+        for (const Operand global : ir::free_variables(callee.body, callee.parameters)) {
+          inliner.substitute(global, lifting_.renamed(global));
+        }
+        return inliner.inline_lambda({callee.parameters, callee.body}, call->arguments);
       });
     } else if (has_array_fold(*statement.as<ir::Soac>())) {
       lift_in_place_of(statement, [&] { return expand(builder, statement); });

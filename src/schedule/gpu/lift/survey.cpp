@@ -80,6 +80,17 @@ Operands Survey::widths_in(const ir::Body& body) const {
   return widths;
 }
 
+std::int64_t Survey::expanded_size(const ir::Body& body, std::int64_t most) const {
+  std::int64_t size = 0;
+  std::function<bool(const Statement&)> is_past_limit = [&](const Statement& statement) {
+    const auto* call = statement.as<ir::Call>();
+    return ++size >= most ||
+           (call != nullptr && ir::contains(functions.at(call->function)->body, is_past_limit));
+  };
+  ir::contains(body, is_past_limit);
+  return size;
+}
+
 bool Survey::can_lift(const Statement& soac) const {
   const ir::OperandSet outside = free_set(soac);
   const auto is_fixed = [&](Operand used) { return used->is_constant() || outside.contains(used); };

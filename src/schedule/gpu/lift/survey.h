@@ -23,6 +23,8 @@ class Survey {
   Operands widths_in(const ir::Body& body) const;
   /// Rows can share a kernel only if their histograms have the same operator, on scalars.
   bool can_lift(const Statement& soac) const;
+  /// The body's statements with every call expanded, as lifting does, but no more than `most`.
+  std::int64_t expanded_size(const ir::Body& body, std::int64_t most) const;
 
  private:
   /// As `ir::contains`, through calls too.
