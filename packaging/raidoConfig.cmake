@@ -4,7 +4,7 @@ include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/raido-targets.cmake)
 
-# raido_add_library(TARGET PROGRAM.fut [BACKEND c|multicore|opencl|cuda|hip] [PREFIX NAME] [PORTABLE]
+# raido_add_library(TARGET PROGRAM.fut [BACKEND NAME] [PREFIX NAME] [PORTABLE]
 #                   [OPTIONS COMPILER_OPTION...])
 #
 # Makes a library whose users include "TARGET.h". It is built again when the program or one of its

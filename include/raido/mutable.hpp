@@ -7,18 +7,14 @@
 namespace raido {
 
 // Gives a class that has `get` and `set` the operators that update it.
-#define RAIDO_UPDATE(symbol, qualifier)                   \
-  template <class Value>                                  \
-  void operator symbol##=(const Value& value) qualifier { \
-    set(get() symbol value);                              \
-  }
-#define RAIDO_UPDATES(qualifier)                                                        \
-  RAIDO_UPDATE(+, qualifier)                                                            \
-  RAIDO_UPDATE(-, qualifier)                                                            \
-  RAIDO_UPDATE(*, qualifier)                                                            \
-  RAIDO_UPDATE(/, qualifier) RAIDO_UPDATE(%, qualifier) RAIDO_UPDATE(&, qualifier)      \
-      RAIDO_UPDATE(|, qualifier) RAIDO_UPDATE(^, qualifier) RAIDO_UPDATE(<<, qualifier) \
-          RAIDO_UPDATE(>>, qualifier)
+// clang-format off
+#define RAIDO_UPDATE(symbol, qualifier) \
+  template <class Value> void operator symbol##=(const Value& value) qualifier { set(get() symbol value); }
+#define RAIDO_UPDATES(qualifier) \
+  RAIDO_UPDATE(+, qualifier) RAIDO_UPDATE(-, qualifier) RAIDO_UPDATE(*, qualifier) RAIDO_UPDATE(/, qualifier) \
+  RAIDO_UPDATE(%, qualifier) RAIDO_UPDATE(&, qualifier) RAIDO_UPDATE(|, qualifier) RAIDO_UPDATE(^, qualifier) \
+  RAIDO_UPDATE(<<, qualifier) RAIDO_UPDATE(>>, qualifier)
+// clang-format on
 
 /// A variable of one thread, which branches and loops may assign. Where an operator or an index
 /// takes it, it is read; elsewhere, read it with `*`.

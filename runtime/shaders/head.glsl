@@ -47,7 +47,8 @@ layout(buffer_reference, std430, buffer_reference_align = 8) coherent buffer Sta
   int64_t values[30];
   uint locks[4096];
 };
-#define RD_STATUS Status(arguments[0])
+Status status;
+#define RD_START status = Status(arguments[0])
 #define RD_HEAP arguments[1]
 #define RD_SLOTS int64_t(arguments[2])
 #define RD_BLOCK int64_t(uint(arguments[3]) + gl_WorkGroupID.x)

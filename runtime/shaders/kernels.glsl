@@ -23,8 +23,9 @@ layout(buffer_reference, std430, buffer_reference_align = 2) RD_COHERENT buffer 
 // Without narrow stores, a thread changes its part of a word while others may change theirs.
 void rd_store_in_word(uint64_t address, uint mask, uint value) {
   const uint shift = uint(address) % 4u * 8u;
-  atomicAnd(rd_place_u32(address & ~3ul).value, ~(mask << shift));
-  atomicOr(rd_place_u32(address & ~3ul).value, (value & mask) << shift);
+  rd_place_u32 word = rd_place_u32(address & ~3ul);
+  atomicAnd(word.value, ~(mask << shift));
+  atomicOr(word.value, (value & mask) << shift);
 }
 
 uint rd_load_from_word(uint64_t address) {
@@ -68,30 +69,30 @@ int64_t rd_divide_index(int64_t index, int64_t size) {
   return index / size;
 }
 
-bool rd_nothing_failed() { return RD_STATUS.failure == 0u; }
+bool rd_nothing_failed() { return status.failure == 0u; }
 
-bool rd_has_failed() { return atomicOr(RD_STATUS.failure, 0u) != 0u; }
+bool rd_has_failed() { return atomicOr(status.failure, 0u) != 0u; }
 
-bool rd_claim_failure(int64_t check) { return atomicCompSwap(RD_STATUS.failure, 0u, uint(check)) == 0u; }
+bool rd_claim_failure(int64_t check) { return atomicCompSwap(status.failure, 0u, uint(check)) == 0u; }
 
-void rd_report_value(int64_t position, int64_t value) { RD_STATUS.values[int(position)] = value; }
+void rd_report_value(int64_t position, int64_t value) { status.values[int(position)] = value; }
 
 void rd_ask_for_slots(int64_t needed) {
   if (rd_claim_failure(0xffffffffl)) rd_report_value(0, needed);
 }
 
 bool rd_try_lock(int64_t place) {
-  const bool taken = atomicCompSwap(RD_STATUS.locks[int(place & 4095)], 0u, 1u) == 0u;
+  const bool taken = atomicCompSwap(status.locks[int(place & 4095)], 0u, 1u) == 0u;
   memoryBarrier();
   return taken;
 }
 
 void rd_release_lock(int64_t place) {
   memoryBarrier();
-  atomicExchange(RD_STATUS.locks[int(place & 4095)], 0u);
+  atomicExchange(status.locks[int(place & 4095)], 0u);
 }
 
-bool rd_tries_again(bool had_lock) { return uint(had_lock) == atomicOr(RD_STATUS.zero, 0u); }
+bool rd_tries_again(bool had_lock) { return uint(had_lock) == atomicOr(status.zero, 0u); }
 
 // It sizes arrays, so it must be constant.
 #define rd_most_items(bytes, threads) (24576 / int((bytes) * (threads)) >= 15 ? 15 : max(24576 / int((bytes) * (threads)) - 1, 0) / 2 * 2 + 1)

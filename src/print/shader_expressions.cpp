@@ -100,7 +100,7 @@ Code ShaderSpeller::operator()(Expression node) {
     case loops::Form::Primitive: return primitive(node);
     case loops::Form::Intrinsic: return intrinsic(node);
     case loops::Form::Element:
-      return is_in_main_memory(node) ? in_memory("load", node, "") : place(node);
+      return is_in_main_memory(node) ? in_memory("load", node, "") : in_array(node);
     default: throw InternalError("a shader has an expression that it should not");
   }
 }
@@ -160,14 +160,9 @@ Code ShaderSpeller::in_memory(std::string_view action, Expression element, const
                      more);
 }
 
-Code ShaderSpeller::place(Expression element) {
+Code ShaderSpeller::in_array(Expression element) {
   const Expression buffer = element->operands[0];
   const Expression index = element->operands[1];
-  if (is_in_main_memory(element)) {
-    return fmt::format("rd_place_{}({} + uint64_t({}) * {}).value", name_of(element->element()),
-                       (*this)(buffer->operands[0]), (*this)(index),
-                       size_in_bytes(element->element()));
-  }
   return fmt::format("{}[{}]",
                      buffer->form == loops::Form::Contents ? Code(shader_pool) : names_(buffer),
                      (*this)(loops::convert(index, Scalar::I32)));
@@ -175,7 +170,7 @@ Code ShaderSpeller::place(Expression element) {
 
 Code ShaderSpeller::store(Expression element, Expression value) {
   return is_in_main_memory(element) ? in_memory("store", element, ", " + (*this)(value))
-                                    : place(element) + " = " + (*this)(value);
+                                    : in_array(element) + " = " + (*this)(value);
 }
 
 }  // namespace raido::print

@@ -15,8 +15,8 @@ class ShaderSpeller {
   explicit ShaderSpeller(Names& names) : names_(names) {}
 
   Code operator()(Expression node);
-  /// An `Element` as something to assign. In main memory it must have 32 bits or more.
-  Code place(Expression element);
+  /// An `Element` that is not in main memory.
+  Code in_array(Expression element);
   /// A statement without its semicolon.
   Code store(Expression element, Expression value);
 

@@ -35,6 +35,7 @@ class ShaderPrinter {
     for_each_statement(kernel_.body, [&](const Statement& statement) {
       for_each_node(statement, [&](Expression node) { note(node); });
     });
+    line("RD_START;");
     unpack_arguments();
     depth_ = 0;
     print(kernel_.body);
@@ -159,18 +160,32 @@ class ShaderPrinter {
   void print(const Store& store) { line("{};", spell_.store(store.place, store.value)); }
   void print(const Do& effect) { line("{};", spell_(effect.call)); }
 
+  /// SPIRV-Cross can translate an atomic update of main memory only through a variable.
+  Code atomic_place(Expression element) {
+    if (element->operands[0]->type.space != Space::Global) {
+      return spell_.in_array(element);
+    }
+    const Code name = names_.fresh("place");
+    line("rd_place_{0} {1} = rd_place_{0}({2} + uint64_t({3}) * {4});", name_of(element->element()),
+         name, spell_(element->operands[0]->operands[0]), spell_(element->operands[1]),
+         size_in_bytes(element->element()));
+    return name + ".value";
+  }
+
   void print(const Atomic& atomic) {
+    const Code place = atomic_place(atomic.place);
     Code name(name_of(atomic.op));
     name[0] = static_cast<char>(std::toupper(name[0]));
-    line("{}atomic{}({}, {});", atomic.old ? names_(atomic.old) + " = " : "", name,
-         spell_.place(atomic.place), spell_(atomic.value));
+    line("{}atomic{}({}, {});", atomic.old ? names_(atomic.old) + " = " : "", name, place,
+         spell_(atomic.value));
   }
 
   void print(const CompareSwap& swap) {
+    const Code place = atomic_place(swap.place);
     const Code found = names_.fresh("found");
     const Code& expected = names_(swap.expected);
-    line("const {} {} = atomicCompSwap({}, {}, {});", type_of_variable(swap.expected), found,
-         spell_.place(swap.place), expected, spell_(swap.value));
+    line("const {} {} = atomicCompSwap({}, {}, {});", type_of_variable(swap.expected), found, place,
+         expected, spell_(swap.value));
     line("{} = {} == {};", names_(swap.swapped), found, expected);
     line("{} = {};", expected, found);
   }

@@ -114,7 +114,8 @@ class Waits(CountingTest):
 
     def test_a_result_is_read_after_the_last_launch(self) -> None:
         self.build("""
-        def main (xs: []i32) (ys: []i32) = (i32.sum xs, i32.sum ys)
+        def main [n] (xs: [n]i32) (ys: []i32) =
+          (i32.sum xs, (#[opaque] scan (+) 0 xs)[n / 2], scan (+) 0 ys)
         """)
         self.assertEqual(self.count("[50]i32", "[50]i32")["waits"], 1)
 

@@ -17,29 +17,35 @@ class ReadDelayer {
     ir::Body reordered{{}, body.results};
     Statements delayed;
     ir::OperandSet unread;
-    bool holds_large_array = false;
     const auto catch_up = [&] {
       reordered.statements.insert(reordered.statements.end(), delayed.begin(), delayed.end());
       delayed.clear();
       unread.clear();
-      holds_large_array = false;
+    };
+    const auto needs_read = [&](const Statement& statement) {
+      return std::ranges::any_of(ir::free_variables(statement),
+                                 [&](Operand used) { return unread.contains(used); });
     };
     for (const Statement* statement : body.statements) {
-      const bool needs_read = std::ranges::any_of(
-          ir::free_variables(*statement), [&](Operand used) { return unread.contains(used); });
-      const Operand array = array_read_by(*statement);
       const bool is_scalar_code = statement->is<ir::Primitive>() ||
                                   (statement->is<ir::Alias>() && !statement->result()->is_array());
-      if (array != nullptr || (needs_read && is_scalar_code)) {
+      if (array_read_by(*statement) != nullptr || (needs_read(*statement) && is_scalar_code)) {
         delayed.push_back(statement);
         unread.insert(statement->result());
-        holds_large_array |=
-            array != nullptr && !std::ranges::all_of(array->type.shape, &ir::Value::is_constant);
         continue;
       }
-      // A large array should be freed before more of them are made.
-      if (needs_read || (holds_large_array && !is_light(*statement))) {
+      // A large array should be freed before more of them are made, so its element moves to a box.
+      const auto holds_memory = [&](const Statement* each) {
+        return !is_light(*statement) && reads_large_array(*each);
+      };
+      const auto cannot_move = [&](const Statement* each) {
+        return holds_memory(each) && needs_read(*each);
+      };
+      if (needs_read(*statement) || std::ranges::any_of(delayed, cannot_move)) {
         catch_up();
+      }
+      for (const Statement*& each : delayed) {
+        each = holds_memory(each) ? through_box(*each, reordered) : each;
       }
       reordered.statements.push_back(with_inner_reads_delayed(*statement));
     }
@@ -54,6 +60,25 @@ class ReadDelayer {
     const bool is_lasting =
         read != nullptr && !statement.result()->is_array() && !ownership_.is_consumed(read->array);
     return is_lasting ? read->array : nullptr;
+  }
+
+  static bool reads_large_array(const Statement& statement) {
+    const auto* read = statement.as<ir::Index>();
+    return read != nullptr &&
+           !std::ranges::all_of(read->array->type.shape, &ir::Value::is_constant);
+  }
+
+  /// Adds a GPU body that copies the element, and gives the read of that copy.
+  const Statement* through_box(const Statement& read, ir::Body& body) const {
+    ir::Builder builder(context_);
+    const ir::Type type = read.result()->type.array_of(builder.i64(1));
+    const ir::Body copy = builder.body([&] {
+      const Operands element = ir::Rewriter(builder).inline_body({{&read}, read.results});
+      return Operands{builder.emit(ir::ArrayLiteral{element}, type)};
+    });
+    const Operand box = context_.variable(type);
+    body.statements.push_back(context_.statement(ir::GpuBody{copy}, {box}, read));
+    return context_.statement(ir::Index{box, {builder.i64(0)}}, read.results, read);
   }
 
   static bool is_light(const Statement& statement) {

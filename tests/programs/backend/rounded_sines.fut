@@ -2,7 +2,7 @@
 -- code or the C library computed it. At most one in fifty may differ from the nearest single. A GPU
 -- has sines of its own.
 -- ==
--- tags { no_opencl no_cuda }
+-- tags { no_opencl no_cuda no_hip no_vulkan }
 -- input { 20000i64 } output { true }
 
 def main (n: i64) =
