@@ -100,7 +100,7 @@ test-vulkan: embedding $(BUILD)/vulkan/layers
 test-hip: all
 	[ -d $(BUILD)/rocm ] || micromamba create -q -y -p $(abspath $(BUILD))/rocm -c conda-forge \
 	  hip-runtime-amd rocm-device-libs
-	PYTHONPATH=. python3 -B tests/hip_kernels.py $(BUILD)/raido $(BUILD)/rocm/lib/libhiprtc.so
+	PYTHONPATH=benchmarks python3 -B tests/hip_kernels.py $(BUILD)/raido $(BUILD)/rocm/lib/libhiprtc.so
 
 # The compiler itself under ASan and UBSan. It leaves its memory to the system. The hard cases are
 # left out, since ASan cannot follow a throw from the depth of the nesting limit.

@@ -105,7 +105,8 @@ def simulate(
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:
     print()
-    for row in (header, ["---", *["--:"] * (len(header) - 1)], *rows):
+    table: list[list[object]] = [[*header], ["---", *["--:"] * (len(header) - 1)], *rows]
+    for row in table:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 

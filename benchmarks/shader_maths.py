@@ -1,7 +1,7 @@
-"""Measures the errors of the maths functions on a GPU back end, against mpmath. Prints a Markdown table.
+"""Measures the errors of a GPU back end's maths functions against mpmath. Prints a Markdown table.
 
-An error is in units in the last place of the exact result. Each function gets random arguments from a
-usual range, and from all magnitudes. At special arguments it must give what the C library does.
+An error is in units in the last place of the exact result. Each function gets random arguments
+from a usual range, and from all magnitudes. At special arguments it must agree with the C library.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Compiles the kernels of every program in tests/ and benchmarks/ with AMD's hiprtc, without a GPU."""
+"""Compiles the kernels of every program in tests/ and benchmarks/ with AMD's hiprtc."""
 
 import argparse
 import subprocess
@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from benchmarks import vendors
+import vendors
 
 ROOT = Path(__file__).parents[1]
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from . import _native, _tables
 from ._arrays import (
-    DLPACK_CPU,
     DLPACK_BACKENDS,
+    DLPACK_CPU,
     DeviceArray,
     dense_on_gpu,
     import_from_gpu,

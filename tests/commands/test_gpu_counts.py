@@ -71,20 +71,20 @@ class Histograms(CountingTest):
         counts = self.count("20000i64", "[1000]u32")
         self.assertEqual((counts["shared_atomics"], counts["global_atomics"]), (0, 1000))
 
+    def takes_locks(self, source: str) -> bool:
+        self.write("p.fut", source)
+        return "#try_lock" in self.raido("dev", "--backend=cuda", "-a", "outline", "p.fut")
+
     def test_narrow_elements_take_no_locks(self) -> None:
         for element in ("u8", "i16", "f16"):
-            self.write("p.fut", f"def main is (xs: []{element}) = hist (*) 1 9 is xs")
-            self.assertNotIn(
-                "lock",
-                self.raido("dev", "--backend=cuda", "-a", "outline", "p.fut").replace("block", ""),
+            self.assertFalse(
+                self.takes_locks(f"def main is (xs: []{element}) = hist (*) 1 9 is xs")
             )
-        self.write(
-            "p.fut",
-            "def main is (xs: [](i8, i8)) = hist (\\(a, b) (c, d) -> (a * c, b * c + d * a)) (1, 0) 9 is xs",
-        )
-        self.assertIn(
-            "lock",
-            self.raido("dev", "--backend=cuda", "-a", "outline", "p.fut").replace("block", ""),
+        self.assertTrue(
+            self.takes_locks("""
+            def times (a: i8, b: i8) (c, d) = (a * c, b * c + d * a)
+            def main is xs = hist times (1, 0) 9 is xs
+            """)
         )
 
 

@@ -36,17 +36,19 @@ std::string compile_kernels(const std::string& source, const std::vector<const c
   const MemoryFile library("");
   const std::string input = text.path();
   const std::string output = library.path();
+  const char* const device_header = SIMULATOR_FOLDER "/device.h";
+  const char* const instruments_header = SIMULATOR_FOLDER "/instruments.h";
   // Tests spend more time compiling kernels than running them, so these options are the cheapest.
   // clang-format off
   std::vector<const char*> command = {
       SIMULATOR_COMPILER, "-std=c++17", "-w", "-pipe", "-Og", "-fno-strict-aliasing",
       "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error", "-fcf-protection=none",
       "-fno-exceptions", "-fno-asynchronous-unwind-tables", "-fvisibility=hidden", "-shared",
-      "-fPIC", "-nostdlib", "-include", SIMULATOR_FOLDER "/device.h", "-x", "c++", input.c_str(),
+      "-fPIC", "-nostdlib", "-include", device_header, "-x", "c++", input.c_str(),
       "-o", output.c_str(), "-lm", "-lgcc"};
   if (std::getenv("SIMULATED_COUNTS") != nullptr) {
     command.insert(command.end(), {"-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0",
-                                   "-include", SIMULATOR_FOLDER "/instruments.h"});
+                                   "-include", instruments_header});
   }
   // clang-format on
   std::ranges::copy_if(options, std::back_inserter(command),
