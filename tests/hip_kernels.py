@@ -14,8 +14,7 @@ ROOT = Path(__file__).parents[1]
 
 def check(options: argparse.Namespace, program: Path) -> list[str] | None:
     """Gives hiprtc's complaints, or nothing for a program that is meant to be refused."""
-    lowering = [options.raido, "dev", "--backend=hip", "--counts", program]
-    if subprocess.run(lowering, capture_output=True).returncode != 0:
+    if subprocess.run([options.raido, "check", program], capture_output=True).returncode != 0:
         return None
     source = vendors.kernel_source(options.raido, "hip", program)
     complaints = []

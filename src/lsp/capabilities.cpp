@@ -25,7 +25,7 @@ std::string explain_option(const Json& options, const std::string& usual) {
     return value == false ? "" : usual;
   }
   if (!value.is_string() || target::target_named(value.get<std::string>()) == nullptr) {
-    throw UserError("the option `explain` must name a back end, such as multicore, or be false");
+    throw UserError("the option `explain` must be a back end, such as multicore, or false");
   }
   return value;
 }

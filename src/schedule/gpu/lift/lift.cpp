@@ -61,6 +61,7 @@ class NestLifter : public ir::Rewriter {
     const ir::Body by_threads =
         builder.body([&] { return with_levels(builder, soac, nest.size()); });
     const ir::Body lifted = builder.body([&] { return lift_whole(soac); });
+    lifted_statements_ += ir::size_of(lifted);
     return builder.bind(ir::If{keeps_rows, by_threads, lifted},
                         context.variables_like(soac.results));
   }
@@ -69,12 +70,16 @@ class NestLifter : public ir::Rewriter {
   /// compile.
   const char* obstacle_to_lifting(const Statement& soac) const {
     constexpr std::int64_t most_statements = 2000;
+    constexpr std::int64_t most_in_program = 20000;
+    if (lifted_statements_ > most_in_program) {
+      return "the program has too much lifted code already";
+    }
     if (survey_.expanded_size(soac.as<ir::Soac>()->body, most_statements) >= most_statements) {
       return "it is too much code";
     }
-    return survey_.can_lift(soac)
-               ? nullptr
-               : "it has a histogram of arrays, or one whose operator differs between rows";
+    return survey_.can_lift(soac) ? nullptr
+                                  : "it has a histogram of arrays, or one whose operator differs "
+                                    "between rows or that a reduction depends on";
   }
 
   /// Emits the test for giving each row to one thread. It takes enough rows to fill the device, or
@@ -154,6 +159,7 @@ class NestLifter : public ir::Rewriter {
   const Survey& survey_;
   Workspace& workspace_;
   int thresholds_ = 0;
+  std::int64_t lifted_statements_ = 0;
 };
 
 }  // namespace

@@ -19,6 +19,22 @@ bool is_fill(const Statement& statement) {
              soac->body.statements, [](const Statement* each) { return is_fill(*each); });
 }
 
+/// Lifting makes scans of a SOAC's reductions and filters, and a scan computes its operands twice.
+bool folds_what_accumulates(const Statement& statement) {
+  const ir::Soac& soac = *statement.as<ir::Soac>();
+  Operands folded;
+  ir::OperandSet accumulators;
+  for (const ir::BoundOutput& output : ir::outputs_of(statement)) {
+    accumulators.insert(output->parameters.begin(), output->parameters.end());
+    if (output->kind != ir::OutputKind::Accumulate && output->kind != ir::OutputKind::Collect) {
+      folded.insert(folded.end(), output.values.begin(), output.values.end());
+    }
+  }
+  return !accumulators.empty() &&
+         std::ranges::any_of(ir::free_variables(ir::backward_slice(soac.body, folded)),
+                             [&](Operand used) { return accumulators.contains(used); });
+}
+
 bool is_kept_sequential(const Statement& statement) {
   return statement.attributes.has(ir::Attributes::Sequential);
 }
@@ -102,7 +118,9 @@ bool Survey::can_lift(const Statement& soac) const {
             std::ranges::all_of(ir::joined(combiner.neutral, used), is_fixed));
   };
   return !reaches(soac.as<ir::Soac>()->body, [&](const Statement& each) {
-    return each.is<ir::Soac>() && !std::ranges::all_of(each.as<ir::Soac>()->outputs, is_shareable);
+    return each.is<ir::Soac>() &&
+           (folds_what_accumulates(each) ||
+            !std::ranges::all_of(each.as<ir::Soac>()->outputs, is_shareable));
   });
 }
 
