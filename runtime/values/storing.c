@@ -68,6 +68,9 @@ RD_PRIVATE bool rd_is_consistent(const rd_object* object, const rd_type* type, i
     while (type->variants[variants]) {
       variants++;
     }
+    if (rd_fetch_leaf(object, first) != 0) {
+      return false;
+    }
     for (uint64_t tag = 0, tags = rd_leaf_bytes(object, first, 0); tag < tags; tag++) {
       if (((const uint8_t*)leaves[0].data)[tag] >= variants) {
         return false;

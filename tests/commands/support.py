@@ -15,7 +15,8 @@ class CommandTest(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
-        self.environment = dict(os.environ)
+        # The C library then fills what it allocates, so a read of unset memory shows every time.
+        self.environment = dict(os.environ, MALLOC_PERTURB_="90")
 
     def use_gpu_simulator(self) -> None:
         self.environment["LD_LIBRARY_PATH"] = str(BUILD / "tests" / "gpu_simulator")

@@ -49,6 +49,18 @@ class StoredFiles(CommandTest):
                     script = f'of_{name} ($restore "{its_type}" "{name}.opaque")'
                     self.assertEqual(self.raido("script", "stored", script), expected + "\n")
 
+    def test_servers_refuse_a_tag_that_names_no_variant(self) -> None:
+        stored = bytearray((self.folder / "shapes.opaque").read_bytes())
+        first_tag = 15
+        stored[first_tag] = 3
+        self.write("damaged.opaque", bytes(stored))
+        script = 'of_shapes ($restore "[]shape" "damaged.opaque")'
+        for backend in ("multicore", "opencl"):
+            with self.subTest(backend):
+                self.raido(backend, "--server", "stored.fut")
+                printed = self.raido("script", "stored", script, status=1)
+                self.assertIn("not a stored value of type []shape", printed)
+
     def test_a_library_restores_an_opaque_value(self) -> None:
         self.raido("c", "--library", "stored.fut")
         self.write("client.c", CLIENT)
