@@ -11,26 +11,16 @@
 #include <chrono>
 #include <cstdio>
 #include <fstream>
-#include <random>
 
 #include "../../examples/kernels/bitonic_sort.hpp"
 #include "../../examples/kernels/block_sum.hpp"
 #include "../../examples/kernels/histogram.hpp"
 #include "../../examples/kernels/matrix_product.hpp"
+#include "../../examples/kernels/random_numbers.hpp"
 
 namespace {
 
 constexpr int threads = 256;
-
-template <class T>
-std::vector<T> random_numbers(int count, int greatest) {
-  std::mt19937 generator(count);
-  std::vector<T> numbers(count);
-  for (T& number : numbers) {
-    number = static_cast<T>(std::uniform_int_distribution(0, greatest)(generator));
-  }
-  return numbers;
-}
 
 /// The kernels in OpenCL C.
 class Baseline {

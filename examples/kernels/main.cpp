@@ -3,24 +3,14 @@
 #include <algorithm>
 #include <iostream>
 #include <numeric>
-#include <random>
 
 #include "bitonic_sort.hpp"
 #include "block_sum.hpp"
 #include "histogram.hpp"
 #include "matrix_product.hpp"
+#include "random_numbers.hpp"
 
 namespace {
-
-template <class T>
-std::vector<T> random_numbers(int count, int greatest) {
-  std::mt19937 generator(count);
-  std::vector<T> numbers(count);
-  for (T& number : numbers) {
-    number = static_cast<T>(std::uniform_int_distribution(0, greatest)(generator));
-  }
-  return numbers;
-}
 
 /// Small whole numbers add up exactly in any order.
 bool multiplies(const raido::Device& device) {

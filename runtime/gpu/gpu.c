@@ -20,6 +20,26 @@ RD_BASELINE RD_PRIVATE void rd_add_option(struct futhark_context_config* cfg, co
   rd_append_text(&cfg->device.options, "\n");
 }
 
+// The API has other names for CUDA's options and PTX, and no setters for HIP's binaries.
+#ifndef RD_CUDA
+RD_BASELINE void futhark_context_config_add_build_option(struct futhark_context_config* cfg,
+                                                         const char* opt) {
+  rd_add_option(cfg, opt);
+}
+#endif
+
+#if !defined(RD_CUDA) && !defined(RD_HIP)
+RD_BASELINE void futhark_context_config_load_binary_from(struct futhark_context_config* cfg,
+                                                         const char* path) {
+  rd_set_text(&cfg->device.binary_from, path);
+}
+
+RD_BASELINE void futhark_context_config_dump_binary_to(struct futhark_context_config* cfg,
+                                                       const char* path) {
+  rd_set_text(&cfg->device.binary_to, path);
+}
+#endif
+
 RD_BASELINE void futhark_context_config_set_device(struct futhark_context_config* cfg,
                                                    const char* s) {
   rd_set_text(&cfg->device.name, s);
@@ -241,6 +261,25 @@ RD_PRIVATE void rd_choose_grids(struct rd_device* device, const rd_device_config
     device->most_blocks =
         rd_min_i64(device->most_blocks, device->most_grid_threads / device->block_size);
   }
+}
+
+// What the kernels need and a device with these features lacks, or null.
+RD_PRIVATE const char* rd_unmet_need(bool has_f64, bool has_wide_atomics) {
+#ifdef RD_SPIRV
+#define RD_F64_FEATURE "shaderFloat64"
+#define RD_WIDE_ATOMICS_FEATURE "shaderBufferInt64Atomics and shaderSharedInt64Atomics"
+#else
+#define RD_F64_FEATURE "cl_khr_fp64"
+#define RD_WIDE_ATOMICS_FEATURE "cl_khr_int64_base_atomics"
+#endif
+  if (rd_the_device_program.uses_f64 && !has_f64) {
+    return "double precision (" RD_F64_FEATURE "), which this program needs for f64";
+  }
+  if (rd_the_device_program.uses_wide_atomics && !has_wide_atomics) {
+    return "64-bit atomics (" RD_WIDE_ATOMICS_FEATURE
+           "), which this program needs for histograms or derivatives of 64-bit numbers";
+  }
+  return NULL;
 }
 
 RD_PRIVATE void rd_open_device(rd_worker* worker) {

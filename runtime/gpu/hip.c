@@ -34,11 +34,6 @@ struct rd_vendor {
   int earlier_device;  // What the thread had before `rd_enter_device`.
 };
 
-RD_BASELINE void futhark_context_config_add_build_option(struct futhark_context_config* cfg,
-                                                         const char* opt) {
-  rd_add_option(cfg, opt);
-}
-
 RD_PRIVATE void rd_check(rd_worker* worker, const char* call, int code) {
   if (code != 0) {
     rd_fail(worker, "The HIP call %s failed with error %d: %s.\n", call, (int64_t)code,

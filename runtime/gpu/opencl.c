@@ -29,21 +29,6 @@ struct _cl_program* futhark_context_get_program(struct futhark_context* ctx) {
   return ctx->device->driver->program;
 }
 
-RD_BASELINE void futhark_context_config_add_build_option(struct futhark_context_config* cfg,
-                                                         const char* opt) {
-  rd_add_option(cfg, opt);
-}
-
-RD_BASELINE void futhark_context_config_load_binary_from(struct futhark_context_config* cfg,
-                                                         const char* path) {
-  rd_set_text(&cfg->device.binary_from, path);
-}
-
-RD_BASELINE void futhark_context_config_dump_binary_to(struct futhark_context_config* cfg,
-                                                       const char* path) {
-  rd_set_text(&cfg->device.binary_to, path);
-}
-
 RD_PRIVATE void rd_driver_open(rd_worker* worker, struct rd_device* device) {
   void* library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL);
   if (!library) {

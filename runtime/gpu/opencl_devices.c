@@ -17,15 +17,8 @@ RD_PRIVATE bool rd_has_extension(rd_worker* worker, struct rd_driver* cl, void* 
 RD_PRIVATE const char* rd_missing_feature(rd_worker* worker, struct rd_driver* cl, void* device) {
   uint64_t double_support = 0;
   cl->GetDeviceInfo(device, RD_CL_DOUBLE_SUPPORT, sizeof double_support, &double_support, NULL);
-  if (rd_the_device_program.uses_f64 && double_support == 0) {
-    return "double precision, which this program needs for f64";
-  }
-  if (rd_the_device_program.uses_wide_atomics &&
-      !rd_has_extension(worker, cl, device, "cl_khr_int64_base_atomics")) {
-    return "64-bit atomics, which this program needs for histograms or derivatives of 64-bit "
-           "numbers";
-  }
-  return NULL;
+  return rd_unmet_need(double_support != 0,
+                       rd_has_extension(worker, cl, device, "cl_khr_int64_base_atomics"));
 }
 
 // Ranks a device; higher is better. Being able to run the kernels counts most, and then not being a

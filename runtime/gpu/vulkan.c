@@ -11,37 +11,12 @@ struct rd_driver {
   rd_inbox inbox;
 };
 
-RD_BASELINE void futhark_context_config_add_build_option(struct futhark_context_config* cfg,
-                                                         const char* opt) {
-  rd_add_option(cfg, opt);
-}
-
-RD_BASELINE void futhark_context_config_load_binary_from(struct futhark_context_config* cfg,
-                                                         const char* path) {
-  rd_set_text(&cfg->device.binary_from, path);
-}
-
-RD_BASELINE void futhark_context_config_dump_binary_to(struct futhark_context_config* cfg,
-                                                       const char* path) {
-  rd_set_text(&cfg->device.binary_to, path);
-}
-
 // ---- Choosing a device
 
 // What the kernels need and the device lacks, or null.
 RD_PRIVATE const char* rd_missing_feature(const rd_vulkan_traits* traits) {
-  if (rd_vulkan_missing_basics(traits)) {
-    return rd_vulkan_missing_basics(traits);
-  }
-  if (rd_the_device_program.uses_f64 && !traits->has_f64) {
-    return "double precision (shaderFloat64), which this program needs for f64";
-  }
-  if (rd_the_device_program.uses_wide_atomics && !traits->has_wide_atomics) {
-    return "64-bit atomics (shaderBufferInt64Atomics and shaderSharedInt64Atomics), which this "
-           "program needs for "
-           "histograms or derivatives of 64-bit numbers";
-  }
-  return NULL;
+  const char* basics = rd_vulkan_missing_basics(traits);
+  return basics ? basics : rd_unmet_need(traits->has_f64, traits->has_wide_atomics);
 }
 
 // Ranks a device; higher is better. Being able to run the kernels counts most.

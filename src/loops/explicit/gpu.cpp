@@ -2,7 +2,7 @@
 
 #include "loops/explicit/stops.h"
 #include "loops/lower/gpu/host.h"
-#include "loops/lower/gpu/kernel.h"
+#include "loops/lower/gpu/thread.h"
 
 namespace raido::loops::kernels {
 namespace {
@@ -29,16 +29,6 @@ class WarpTeam : public Team {
  private:
   Expression first_;  ///< Of the thread's own 32, in the device's warp.
 };
-
-/// The host holds the message, so a thread reports only its number and the values in it.
-void report(Builder& builder, Program& program, const Fail& fail) {
-  program.failures.push_back(fail.format->text);
-  builder.branch(call(intrinsics::claim_failure, {program.failures.size()}), [&] {
-    for (std::size_t position = 0; position < fail.values.size(); ++position) {
-      builder.run(intrinsics::report_value, {position, fail.values[position]});
-    }
-  });
-}
 
 /// Emits what replaces an atomic update that the device lacks, and says whether the statement was
 /// one.
@@ -67,7 +57,9 @@ void emit_kernel(gpu::Kernel& kernel, ThreadCode& code) {
   converge(code, kernel.gpu.has_shuffles ? static_cast<Team&>(warp) : block);
   rewrite_statements(code.body, [&](Builder& inner, Statement& statement) {
     if (const auto* fail = statement.as<Fail>()) {
-      report(inner, kernel.lowering.program, *fail);
+      auto& failures = kernel.lowering.program.failures;
+      failures.push_back(fail->format->text);
+      gpu::report_failure(inner, failures.size(), fail->values);
       return true;
     }
     return replace_atomic(inner, statement);

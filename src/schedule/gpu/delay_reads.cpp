@@ -8,6 +8,31 @@
 namespace raido::schedule::gpu {
 namespace {
 
+/// The reads that have been put off, and the scalar code that uses them.
+struct Delayed {
+  Statements statements;
+  ir::OperandSet results;
+  /// The positions of the reads of large arrays.
+  std::vector<std::size_t> large_reads;
+  /// Whether one of those reads needs the result of a delayed statement.
+  bool has_dependent_large_read = false;
+
+  bool is_needed_by(const Statement& statement) const {
+    return std::ranges::any_of(ir::free_variables(statement),
+                               [&](Operand used) { return results.contains(used); });
+  }
+
+  void add(const Statement* statement) {
+    const auto* read = statement->as<ir::Index>();
+    if (read != nullptr && !std::ranges::all_of(read->array->type.shape, &ir::Value::is_constant)) {
+      large_reads.push_back(statements.size());
+      has_dependent_large_read |= is_needed_by(*statement);
+    }
+    statements.push_back(statement);
+    results.insert(statement->result());
+  }
+};
+
 class ReadDelayer {
  public:
   ReadDelayer(const ir::Program& program, ir::Context& context)
@@ -15,37 +40,27 @@ class ReadDelayer {
 
   ir::Body reorder(const ir::Body& body) const {
     ir::Body reordered{{}, body.results};
-    Statements delayed;
-    ir::OperandSet unread;
+    Delayed delayed;
     const auto catch_up = [&] {
-      reordered.statements.insert(reordered.statements.end(), delayed.begin(), delayed.end());
-      delayed.clear();
-      unread.clear();
-    };
-    const auto needs_read = [&](const Statement& statement) {
-      return std::ranges::any_of(ir::free_variables(statement),
-                                 [&](Operand used) { return unread.contains(used); });
+      std::ranges::copy(std::exchange(delayed, {}).statements,
+                        std::back_inserter(reordered.statements));
     };
     for (const Statement* statement : body.statements) {
       const bool is_scalar_code = statement->is<ir::Primitive>() ||
                                   (statement->is<ir::Alias>() && !statement->result()->is_array());
-      if (array_read_by(*statement) != nullptr || (needs_read(*statement) && is_scalar_code)) {
-        delayed.push_back(statement);
-        unread.insert(statement->result());
+      const bool needs_read = delayed.is_needed_by(*statement);
+      if (array_read_by(*statement) != nullptr || (needs_read && is_scalar_code)) {
+        delayed.add(statement);
         continue;
       }
       // A large array should be freed before more of them are made, so its element moves to a box.
-      const auto holds_memory = [&](const Statement* each) {
-        return !is_light(*statement) && reads_large_array(*each);
-      };
-      const auto cannot_move = [&](const Statement* each) {
-        return holds_memory(each) && needs_read(*each);
-      };
-      if (needs_read(*statement) || std::ranges::any_of(delayed, cannot_move)) {
+      const bool may_allocate = !is_light(*statement);
+      if (needs_read || (may_allocate && delayed.has_dependent_large_read)) {
         catch_up();
-      }
-      for (const Statement*& each : delayed) {
-        each = holds_memory(each) ? through_box(*each, reordered) : each;
+      } else if (may_allocate) {
+        for (const std::size_t position : std::exchange(delayed.large_reads, {})) {
+          delayed.statements[position] = through_box(*delayed.statements[position], reordered);
+        }
       }
       reordered.statements.push_back(with_inner_reads_delayed(*statement));
     }
@@ -60,12 +75,6 @@ class ReadDelayer {
     const bool is_lasting =
         read != nullptr && !statement.result()->is_array() && !ownership_.is_consumed(read->array);
     return is_lasting ? read->array : nullptr;
-  }
-
-  static bool reads_large_array(const Statement& statement) {
-    const auto* read = statement.as<ir::Index>();
-    return read != nullptr &&
-           !std::ranges::all_of(read->array->type.shape, &ir::Value::is_constant);
   }
 
   /// Adds a GPU body that copies the element, and gives the read of that copy.

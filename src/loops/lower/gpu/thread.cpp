@@ -28,14 +28,17 @@ bool Thread::take(const ir::Statement& statement) {
   return true;
 }
 
-/// The host holds the message, so a thread reports only its number and the values in it.
-void Thread::fail(const ir::Assert& check) {
-  const Expressions numbers = register_failure(lowering_, check);
-  builder_.branch(call(intrinsics::claim_failure, {numbers[0]}), [&] {
-    for (std::size_t position = 1; position < numbers.size(); ++position) {
-      builder_.run(intrinsics::report_value, {position - 1, numbers[position]});
+void report_failure(Builder& builder, Expression number, std::span<const Expression> values) {
+  builder.branch(call(intrinsics::claim_failure, {number}), [&] {
+    for (std::size_t position = 0; position < values.size(); ++position) {
+      builder.run(intrinsics::report_value, {position, values[position]});
     }
   });
+}
+
+void Thread::fail(const ir::Assert& check) {
+  const Expressions numbers = register_failure(lowering_, check);
+  report_failure(builder_, numbers[0], std::span(numbers).subspan(1));
   kernel_.give_up();
 }
 

@@ -39,6 +39,10 @@ class Thread : public Site {
   void update_under_lock(ElementUpdate update);
 };
 
+/// Emits a thread's report of a failed check. The host holds the message, so the report has only
+/// its number and the values in it.
+void report_failure(Builder& builder, Expression number, std::span<const Expression> values);
+
 /// Combines a number into an `Element` that other threads update too.
 void update_atomically(Lowering& lowering, const ir::Lambda& combine, Expression place,
                        Expression value);
