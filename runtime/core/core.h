@@ -60,6 +60,7 @@ struct rd_worker {
   const int64_t* tuning;     // Negative where a parameter is not set.
   const volatile int* stop;  // The call is cancelled once this is not 0.
   uintptr_t stack_limit;     // Recursion fails when the stack grows below this address.
+  int safe_calls;            // In WebAssembly, how many more the engine's stack has room for.
 
   struct futhark_context* context;
   // Each block that this worker has taken from the system is on one of these two lists. `known` has
@@ -93,12 +94,34 @@ RD_API void rd_fail(rd_worker* worker, const char* format, ...) __attribute__((n
 RD_API void rd_trace(rd_worker* worker, const char* text, rd_element element, int rank,
                      const int64_t* shape, const void* data);
 
+#ifndef __wasm__
 // Fails with `message` if recursion has nearly used up the stack.
 RD_INLINE void rd_check_stack(rd_worker* worker, const char* message) {
   if (RD_UNLIKELY((uintptr_t)__builtin_frame_address(0) < worker->stack_limit)) {
     rd_fail(worker, "%s", message);
   }
 }
+#else
+// WebAssembly has two stacks. The one in memory holds only what has an address. Calls are on the
+// engine's, whose size is unknown, so it is probed whenever recursion goes RD_SAFE_CALLS deeper.
+enum { RD_SAFE_CALLS = 64 };
+RD_API void rd_probe_stack(rd_worker* worker, const char* message);
+
+RD_INLINE rd_worker* rd_descend(rd_worker* worker, const char* message) {
+  if (RD_UNLIKELY(--worker->safe_calls < 0 ||
+                  (uintptr_t)__builtin_frame_address(0) < worker->stack_limit)) {
+    rd_probe_stack(worker, message);
+  }
+  return worker;
+}
+
+RD_INLINE void rd_ascend(rd_worker** worker) {
+  (*worker)->safe_calls += (*worker)->safe_calls < RD_SAFE_CALLS;
+}
+
+#define rd_check_stack(worker, message) \
+  rd_worker* rd_until_return __attribute__((cleanup(rd_ascend))) = rd_descend(worker, message)
+#endif
 
 RD_API void rd_abandon_call(rd_worker* worker) __attribute__((noreturn, cold));
 
@@ -148,6 +171,12 @@ RD_API void rd_release_large(rd_block* block);
 
 // Gives bytes * count, or UINT64_MAX if that overflows, so that the allocation fails.
 RD_INLINE uint64_t rd_bytes(uint64_t bytes, int64_t count) {
+#ifdef __wasm__
+  // Here the general test is a call.
+  if ((bytes | (uint64_t)count) >> 32 == 0) {
+    return bytes * (uint64_t)count;
+  }
+#endif
   return __builtin_mul_overflow(bytes, (uint64_t)count, &bytes) ? UINT64_MAX : bytes;
 }
 

@@ -97,6 +97,31 @@ RD_PRIVATE int rd_try(rd_worker* worker, void (*work)(rd_worker*, void*), void* 
   return worker->status;
 }
 
+#ifdef __EMSCRIPTEN__
+#include <emscripten/emscripten.h>
+#include <emscripten/stack.h>
+
+// Whether the engine's stack has 256 KiB left. A call's arguments lie on it, eight bytes each.
+// clang-format off
+EM_JS(bool, rd_engine_has_room, (void), {
+  try {
+    Module.filler = Module.filler || new Array(32768).fill(0);
+    Reflect.apply(Function.prototype, null, Module.filler);
+    return true;
+  } catch (overflow) {
+    return false;
+  }
+})
+// clang-format on
+
+RD_API void rd_probe_stack(rd_worker* worker, const char* message) {
+  if ((uintptr_t)__builtin_frame_address(0) < worker->stack_limit || !rd_engine_has_room()) {
+    rd_fail(worker, "%s", message);
+  }
+  worker->safe_calls = RD_SAFE_CALLS;
+}
+#endif
+
 // Sets the worker's stack limit for the calling thread. The last eighth of the stack is a margin
 // for large frames and library calls.
 RD_PRIVATE void rd_find_stack_limit(rd_worker* worker) {
@@ -104,7 +129,10 @@ RD_PRIVATE void rd_find_stack_limit(rd_worker* worker) {
   if (!limit && rd_the_program.recursive) {
     size_t size = (size_t)512 << 10;
     void* lowest = (char*)__builtin_frame_address(0) - size;
-#ifdef __linux__
+#if defined(__EMSCRIPTEN__)
+    lowest = (void*)emscripten_stack_get_end();
+    size = emscripten_stack_get_base() - emscripten_stack_get_end();
+#elif defined(__linux__)
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
       pthread_attr_getstack(&attributes, &lowest, &size);
@@ -114,4 +142,5 @@ RD_PRIVATE void rd_find_stack_limit(rd_worker* worker) {
     limit = (uintptr_t)lowest + size / 8;
   }
   worker->stack_limit = limit;
+  worker->safe_calls = 0;
 }

@@ -34,6 +34,15 @@ RD_PRIVATE void rd_move_block(rd_block* block, rd_block** list) {
   rd_link_block(block, list);
 }
 
+// Whether a block has pages of its own. WebAssembly's memory is one piece, which `malloc` shares out.
+RD_PRIVATE bool rd_is_mapped(uint64_t capacity RD_UNUSED) {
+#ifdef __wasm__
+  return false;
+#else
+  return capacity >= RD_HUGE_PAGE;
+#endif
+}
+
 // Maps memory that starts at a huge page. Blocks begin at different places in their first page,
 // since arrays that are walked together would otherwise compete for the same sets of the cache.
 RD_PRIVATE rd_block* rd_map_block(rd_worker* worker, size_t capacity) {
@@ -60,8 +69,11 @@ RD_PRIVATE rd_block* rd_map_block(rd_worker* worker, size_t capacity) {
 // Takes a block from the system, or gives null. The caller sets its count of references.
 RD_PRIVATE rd_block* rd_new_block(rd_worker* worker, uint64_t capacity) {
   void* memory = NULL;
-  if (capacity >= RD_HUGE_PAGE) {
-    memory = capacity < SIZE_MAX / 2 ? rd_map_block(worker, capacity) : NULL;
+  if (capacity >= SIZE_MAX / 2) {
+    return NULL;
+  }
+  if (rd_is_mapped(capacity)) {
+    memory = rd_map_block(worker, capacity);
   } else if (posix_memalign(&memory, 64, RD_HEADER_BYTES + capacity) != 0) {
     memory = NULL;
   }
@@ -84,7 +96,7 @@ RD_PRIVATE void rd_delete_block(rd_block* block) {
   rd_detach_buffer(block);
   rd_unlink_block(block);
   block->owner->small_bytes -= block->home ? block->capacity : 0;
-  if (block->capacity >= RD_HUGE_PAGE) {
+  if (rd_is_mapped(block->capacity)) {
     const size_t length = block->offset + RD_HEADER_BYTES + block->capacity;
     munmap((char*)block - block->offset, (length + 0xFFFF) & ~(size_t)0xFFFF);
   } else {
@@ -94,7 +106,7 @@ RD_PRIVATE void rd_delete_block(rd_block* block) {
 
 // Returns the large blocks that were released longest ago to the system, until the cache holds at
 // most `bytes`.
-RD_PRIVATE void rd_trim_cache(rd_worker* worker, size_t bytes) {
+RD_PRIVATE void rd_trim_cache(rd_worker* worker, uint64_t bytes) {
   worker->cached_bytes = 0;
   for (rd_block** link = &worker->free_large; *link;) {
     rd_block* block = *link;
@@ -132,14 +144,14 @@ RD_PRIVATE rd_block* rd_take_cached(rd_worker* worker, uint64_t bytes) {
 
 RD_PRIVATE rd_block* rd_allocate_large(rd_worker* worker, uint64_t bytes) {
   rd_block* block = rd_take_cached(worker, bytes);
-  if (!block && bytes < SIZE_MAX / 4) {
+  if (!block && bytes < SIZE_MAX / 2) {
     // Rounding up lets an array that keeps growing reuse its blocks. It costs little, since pages
     // that are never touched take no memory.
     const size_t step = (size_t)1 << (59 - __builtin_clzll(bytes));
     const size_t capacity = (bytes + step - 1) / step * step;
     // Live and cached blocks together may take 1.5 times the peak of live ones, and 4 MiB more.
-    const size_t live = worker->live_bytes + capacity;
-    const size_t peak = live > worker->peak_bytes ? live : worker->peak_bytes;
+    const uint64_t live = (uint64_t)worker->live_bytes + capacity;
+    const uint64_t peak = rd_max_u64(live, worker->peak_bytes);
     rd_trim_cache(worker, peak + peak / 2 - live + (4 << 20));
     if (!(block = rd_new_block(worker, capacity))) {
       rd_trim_cache(worker, 0);

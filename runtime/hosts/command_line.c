@@ -55,9 +55,11 @@ RD_PRIVATE void rd_assign_param(rd_session* session, char* assignment) {
     rd_exit("`%s` is not of the form NAME=NUMBER.\n", assignment);
   }
   *equals = 0;
-  if (futhark_context_config_set_tuning_param(session->config, assignment, (size_t)value) != 0) {
+  const int index = rd_tuning_param_named(assignment);
+  if (index < 0) {
     rd_exit("There is no tuning parameter `%s`; see --print-params.\n", assignment);
   }
+  session->config->tuning[index] = value;
 }
 
 // Tuning files also name the thresholds of other back ends, which are passed over.

@@ -198,9 +198,8 @@ RD_PRIVATE int rd_tuning_param_at(rd_server* server, int word) {
 }
 
 RD_PRIVATE void rd_serve_set_tuning_param(rd_server* server) {
-  rd_tuning_param_at(server, 0);
-  futhark_context_config_set_tuning_param(server->context->config, server->words[0],
-                                          (size_t)rd_number_at(server, 1));
+  const int index = rd_tuning_param_at(server, 0);
+  server->context->config->tuning[index] = rd_number_at(server, 1);
 }
 
 RD_PRIVATE void rd_serve_tuning_params(rd_server* server) {

@@ -14,6 +14,10 @@
 #include "runtime/core/clock.h"
 #include "runtime/threads/jobs.h"
 
+#ifdef __EMSCRIPTEN_PTHREADS__
+#include <emscripten/threading.h>
+#endif
+
 #define RD_CREW static inline __attribute__((unused))
 
 // The states of a seat. The caller moves it from idle or asleep to invited; its thread then makes
@@ -47,6 +51,9 @@ RD_CREW void rd_relax(unsigned* turns) {
   }
 #if defined(__x86_64__) || defined(__i386__)
   __builtin_ia32_pause();
+#elif defined(__EMSCRIPTEN_PTHREADS__)
+  // The partner may be waiting for the main thread to write its trace.
+  emscripten_current_thread_process_queued_calls();
 #endif
 }
 

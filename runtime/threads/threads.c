@@ -83,9 +83,14 @@ RD_PRIVATE void rd_join_region(void* argument, int seat) {
   rd_flush_streams();
 }
 
-// The stack size for each of `count` new threads. A stack takes memory only as far as it is used.
+// The stack size for each of `count` new threads. A stack takes memory only as far as it is used,
+// but in WebAssembly all of it is lost to arrays.
 RD_PRIVATE size_t rd_stack_size(int count) {
+#ifdef __wasm__
+  return (size_t)rd_max_i32(1, (rd_the_program.recursive ? 64 : 16) / count) << 20;
+#else
   return rd_affordable_stack(rd_the_program.recursive ? (size_t)512 << 20 : RD_PLAIN_STACK, count);
+#endif
 }
 
 // Gives the pool, and makes it on the first call.

@@ -14,7 +14,7 @@ static inline bool rd_read_elements(rd_reading* reading) {
   }
   for (int dimension = 0; dimension < value->rank; dimension++) {
     const int64_t size = value->shape[dimension];
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) {
+    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes) || (uint64_t)bytes > SIZE_MAX / 2) {
       return rd_reject(reader,
                        "the binary value's shape is impossibly large, with size %" PRIu64
                        " in dimension %d",

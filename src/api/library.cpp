@@ -109,6 +109,7 @@ class Generator {
                 const Code& value) {
     const std::string header =
         fmt::format("{}{}(struct {}_context *ctx{})", result, name, types_.prefix, parameters);
+    made.names.push_back(name);
     made.declarations += header + ";\n";
     made.definitions += fmt::format("\n{} {{\n  return {};\n}}\n", header, value);
   }

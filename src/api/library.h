@@ -8,6 +8,7 @@ namespace raido::api {
 struct LibraryFunctions {
   std::string declarations;
   std::string definitions;
+  std::vector<std::string> names;
 };
 
 /// With `spreads_tuples`, each field of a tuple that an entry point gives is its own out-parameter.

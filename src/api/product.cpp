@@ -5,6 +5,7 @@
 #include "api/library.h"
 #include "api/manifest.h"
 #include "api/tables.h"
+#include "api/typescript.h"
 #include "ir/traverse.h"
 #include "print/runtime.h"
 
@@ -38,6 +39,10 @@ class Assembler {
     made_.settings = options_.times_lines ? "#define RD_TIME_LINES\n" : "";
     made_.source = std::string(generated_mark) + made_.settings;
     made_.remarks = lowered_.remarks;
+    if (target_.is_webassembly) {
+      made_.javascript = {.has_threads = target_.has_threads,
+                          .is_recursive = lowered_.is_recursive};
+    }
     const std::string interface = printed.uses_vectors ? "simd/maths.h" : "core/core.h";
     if (options_.product == Product::Library) {
       assemble_library(target_.gpu ? "gpu/gpu.h" : interface);
@@ -100,8 +105,10 @@ class Assembler {
     made_.source += preamble(runtime_);
     const LibraryFunctions library =
         library_functions(program_, types_, target_.name, options_.spreads_tuples);
+    std::string backend(target_.name);
+    std::ranges::replace(backend, '-', '_');
     const std::string declarations = fmt::format(
-        "#define FUTHARK_BACKEND_{}\n\n{}{}\n", target_.name,
+        "#define FUTHARK_BACKEND_{}\n\n{}{}\n", backend,
         runtime_.paste(target_.gpu ? fmt::format("gpu/{}_api.h", target_.name) : "core/api.h"),
         library.declarations);
     made_.header = fmt::format(
@@ -109,9 +116,14 @@ class Assembler {
         "__cplusplus\n}}\n#endif\n",
         generated_mark, declarations);
     made_.manifest =
-        manifest(program_, types_, lowered_.tuning_names, target_.name, options_.spreads_tuples);
+        manifest(program_, types_, lowered_.tuning_names, backend, options_.spreads_tuples);
     made_.source += declarations + runtime_.paste(interface);
     made_.source += definitions(runtime_);
+    if (made_.javascript) {
+      made_.source += runtime_.paste("hosts/javascript.c");
+      made_.javascript->exports = library.names;
+      made_.javascript->declarations = typescript_declarations(program_, types_);
+    }
     made_.source += sorting(runtime_) + library.definitions + "\n" + made_.code;
   }
 

@@ -3,6 +3,7 @@
 // Puts together the files that a compilation gives: the run-time system, the program's code, and
 // the interface through which it is called.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,14 @@ struct Options {
   bool is_debugged = false;  ///< Debuggers and profilers show the lines of the source program.
 };
 
+/// What it takes to wrap a program's WebAssembly in JavaScript.
+struct JavaScriptParts {
+  bool has_threads = false;
+  bool is_recursive = false;
+  std::vector<std::string> exports;  ///< Of a library: the C functions that its wrapper calls.
+  std::string declarations;          ///< Of a library, for TypeScript.
+};
+
 struct Generated {
   /// Self-contained C99. Unless it is a library, it can be compiled with `RD_LINKED` defined and
   /// `RD_INTERFACE` naming a file that holds `interface`, and then linked with `runtime`.
@@ -41,6 +50,7 @@ struct Generated {
   std::string sorting;    ///< Linked likewise, if the program sorts; otherwise empty.
   std::string header;     ///< Of a library.
   std::string manifest;   ///< Of a library.
+  std::optional<JavaScriptParts> javascript;  ///< If the C is for Emscripten.
   std::vector<Remark> remarks;
   std::string settings;  ///< The macros that `source` defines ahead of the interface.
   // The pieces of `code`. Each file that has some of the definitions needs the prologue.

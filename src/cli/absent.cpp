@@ -12,8 +12,6 @@ std::string explain_absence(std::string_view name) {
       {"ispc", "; use `multicore`, which vectorises as well"},
       {"python", python},
       {"pyopencl", python},
-      {"wasm", ""},
-      {"wasm-multicore", ""},
       {"thanks", ""}};
   const auto found = advice.find(name);
   return found == advice.end()

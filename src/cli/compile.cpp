@@ -70,7 +70,11 @@ int compile(int argc, char** argv, target::Target target) {
       {text('o', nullptr, "PATH", "Name the output; by default, the program without .fut.", output),
        product("executable", "Make an executable (the default).", Product::Executable),
        product("server", "Make an executable that speaks the server protocol.", Product::Server),
-       product("library", "Write a C library: PATH.c, PATH.h and PATH.json.", Product::Library),
+       product("library",
+               target.is_webassembly
+                   ? "Write a JavaScript module: PATH.mjs, PATH.wasm and PATH.d.mts."
+                   : "Write a C library: PATH.c, PATH.h and PATH.json.",
+               Product::Library),
        {0, "entry-point", "NAME", "Treat this function as an entry point too.",
         [&](const std::string& name) { pipeline.extra_entry_points.push_back(name); }},
        text(0, "api", "VERSION", "A library's convention for tuples: 0.27 or 0.25.", version),
@@ -101,11 +105,13 @@ int compile(int argc, char** argv, target::Target target) {
        flag('W', nullptr, "The same as -w.", is_quiet),
        flag(0, "Werror", "Treat warnings as errors.", pipeline.warnings_are_errors)}));
 
-  options.spreads_tuples = spreads_tuples(version);
+  // JavaScript has one convention for tuples.
+  options.spreads_tuples = spreads_tuples(version) && !target.is_webassembly;
   if (!print::is_identifier(options.prefix) || std::isdigit(options.prefix[0]) != 0) {
     throw UserError(fmt::format("the prefix `{}` is not a C identifier", options.prefix));
   }
-  if (options.product == Product::Library && (is_portable || !build.extra_flags.empty())) {
+  const bool runs_c_compiler = options.product != Product::Library || target.is_webassembly;
+  if (!runs_c_compiler && (is_portable || !build.extra_flags.empty())) {
     throw UserError(
         "--portable and --extra-cflags do not apply to --library, whose C you compile yourself; it "
         "runs on any processor if you give your C compiler no -march");
@@ -130,7 +136,7 @@ int compile(int argc, char** argv, target::Target target) {
   if (!depfile.empty()) {
     write_file(depfile, make_rule(output + ".c", source));
   }
-  if (!is_quiet && options.product != Product::Library) {
+  if (!is_quiet && runs_c_compiler) {
     warn_of_c_flags(build.extra_flags);
   }
   build.verbose = pipeline.verbose;
@@ -153,6 +159,9 @@ int compile_for(int argc, char** argv) {
 const Command c("c", "Compile to vectorised code for one thread.", compile_for<target::c>);
 const Command multicore("multicore", "Compile to vectorised code for every core.",
                         compile_for<target::multicore>);
+const Command wasm("wasm", "Compile to WebAssembly for one thread.", compile_for<target::wasm>);
+const Command wasm_multicore("wasm-multicore", "Compile to WebAssembly for every core.",
+                             compile_for<target::wasm_multicore>);
 const Command opencl("opencl", "Compile for a GPU, through OpenCL.", compile_for<target::opencl>);
 const Command cuda("cuda", "Compile for an NVIDIA GPU, through CUDA.", compile_for<target::cuda>);
 const Command hip("hip", "Compile for an AMD GPU, through HIP.", compile_for<target::hip>);

@@ -17,11 +17,6 @@
 namespace raido::driver {
 namespace {
 
-/// Keeps a path from being taken for an option, or for a file of options.
-std::string as_argument(const std::string& path) {
-  return path.starts_with('/') ? path : "./" + path;
-}
-
 /// What `-march=native` means here, since machines may share a cache.
 std::string processor_features() {
   std::ifstream information("/proc/cpuinfo");
@@ -50,17 +45,6 @@ Words compile_units(const Words& command, const std::vector<Unit>& units,
     remember(units[position], objects[position]);
   }
   return objects;
-}
-
-/// What the C compiler prints in answer to an option such as `-dumpmachine`.
-std::string ask_compiler(const Words& command) {
-  const ScratchFolder scratch;
-  Redirections streams;
-  streams.to_file(STDOUT_FILENO, scratch.path("answer"));
-  if (!Process(command, streams).succeeds()) {
-    throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
-  }
-  return std::string(trimmed(read_file(scratch.path("answer"))));
 }
 
 Words without_native_flags(Words flags) {
@@ -94,6 +78,26 @@ Words flags_for(const COptions& options) {
 
 }  // namespace
 
+std::string as_argument(const std::string& path) {
+  return path.starts_with('/') ? path : "./" + path;
+}
+
+std::string ask_compiler(const Words& command) {
+  const ScratchFolder scratch;
+  Redirections streams;
+  streams.to_file(STDOUT_FILENO, scratch.path("answer"));
+  if (!Process(command, streams).succeeds()) {
+    throw UserError(fmt::format("the C compiler failed: {}", fmt::join(command, " ")));
+  }
+  return std::string(trimmed(read_file(scratch.path("answer"))));
+}
+
+CCompiler::CCompiler(const Words& command, std::string version, bool verbose)
+    : output_(Output::Executable),
+      verbose_(verbose),
+      command_(command + Words{"-DRD_LINKED"}),
+      cross_version_(std::move(version)) {}
+
 CCompiler::CCompiler(Output output, const COptions& options)
     : output_(output),
       verbose_(options.verbose),
@@ -111,7 +115,7 @@ std::vector<Level> CCompiler::levels(const Words& extra_flags) {
 
 std::string CCompiler::identity() const {
   static const std::string features = processor_features();
-  return fmt::format("{}\n{}\n", fmt::join(command_, " "), features);
+  return fmt::format("{}\n{}\n", fmt::join(command_, " "), cross_version_.value_or(features));
 }
 
 /// Gives the output its name only once it is complete.
@@ -136,12 +140,25 @@ void CCompiler::run_linker(const Words& arguments, const std::string& output) co
       output);
 }
 
+/// Native linkers pass over the checksum that ends a cached file. Others get a copy without it.
+std::string CCompiler::hold_object(Inputs& inputs, const CacheEntry& entry,
+                                   const std::string& path) const {
+  inputs.entries.push_back(entry);
+  if (!cross_version_) {
+    return as_argument(path);
+  }
+  const std::string copy = inputs.scratch->path(fmt::format("cached{}.o", inputs.entries.size()));
+  write_file(copy, entry.read().value_or(""));
+  return copy;
+}
+
 void CCompiler::add_runtime(Inputs& inputs, const std::string& text) const {
-  const CacheEntry& entry = inputs.entries.emplace_back("runtime", "o", identity() + text);
-  inputs.objects.push_back(as_argument(entry.fetch([&](const std::string& path) {
+  const CacheEntry entry("runtime", "o", identity() + text);
+  const std::string object = entry.fetch([&](const std::string& path) {
     write_file(path + ".c", text);
     run(command_ + Words{"-c", path + ".c"}, path);
-  })));
+  });
+  inputs.objects.push_back(hold_object(inputs, entry, object));
 }
 
 /// Parsing the interface would take a third of the time for a small program, so GCC finds it
@@ -153,9 +170,11 @@ void CCompiler::add_interface(Inputs& inputs, const std::string& text) const {
       inputs.entries.emplace_back("interface", "h", key).fetch([&](const std::string& path) {
         write_file(path, text + "// ");
       });
-  inputs.entries.emplace_back("interface", "h.gch", key).fetch([&](const std::string& path) {
-    run(command_ + Words{"-x", "c-header", as_argument(header)}, path);
-  });
+  if (!cross_version_) {
+    inputs.entries.emplace_back("interface", "h.gch", key).fetch([&](const std::string& path) {
+      run(command_ + Words{"-x", "c-header", as_argument(header)}, path);
+    });
+  }
   const std::size_t slash = header.rfind('/');
   inputs.options = {"-I" + header.substr(0, slash),
                     fmt::format("-DRD_INTERFACE=<{}>", header.substr(slash + 1))};
@@ -164,6 +183,7 @@ void CCompiler::add_interface(Inputs& inputs, const std::string& text) const {
 /// Adds the run-time system, and the program's own objects if it is worth compiling in parts.
 void CCompiler::add_program(Inputs& inputs, const api::Generated& generated,
                             const std::string& output) const {
+  const ScratchFolder& scratch = inputs.scratch.emplace(output);
   add_runtime(inputs, generated.runtime);
   if (!generated.sorting.empty()) {
     add_runtime(inputs, generated.sorting);
@@ -174,11 +194,9 @@ void CCompiler::add_program(Inputs& inputs, const api::Generated& generated,
   if (inputs.lacks_program) {
     return;
   }
-  Words objects =
-      compile_units(command_ + inputs.options, division.units, inputs.scratch.emplace(output));
+  Words objects = compile_units(command_ + inputs.options, division.units, scratch);
   for (const auto& [path, entry] : division.cached_objects) {
-    objects.push_back(path);
-    inputs.entries.push_back(entry);
+    objects.push_back(hold_object(inputs, entry, path));
   }
   inputs.objects = objects + inputs.objects;
 }
@@ -191,18 +209,25 @@ void CCompiler::build(const api::Generated& generated, const std::string& source
   run_linker(whole + inputs.objects, output);
 }
 
+void CCompiler::with_objects(const api::Generated& generated, const std::string& source,
+                             const std::function<void(const Words&)>& link) const {
+  Inputs inputs;
+  add_program(inputs, generated, source);
+  if (inputs.lacks_program) {
+    inputs.objects.insert(inputs.objects.begin(), inputs.scratch->path("program.o"));
+    run(command_ + inputs.options + Words{"-c", as_argument(source)}, inputs.objects.front());
+  }
+  link(inputs.objects);
+}
+
 void CCompiler::build_object(const api::Generated& generated, const std::string& source,
                              const std::string& entry, const std::string& output) const {
   const ScratchFolder scratch(output);
-  Inputs inputs;
-  add_program(inputs, generated, output);
-  if (inputs.lacks_program) {
-    inputs.objects.insert(inputs.objects.begin(), scratch.path("program.o"));
-    run(command_ + inputs.options + Words{"-c", as_argument(source)}, inputs.objects.front());
-  }
-  // The flags are left out, since those for a final link, such as -s or -pie, would spoil this one.
   const std::string joined = scratch.path("joined.o");
-  run(c_program() + Words{"-r", "-nostdlib"} + inputs.objects, joined);
+  with_objects(generated, source, [&](const Words& objects) {
+    // The flags are left out, since those for a final link, such as -s or -pie, would spoil this one.
+    run(c_program() + Words{"-r", "-nostdlib"} + objects, joined);
+  });
   const Words hide = {ask_compiler(c_program() + Words{"-print-prog-name=objcopy"}),
                       "--redefine-sym=main=" + entry, "--keep-global-symbol=" + entry, joined};
   if (!Process(hide).succeeds() || std::rename(joined.c_str(), output.c_str()) != 0) {

@@ -25,6 +25,10 @@ class CCompiler {
   /// `options.level`, if there is one, must be among `levels()`.
   explicit CCompiler(Output output, const COptions& options = {});
 
+  /// A cross compiler with all its flags, for `with_objects`. `version` keeps the objects of its
+  /// releases apart in the cache.
+  CCompiler(const Words& command, std::string version, bool verbose);
+
   /// The levels that the C compiler's architecture has, lowest first. It may be a cross compiler.
   static std::vector<Level> levels(const Words& extra_flags = {});
 
@@ -35,6 +39,10 @@ class CCompiler {
   /// system, which is compiled once and cached.
   void build(const api::Generated& generated, const std::string& source,
              const std::string& output) const;
+
+  /// Like `build`, but leaves the linking to `link`, which gets the paths of the object files.
+  void with_objects(const api::Generated& generated, const std::string& source,
+                    const std::function<void(const Words&)>& link) const;
 
   /// Like `build`, but makes an object file whose only global symbol is `main`, under the new name
   /// `entry`. So several builds of one program can be linked together.
@@ -54,6 +62,7 @@ class CCompiler {
     std::optional<ScratchFolder> scratch;
   };
 
+  std::string hold_object(Inputs& inputs, const CacheEntry& entry, const std::string& path) const;
   void add_runtime(Inputs& inputs, const std::string& text) const;
   void add_interface(Inputs& inputs, const std::string& text) const;
   void add_program(Inputs& inputs, const api::Generated& generated,
@@ -64,6 +73,13 @@ class CCompiler {
   Output output_;
   bool verbose_;
   Words command_;
+  std::optional<std::string> cross_version_;
 };
+
+/// What a compiler prints in answer to an option such as `-dumpmachine`.
+std::string ask_compiler(const Words& command);
+
+/// Keeps a path from being taken for an option, or for a file of options.
+std::string as_argument(const std::string& path);
 
 }  // namespace raido::driver

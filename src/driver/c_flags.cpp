@@ -26,6 +26,15 @@ Words c_flags(const Words& extra) {
          extra;
 }
 
+Words emscripten_c_flags(const Words& extra) {
+  return words_in_variable("CFLAGS", "-O2 -std=c99 -fno-vectorize -fno-slp-vectorize") +
+         words_in_variable("RAIDO_EXTRA_CFLAGS", "") + emscripten_link_flags(extra);
+}
+
+Words emscripten_link_flags(const Words& extra) {
+  return words_in_variable("EMCFLAGS", "") + extra;
+}
+
 std::optional<std::string> c_flags_warning(const Words& extra) {
   const auto is_level = [](const std::string& word) { return word.starts_with("-O"); };
   if (std::ranges::any_of(c_program() + c_flags(extra), is_level)) {

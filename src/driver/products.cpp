@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "driver/emscripten.h"
 #include "driver/portable.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -20,6 +21,11 @@ bool is_generated(std::string_view text) {
          text.find("struct futhark_context_config {") != std::string_view::npos;
 }
 
+/// Futhark's own compiler does not mark its modules, but they define this class.
+bool is_generated_module(std::string_view text) {
+  return is_generated(text) || text.find("class FutharkArray") != std::string_view::npos;
+}
+
 bool is_manifest(std::string_view text) {
   return text.find("\"entry_points\"") != std::string_view::npos;
 }
@@ -34,22 +40,37 @@ void refuse_to_replace(const std::string& path, bool (*is_ours)(std::string_view
   }
 }
 
+void write_library(const api::Generated& generated, const api::Options& options,
+                   const std::string& output, const BuildOptions& build) {
+  refuse_to_replace(output + ".h", is_generated);
+  refuse_to_replace(output + ".json", is_manifest);
+  if (generated.javascript) {
+    refuse_to_replace(output + ".wasm", nullptr);
+    refuse_to_replace(output + ".mjs", is_generated_module);
+    refuse_to_replace(output + ".d.mts", is_generated);
+  }
+  write_file(output + ".c", generated.source);
+  write_file(output + ".h", generated.header);
+  write_file(output + ".json", generated.manifest);
+  if (generated.javascript) {
+    build_javascript_module(generated, options.prefix, output, build);
+  }
+}
+
 }  // namespace
 
 void write_product(const api::Generated& generated, const api::Options& options,
                    const std::string& output, const BuildOptions& build) {
   refuse_to_replace(output + ".c", is_generated);
   if (options.product == api::Product::Library) {
-    refuse_to_replace(output + ".h", is_generated);
-    refuse_to_replace(output + ".json", is_manifest);
-    write_file(output + ".c", generated.source);
-    write_file(output + ".h", generated.header);
-    write_file(output + ".json", generated.manifest);
+    write_library(generated, options, output, build);
     return;
   }
   refuse_to_replace(output, nullptr);
   write_file(output + ".c", generated.source);
-  if (build.is_portable) {
+  if (generated.javascript) {
+    build_node_executable(generated, output, build);
+  } else if (build.is_portable) {
     build_portable(generated, output + ".c", output, build);
   } else {
     CCompiler(CCompiler::Output::Executable, build).build(generated, output + ".c", output);

@@ -66,6 +66,18 @@ inline constexpr Processor eight_lanes{.lanes = 8,
                                        .vector_integer_division = 14,
                                        .divides_large_lanes = false};
 
+/// WebAssembly's vectors have 128 bits on every processor. They have no masks and no gathers, and
+/// the engine keeps a few registers for itself.
+inline constexpr Processor four_lanes{.lanes = 4,
+                                      .tile_registers = 8,
+                                      .vector_access = 0.6,
+                                      .gather = 6,
+                                      .vector_operation = 0.45,
+                                      .varying_branch = 3,
+                                      .vector_library_call = 22,
+                                      .vector_integer_division = 14,
+                                      .divides_large_lanes = false};
+
 /// The threads of a block along each of the three axes of an explicit kernel.
 struct BlockShape {
   int x = 1, y = 1, z = 1;
@@ -133,10 +145,19 @@ struct Target {
   /// Code runs on this one too, and uses lanes there only where they win there.
   Processor narrower = eight_lanes;
   std::optional<Gpu> gpu;
+  /// Its C goes to Emscripten, and its libraries are called from JavaScript.
+  bool is_webassembly = false;
 };
 
 inline constexpr Target c{"c"};
 inline constexpr Target multicore{"multicore", true};
+inline constexpr Target wasm{
+    .name = "wasm", .processor = four_lanes, .narrower = four_lanes, .is_webassembly = true};
+inline constexpr Target wasm_multicore{.name = "wasm-multicore",
+                                       .has_threads = true,
+                                       .processor = four_lanes,
+                                       .narrower = four_lanes,
+                                       .is_webassembly = true};
 inline constexpr Target opencl{
     .name = "opencl",
     .gpu = Gpu{.dialect = Dialect::OpenCL,
@@ -156,15 +177,14 @@ inline constexpr Target cuda{.name = "cuda",
                                         .most_staged_bytes = 32,
                                         .most_constant_bytes = INT64_MAX,
                                         .has_graphs = true}};
-inline constexpr Target hip{.name = "hip",
-                            .gpu = Gpu{.dialect = Dialect::Hip,
-                                       .has_shuffles = true,
-                                       .blocks_may_wait = true,
-                                       .has_many_registers = true,
-                                       .widest_access = 16,
-                                       .most_staged_bytes = 32,
-                                       .most_constant_bytes = INT64_MAX,
-                                       .warp = 64}};
+/// HIP has the kernels of CUDA, with wider warps and without graphs.
+inline constexpr Target hip = [] {
+  Gpu gpu = *cuda.gpu;
+  gpu.dialect = Dialect::Hip;
+  gpu.warp = 64;
+  gpu.has_graphs = false;
+  return Target{.name = "hip", .gpu = gpu};
+}();
 inline constexpr Target vulkan{.name = "vulkan",
                                .gpu = Gpu{.dialect = Dialect::Glsl,
                                           .has_shuffles = false,

@@ -1,0 +1,52 @@
+// Starts a program's WebAssembly, under Node or in a browser.
+//
+// Ahead of this, the compiler puts `program`, which describes it, and Emscripten's scripts as the
+// functions `emscripten` and `emscriptenThread`. Their parameters stand in for the globals that the
+// scripts use. So all is in one file, which each new thread runs again.
+
+const isNode = typeof process === "object" && typeof process.versions?.node === "string";
+
+// Emscripten knows its threads by this name.
+const threadName = "em-pthread";
+
+// Node gives a thread 4 MiB of stack, which would end recursion at a few thousand calls.
+const threadOptions = {
+  resourceLimits: program.isRecursive ? { stackSizeMb: 256 } : {},
+  // Otherwise Node would open its own streams, which makes writes to a full pipe fail.
+  stdout: true,
+  stderr: true,
+};
+
+/** What Emscripten's scripts need from their surroundings. `file` is this file's path or URL. */
+async function surroundings(file) {
+  if (!isNode) {
+    return { processors: navigator.hardwareConcurrency, file };
+  }
+  const require = (await import("node:module")).createRequire(file);
+  const path = file.startsWith("file:") ? require("node:url").fileURLToPath(file) : file;
+  return {
+    processors: require("node:os").availableParallelism(),
+    file: path,
+    folder: require("node:path").dirname(path),
+    require,
+    threads: require("node:worker_threads"),
+  };
+}
+
+/** Gives a promise of Emscripten's module. `onThread` is called with each worker that it starts. */
+function instantiate(around, settings, onThread) {
+  function Thread() {
+    const worker = isNode
+      ? new around.threads.Worker(around.file, { ...threadOptions, workerData: threadName })
+      : new Worker(around.file, { type: "module", name: threadName });
+    onThread?.(worker);
+    return worker;
+  }
+  const create = emscripten(around.require, around.file, around.folder, Thread);
+  return create({ ...settings, mainScriptUrlOrBlob: around.file });
+}
+
+/** Waits for work from Emscripten. */
+function serveAsThread({ require, file, folder }) {
+  emscriptenThread(require, file, emscripten(require, file, folder), () => {});
+}
