@@ -47,10 +47,14 @@ def dataset(raido: str, program: Path) -> bytes:
 
 
 def time_executable(
-    executable: Path, data: bytes, environment: dict[str, str] | None = None, entry: str = "main"
+    executable: Path,
+    data: bytes,
+    environment: dict[str, str] | None = None,
+    entry: str = "main",
+    runs: int = RUNS,
 ) -> Timing:
     times = executable.with_suffix(".times")
-    command: list[str | Path] = [executable, "-e", entry, "-b", "-r", str(RUNS), "-t", times]
+    command: list[str | Path] = [executable, "-e", entry, "-b", "-r", str(runs), "-t", times]
     finished = subprocess.run(
         command, input=data, check=True, stdout=subprocess.PIPE, env=environment
     )

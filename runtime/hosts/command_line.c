@@ -169,6 +169,12 @@ RD_PRIVATE int rd_run_session(int argc, char** argv, int option_count, void* (*w
   if (!session.config) {
     rd_exit_with_error(NULL);
   }
+#ifdef __EMSCRIPTEN__
+  // Each read or write is a call into JavaScript, and may be a message to another thread.
+  static char buffers[2][1 << 16];
+  setvbuf(stdin, buffers[0], _IOFBF, sizeof *buffers);
+  setvbuf(stdout, buffers[1], _IOFBF, sizeof *buffers);
+#endif
   for (int index = 0; index < option_count; index++) {
     const int code = rd_options[index].code;
     const bool has_argument = rd_options[index].argument != NULL;

@@ -24,7 +24,11 @@
 RD_LANEWISE_1(rd_any_u64_from_f64, u64, f64, rd_integer_part_f64)
 RD_INLINE bool rd_all_below_f64(rd_vf64 x, rd_f64 limit) {
   return rd_all(rd_vlt_f64(rd_vabs_f64(x), rd_vsplat_f64(limit))); }
+#ifdef RD_WASM
+RD_INLINE rd_vu32 rd_small_i32_from_f64(rd_vf64 x) { return (rd_ru32)RD_BOTH_NARROWED(wasm_i32x4_trunc_sat_f64x2_zero, x); }
+#else
 RD_INLINE rd_vu32 rd_small_i32_from_f64(rd_vf64 x) { return RD_NARROWED(rd_rf64, rd_hi32); }
+#endif
 #ifdef RD_AVX512
 #define RD_WIDE_LIMIT 0x1p63
 RD_INLINE rd_vu64 rd_small_i64_from_f64(rd_vf64 x) { return RD_BOTH(u64, rd_ru64, rd_rf64, rd_ri64); }

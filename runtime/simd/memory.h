@@ -58,10 +58,19 @@ RD_VMEMORY_NARROW(u16, rd_narrow_u16(x))
 
 // ---- Masked, gathered and scattered elements
 
+// With four lanes, a call would cost more than it holds, and so would a search for consecutive ones.
+#ifdef RD_WASM
+#define RD_SPARSE RD_INLINE
+#define RD_EACH_ACTIVE(bits) RD_UNROLL RD_EACH(RD_LANES) if ((bits) >> lane & 1)
+#else
+#define RD_SPARSE RD_OUTLINED
+#define RD_EACH_ACTIVE RD_EACH_BIT
+#endif
+
 // The elements go straight into a register. Loading one that was stored in pieces would stall.
 #define RD_PICK(T, ...) \
   typedef rd_##T rd_aliased_##T __attribute__((may_alias)); \
-  RD_OUTLINED rd_v##T rd_pick_##T(const rd_aliased_##T* p, rd_ri64 low, rd_ri64 high) { \
+  RD_SPARSE rd_v##T rd_pick_##T(const rd_aliased_##T* p, rd_ri64 low, rd_ri64 high) { \
     return (rd_v##T){__VA_ARGS__}; }
 #define RD_PICK_32(T) RD_PICK(T, RD_PICK_HALF(p, low), RD_PICK_HALF(p, high))
 #define RD_PICK_64(T) RD_PICK(T, {RD_PICK_HALF(p, low)}, {RD_PICK_HALF(p, high)})
@@ -81,11 +90,11 @@ RD_PICK_32(u8) RD_PICK_32(u16) RD_PICK_32(u32) RD_PICK_32(f32) RD_PICK_64(u64) R
     if (!rd_all(m)) { \
       offsets = rd_vselect_u64(m, offsets, rd_vsplat_u64(rd_vlane_u64(offsets, __builtin_ctz(rd_bits(m))))); } \
     return rd_pick_##T(p, (rd_ri64)offsets.low, (rd_ri64)offsets.high); } \
-  RD_OUTLINED void rd_store_at_##T(void* p, const rd_i64* places, const rd_##T* lanes, \
+  RD_SPARSE void rd_store_at_##T(void* p, const rd_i64* places, const rd_##T* lanes, \
                                         unsigned active) { \
     if (active == (1u << RD_LANES) - 1) { \
       RD_UNROLL RD_EACH(RD_LANES) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } \
-    } else { RD_EACH_BIT(active) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } } } \
+    } else { RD_EACH_ACTIVE(active) { RD_COPY((rd_##T*)p + places[lane], &lanes[lane]); } } } \
   RD_INLINE void rd_scatter_lanes_##T(void* p, rd_vu64 offsets, rd_v##T x, rd_vbool m) { \
     rd_i64 places[RD_LANES]; rd_##T lanes[RD_LANES]; \
     rd_vstore_u64(places, offsets); rd_vstore_##T(lanes, x); \
@@ -131,7 +140,7 @@ RD_INLINE rd_ru32 rd_compress_register(rd_ru32 x, unsigned bits) {
 #define RD_COMPRESS_u32(x, bits) rd_compress_register((rd_ru32)(x), bits)
 #define RD_COMPRESS_u64(x, bits) \
   (rd_ru64)rd_compress_register((rd_ru32)(x), __builtin_ia32_pdep_si(bits, 0x55) * 3)
-#elif !defined(RD_AVX512)
+#elif !defined(RD_AVX512) && !defined(RD_WASM)
 #define RD_COMPRESS_LANES(T, count) \
   RD_INLINE rd_r##T rd_compress_##T(rd_r##T x, unsigned bits) { \
     rd_r##T kept = x; unsigned next = 0; \
@@ -199,6 +208,8 @@ RD_INLINE bool rd_are_consecutive(rd_vu64 offsets, rd_vbool m) {
   const rd_ri64 bits = ((rd_ri64)(offsets.low ^ expected.low) & m.low) |
                        ((rd_ri64)(offsets.high ^ expected.high) & m.high);
   return __builtin_ia32_ptestz256(bits, bits);
+#elif defined(RD_WASM)
+  return false;
 #else
   return !rd_any(rd_vand_bool(m, rd_vne_u64(offsets, expected)));
 #endif

@@ -1,6 +1,7 @@
 // One vector register, and the few operations on it that C's vector extensions lack. There are
-// three versions: AVX-512, AVX2, and 16 bytes in portable terms, which covers SSE and NEON. They
-// use built-in functions, since parsing <immintrin.h> takes longer than compiling most programs.
+// four versions: AVX-512, AVX2, WebAssembly, and 16 bytes in portable terms, which covers SSE and
+// NEON. They use built-in functions, since parsing <immintrin.h> takes longer than compiling most
+// programs.
 #pragma once
 
 #include "runtime/core/core.h"
@@ -21,6 +22,9 @@
 #define RD_HIGH_LANES 4, 5, 6, 7
 #define RD_PICK_HALF(p, at) p[at[0]], p[at[1]], p[at[2]], p[at[3]]
 #else
+#ifdef __wasm_simd128__
+#define RD_WASM
+#endif
 #define RD_LANES 4
 #define RD_LOW_LANES 0, 1
 #define RD_HIGH_LANES 2, 3
@@ -112,6 +116,10 @@ RD_INLINE rd_ru64 rd_multiply_words(rd_ru64 x, rd_ru64 y) {
   return (x & 0xFFFFFFFF) * (y & 0xFFFFFFFF);
 #endif
 }
+
+#ifndef RD_WASM
+#define RD_SHIFT(x, op, y, bits) (x op (y & (bits - 1)))
+#endif
 
 #define RD_CONVERT(name, from, to, value) RD_INLINE rd_##to name(rd_##from x) { return value; }
 
@@ -220,19 +228,23 @@ typedef struct { rd_ri32 words; rd_hbool low, high; } rd_vbool;
 #define RD_COMPARE_u32 RD_COMPARE_i32
 #define RD_COMPARE_f32 RD_COMPARE_i32
 #define RD_COMPARE_i64(x, y, op, i, f) ((rd_hbool)((x) op (y)))
-#define RD_COMPARE_u64 RD_COMPARE_i64
 #define RD_COMPARE_f64 RD_COMPARE_i64
+#ifdef RD_WASM
+#include "runtime/simd/webassembly.h"
+#else
+#define RD_COMPARE_u64 RD_COMPARE_i64
+#endif
 
 #define RD_BEATS_min <
 #define RD_BEATS_max >
 #define RD_EXTREME_i64(which, x, y) RD_BLEND_u64(x RD_BEATS_##which y, x, y)
-#define RD_EXTREME_u64 RD_EXTREME_i64
+#define RD_EXTREME_u64(which, x, y) RD_BLEND_u64(RD_COMPARE_u64(x, y, RD_BEATS_##which, 0, 0), x, y)
 #if defined(RD_AVX2) && !defined(__clang__)
 #define RD_EXTREME_i32(which, x, y) __builtin_ia32_p##which##sd256(x, y)
 #define RD_EXTREME_u32(which, x, y) __builtin_ia32_p##which##ud256((rd_ri32)(x), (rd_ri32)(y))
 #define RD_EXTREME_f32(which, x, y) __builtin_ia32_##which##ps256(x, y)
 #define RD_EXTREME_f64(which, x, y) __builtin_ia32_##which##pd256(x, y)
-#else
+#elif !defined(RD_WASM)
 #define RD_EXTREME_i32(which, x, y) RD_BLEND_u32(x RD_BEATS_##which y, x, y)
 #define RD_EXTREME_u32 RD_EXTREME_i32
 #define RD_EXTREME_f32(which, x, y) RD_BLEND_f32(x RD_BEATS_##which y, x, y)
@@ -254,7 +266,7 @@ RD_CONVERT(rd_widen_u16, nu16, ru32, (rd_ru32)__builtin_ia32_pmovzxwd256((rd_hsh
 RD_CONVERT(rd_narrow_u16, ru32, nu16, (rd_nu16)rd_pack_words(x & 0xFFFF))
 RD_CONVERT(rd_narrow_u8, ru32, nu8,
            (rd_nu8)((rd_hi64)__builtin_ia32_packuswb128(rd_pack_words(x & 0xFF), (rd_hshort){0}))[0])
-#else
+#elif !defined(RD_WASM)
 #define RD_CONVERT_EACH(name, from, to) RD_CONVERT(name, from, to, __builtin_convertvector(x, rd_##to))
 RD_CONVERT_EACH(rd_widen_i32, hi32, ri64)
 RD_CONVERT_EACH(rd_widen_u32, hu32, ru64)
@@ -270,8 +282,13 @@ RD_INLINE rd_vbool rd_join_mask(rd_hbool low, rd_hbool high) {
   return (rd_vbool){(rd_ri32)rd_low_words((rd_ru64)low, (rd_ru64)high), low, high};
 }
 RD_INLINE rd_vbool rd_widen_mask(rd_ri32 words) {
+#ifdef RD_WASM
+  return (rd_vbool){words, (rd_hbool)__builtin_shufflevector(words, words, 0, 0, 1, 1),
+                    (rd_hbool)__builtin_shufflevector(words, words, 2, 2, 3, 3)};
+#else
   return (rd_vbool){words, rd_widen_i32((rd_hi32)RD_LOW((rd_ru32)words)),
                     rd_widen_i32((rd_hi32)RD_HIGH((rd_ru32)words))};
+#endif
 }
 
 // The address of a lane's element if the lane is `on`, and otherwise `spare`. It takes no branch, since
@@ -327,6 +344,7 @@ RD_LANE_BY_LANE(u16, rd_nu16, rd_ri32, RD_LANES)
 
 RD_LANE_BY_LANE(u32, rd_ru32, rd_ri32, RD_LANES)
 RD_LANE_BY_LANE(u64, rd_ru64, rd_hbool, RD_LANES / 2)
+#ifndef RD_WASM
 RD_INLINE unsigned rd_mask_bits(rd_ri32 m) {
   m &= (rd_ri32){1, 2, 4, 8};
   return (unsigned)(m[0] | m[1] | m[2] | m[3]);
@@ -334,11 +352,12 @@ RD_INLINE unsigned rd_mask_bits(rd_ri32 m) {
 #define RD_MASK_BITS rd_mask_bits
 #define RD_BLEND_u32(m, x, y) (((rd_ru32)(m) & (rd_ru32)(x)) | (~(rd_ru32)(m) & (rd_ru32)(y)))
 #define RD_BLEND_u64(m, x, y) (((rd_ru64)(m) & (rd_ru64)(x)) | (~(rd_ru64)(m) & (rd_ru64)(y)))
-#define RD_BLEND_f32(m, x, y) (rd_rf32)RD_BLEND_u32(m, x, y)
-#define RD_BLEND_f64(m, x, y) (rd_rf64)RD_BLEND_u64(m, x, y)
 #define RD_ROUND_f32(x, name, mode) (rd_rf32){rd_##name##_f32(x[0]), rd_##name##_f32(x[1]), \
                                               rd_##name##_f32(x[2]), rd_##name##_f32(x[3])}
 #define RD_ROUND_f64(x, name, mode) (rd_rf64){rd_##name##_f64(x[0]), rd_##name##_f64(x[1])}
+#endif
+#define RD_BLEND_f32(m, x, y) (rd_rf32)RD_BLEND_u32(m, x, y)
+#define RD_BLEND_f64(m, x, y) (rd_rf64)RD_BLEND_u64(m, x, y)
 #define RD_SQRT_f32(x) RD_ROUND_f32(x, sqrt, 0)
 #define RD_SQRT_f64(x) RD_ROUND_f64(x, sqrt, 0)
 #define RD_FMA_f32(x, y, z) (rd_rf32){fmaf(x[0], y[0], z[0]), fmaf(x[1], y[1], z[1]), \

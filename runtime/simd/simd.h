@@ -105,14 +105,14 @@ RD_VLANES_32(u32) RD_VLANES_32(f32) RD_VLANES_64(u64, unsigned long long) RD_VLA
 #define RD_VORDER(T, bits) RD_VTEST_##bits(lt_, T, <, 1, 17) RD_VTEST_##bits(le_, T, <=, 2, 18)
 #define RD_VINTEGER(T, U, bits) \
   RD_VORDER(T, bits) \
-  RD_V2_##bits(shr_, T, U, x >> (y & (bits - 1))) \
+  RD_V2_##bits(shr_, T, U, RD_SHIFT(x, >>, y, bits)) \
   RD_V2_##bits(min_, T, U, RD_EXTREME_##T(min, x, y)) \
   RD_V2_##bits(max_, T, U, RD_EXTREME_##T(max, x, y))
 // Operations that ignore the sign are defined for the unsigned type only.
 #define RD_VINTEGERS(I, U, bits) \
   RD_VCOMMON(U, bits) RD_VINTEGER(I, U, bits) RD_VINTEGER(U, U, bits) \
   RD_V2_##bits(and_, U, U, x & y) RD_V2_##bits(or_, U, U, x | y) RD_V2_##bits(xor_, U, U, x ^ y) \
-  RD_V1_##bits(not_, U, U, ~x) RD_V2_##bits(shl_, U, U, x << (y & (bits - 1))) \
+  RD_V1_##bits(not_, U, U, ~x) RD_V2_##bits(shl_, U, U, RD_SHIFT(x, <<, y, bits)) \
   RD_V1_##bits(abs_, I, U, (rd_r##U)(x ^ x >> (bits - 1)) - (rd_r##U)(x >> (bits - 1))) \
   RD_INLINE rd_v##U rd_vpopc_##U(rd_v##U x) { \
     const rd_##U ones = (rd_##U)-1; \
@@ -180,7 +180,11 @@ RD_VCONVERT(u32, u64, rd_low_words(x.low, x.high))
 RD_VCONVERT(u64, u32, RD_EACH_HALF(u64, rd_ru64, rd_widen_u32, rd_hu32))
 RD_VCONVERT(u64, i32, RD_EACH_HALF(u64, rd_ru64, rd_widen_i32, rd_hi32))
 RD_VCONVERT(f64, f32, RD_EACH_HALF(f64, rd_rf64, rd_widen_f32, rd_hf32))
+#ifdef RD_WASM
+RD_VCONVERT(f32, f64, (rd_rf32)RD_BOTH_NARROWED(wasm_f32x4_demote_f64x2_zero, x))
+#else
 RD_VCONVERT(f32, f64, (rd_rf32)RD_NARROWED(rd_rf64, rd_hf32))
+#endif
 RD_VCONVERT(f32, i32, __builtin_convertvector((rd_ri32)x, rd_rf32))
 RD_VCONVERT(f32, u32, __builtin_convertvector(x, rd_rf32))
 RD_INLINE rd_vu64 rd_vto_bits_f64(rd_vf64 x) { return (rd_vu64){(rd_ru64)x.low, (rd_ru64)x.high}; }

@@ -6,7 +6,8 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-WAYS = ("interpreter", "optimiser", "c", "multicore", "opencl", "cuda", "vulkan", "simulator")
+ON_PROCESSORS = ("c", "multicore", "wasm", "wasm-multicore")
+WAYS = ("interpreter", "optimiser", *ON_PROCESSORS, "opencl", "cuda", "vulkan", "simulator")
 
 # With these, small inputs are shared among threads, and small filters run out of room.
 EAGER = "-DRD_WORTH_SHARING=1.0f -DRD_FIRST_ROOM=300 -DRD_STRETCH=24"
@@ -50,7 +51,10 @@ class Runner:
     seconds: float = 600
 
     def command(self, way: str, words: list[str], given: str = "") -> Outcome:
-        flags = C_FLAGS[self.turn % len(C_FLAGS)] if way in ("c", "multicore") else "-O0"
+        flags = C_FLAGS[self.turn % len(C_FLAGS)] if way in ON_PROCESSORS else "-O0"
+        if way.startswith("wasm"):
+            # Unoptimised, a function may have more locals than an engine allows.
+            flags = flags.replace("-march=native", "").replace("-O0", "-O1")
         environment = {**os.environ, "RAIDO_VERIFY": "1", "CFLAGS": flags}
         if way == "opencl" and self.turn % 5 != 0:
             # PoCL would spend most of the time optimising.
@@ -79,9 +83,9 @@ class Runner:
         return Outcome(0, output, errors)
 
     def options(self, way: str) -> list[str]:
-        if way == "multicore":
+        if way.endswith("multicore"):
             return [f"--num-threads={THREADS[self.turn % len(THREADS)]}"]
-        return [] if way == "c" else GPU_OPTIONS[self.turn % len(GPU_OPTIONS)]
+        return [] if way in ON_PROCESSORS else GPU_OPTIONS[self.turn % len(GPU_OPTIONS)]
 
     def run(self, way: str, source: str, given: str, entry: str = "main") -> Outcome:
         (self.folder / "p.fut").write_text(source)
