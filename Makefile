@@ -7,7 +7,8 @@ BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-de
                  libedit-dev libmimalloc-dev nlohmann-json3-dev libstb-dev libcmark-gfm-dev \
                  libcmark-gfm-extensions-dev
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
-                dpkg-dev file ffmpeg gnuplot-nox neovim qemu-user glslang-tools libvulkan-dev spirv-cross
+                dpkg-dev file ffmpeg gnuplot-nox neovim qemu-user glslang-tools libvulkan-dev spirv-cross \
+                emscripten node-typescript chromium
 # clang-tidy reads the tests too, so it needs their headers.
 LINT_PACKAGES = clang-format-19 clang-tidy-19 libgtest-dev libgmock-dev ocl-icd-opencl-dev
 
@@ -26,7 +27,7 @@ define install
 endef
 
 .PHONY: all set-up demo embedding test test-torch \
-        test-wheel test-deb test-portability test-gpu-benchmarks test-hip test-vulkan \
+        test-wheel test-deb test-portability test-gpu-benchmarks test-hip test-vulkan test-wasm \
         test-sanitised benchmarks reference lint format clean
 
 all: set-up
@@ -96,6 +97,12 @@ test-gpu-benchmarks: all
 test-vulkan: embedding $(BUILD)/vulkan/layers
 	CFLAGS=-O0 tests/vulkan/on_lavapipe.sh $(BUILD) $(BUILD)/raido test --backend=vulkan tests/programs
 
+# `make test` runs only some of these programs as WebAssembly.
+test-wasm: all
+	$(call install,emscripten)
+	$(BUILD)/raido test --backend=wasm tests/programs
+	$(BUILD)/raido test --backend=wasm-multicore tests/programs
+
 # Needs no GPU. micromamba installs conda-forge's build of AMD's compiler.
 test-hip: all
 	[ -d $(BUILD)/rocm ] || micromamba create -q -y -p $(abspath $(BUILD))/rocm -c conda-forge \
@@ -138,7 +145,7 @@ lint: set-up $(BUILD)/python/installed
 	clang-format-19 --dry-run --Werror $$(git ls-files '*.cpp' '*.c' '*.h' '*.hpp')
 	$(BUILD)/python/bin/ruff format --check -q $$(git ls-files '*.py' '*.pyi')
 	$(BUILD)/python/bin/ruff check -q $$(git ls-files '*.py' '*.pyi')
-	$(BUILD)/python/bin/mypy python/raido benchmarks $$(git ls-files 'tests/*.py' ':!tests/python' ':!tests/editor')
+	$(BUILD)/python/bin/mypy python/raido benchmarks examples/browser $$(git ls-files 'tests/*.py' ':!tests/python' ':!tests/editor')
 	.ci/tidy-runtime
 	git ls-files '*.cpp' \
 	  | xargs dirname | sort -u | xargs -P $(JOBS) -n 1 .ci/tidy

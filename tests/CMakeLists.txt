@@ -75,6 +75,10 @@ raido_test(clients ${PROJECT_BINARY_DIR}/clients/bin/python -m unittest clients/
 
 raido_test(editor ${PROJECT_BINARY_DIR}/clients/bin/python -m pytest -q editor)
 
+raido_test(backend/wasm raido test --backend=wasm ${programs}/backend)
+raido_test(webassembly/commands python3 -m unittest webassembly/test_webassembly.py)
+raido_test(webassembly/page ${PROJECT_BINARY_DIR}/clients/bin/python -m unittest webassembly/test_page.py)
+
 add_subdirectory(fuzz)
 add_subdirectory(gpu_simulator)
 

@@ -35,8 +35,7 @@ RD_PRIVATE void rd_choose_device(rd_worker* worker, struct rd_driver* driver) {
   if (count == 0) {
     rd_fail(worker,
             "There is no Vulkan device. Install Vulkan's loader (libvulkan1 on Debian and Ubuntu) "
-            "and your "
-            "GPU's driver, and check vulkaninfo.\n");
+            "and your GPU's driver, and check vulkaninfo.\n");
   }
   for (int index = 0, asked = 0; index < count; index++) {
     if (config->lists_devices) {

@@ -12,6 +12,7 @@ std::string explain_absence(std::string_view name) {
       {"ispc", "; use `multicore`, which vectorises as well"},
       {"python", python},
       {"pyopencl", python},
+      {"webgpu", "; use `vulkan` for a GPU, or `wasm-multicore` in a browser"},
       {"thanks", ""}};
   const auto found = advice.find(name);
   return found == advice.end()

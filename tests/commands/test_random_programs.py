@@ -29,6 +29,7 @@ class RandomPrograms(CommandTest):
     def test_processors_agree_with_the_interpreter(self) -> None:
         self.assert_agreement(Comparison(Path(RAIDO), ["c"]), range(1, 2))
         self.assert_agreement(Comparison(Path(RAIDO), ["multicore"]), range(2, 7))
+        self.assert_agreement(Comparison(Path(RAIDO), ["wasm-multicore"]), range(11, 12))
 
     def test_kernels_agree_with_the_interpreter(self) -> None:
         self.assert_agreement(Comparison(Path(RAIDO), ["simulator"]), range(7, 9))

@@ -24,6 +24,9 @@ class WorkedExamples(CommandTest):
     def test_editors(self) -> None:
         self.assertEqual(self.follow(DOCS / "editors.md"), 2)
 
+    def test_webassembly(self) -> None:
+        self.assertEqual(self.follow(DOCS / "webassembly.md"), 4)
+
     def follow(self, page: Path) -> int:
         """Returns how many commands the page has."""
         self.environment["PATH"] = f"{BUILD}:{self.environment['PATH']}"

@@ -13,6 +13,9 @@ foreach(script ${scripts})
 endforeach()
 
 python_test(python/jax frameworks/test_jax.py)
+raido_vulkan_test(python/vulkan ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/package
+                  ${CMAKE_COMMAND} -E chdir ${CMAKE_CURRENT_SOURCE_DIR}
+                  ${Python_EXECUTABLE} -m unittest on_vulkan.py)
 
 # The standard library against NumPy and SciPy. The GPUs' host code and PoCL's kernels are not
 # optimised, which would take most of the time.

@@ -87,7 +87,8 @@ class Programs(unittest.TestCase):
 
     def test_devices(self):
         found = {device.backend: device for device in raido.devices()}
-        self.assertEqual(set(found), {"interpreter", "c", "multicore", "opencl", "cuda", "hip"})
+        always = {"interpreter", "c", "multicore", "opencl", "cuda", "hip"}
+        self.assertEqual(set(found) - {"vulkan"}, always)
         self.assertEqual((found["cuda"].name, found["cuda"].max_block_size), ("Simulator", 1024))
 
     def test_kernel_source(self):
