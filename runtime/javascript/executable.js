@@ -22,8 +22,6 @@ async function run() {
     serveAsThread(around);
     return;
   }
-  // The engine would first compile quickly and badly, and cannot replace a loop that is running.
-  around.require("node:v8").setFlagsFromString("--no-liftoff");
   const words = workerData ?? process.argv.slice(1);
   if (isMainThread && program.isRecursive && !program.hasThreads) {
     // Only a worker's stack can be made deep.

@@ -15,6 +15,11 @@
 namespace raido::driver {
 namespace {
 
+/// The second line is a command to the shell, and a comment to Node. Without the flag, the engine
+/// would first compile quickly and badly, and it cannot replace a loop that is running.
+constexpr std::string_view start_of_executable =
+    "#!/bin/sh\n\":\" //; exec node --no-liftoff -- \"$0\" \"$@\"\n";
+
 std::string_view script(const std::string& name) {
   return find_embedded_file("runtime/javascript/" + name).value();
 }
@@ -136,7 +141,7 @@ void build_node_executable(const api::Generated& generated, const std::string& o
       .with_objects(generated, output + ".c",
                     [&](const Words& objects) { emscripten.link(objects, settings); });
   const std::string draft = emscripten.path("executable");
-  write_file(draft, fmt::format("#!/usr/bin/env node\n{}{}",
+  write_file(draft, fmt::format("{}{}{}", start_of_executable,
                                 emscripten.loader(nlohmann::json::object()),
                                 script("executable.js")));
   // Those who may read it may run it.
