@@ -73,6 +73,7 @@ std::vector<Pass> processor_passes(const target::Target& target) {
 std::vector<Pass> gpu_passes() {
   using namespace schedule::gpu;
   return {
+      {"fuse-filters", fuse_filters, Differentiated},
       {"distribute", distribute, Differentiated, Distributed},
       {"simplify-distributed", simplify<RuleBook::Gpu>, Distributed},
       {"lift", lift_rows, Distributed},

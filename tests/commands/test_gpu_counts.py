@@ -119,6 +119,50 @@ class Waits(CountingTest):
         """)
         self.assertEqual(self.count("[50]i32", "[50]i32")["waits"], 1)
 
+    def test_neighbouring_elements_are_set_aside_in_one_launch(self) -> None:
+        self.build("""
+        def main (xs: []i32) (ys: []i32) =
+          let sums = #[opaque] scan (+) 0 xs in (sums[1], sums[3], sums[5], scan (+) 0 ys)
+        """)
+        counts = self.count("[50]i32", "[50]i32")
+        self.assertEqual((counts["launches"], counts["waits"]), (3, 1))
+
+    def test_the_constants_are_read_together(self) -> None:
+        self.build("""
+        def squares = i64.sum (tabulate 1000 (\\i -> i * i))
+        def cubes = i64.sum (tabulate 2000 (\\i -> i * i * i))
+        def table = scan (+) 0 (iota 3000)
+        def main (n: i64) = tabulate n (\\i -> table[i] + squares + cubes)
+        """)
+        self.assertEqual(self.count("10i64")["waits"], 2)
+
+    def test_a_filter_needs_no_wait_of_its_own(self) -> None:
+        for reader in [
+            "i32.sum kept / i32.i64 (length kept)",
+            "(i32.maximum kept, hist (+) 0 9 (map (\\x -> i64.i32 x % 9) kept) kept)",
+            "scatter xs (map (\\x -> i64.i32 x % 9) kept) (map (const 0) kept)",
+            "(kept, map (* 3) kept)",
+            "filter (\\x -> x % 3 == 0) kept",
+        ]:
+            with self.subTest(reader):
+                self.build(f"def main (xs: *[]i32) = let kept = filter (> 0) xs in {reader}")
+                self.assertEqual(self.count("[500]i32")["waits"], 1)
+
+    def test_a_triangle_is_measured_by_the_host(self) -> None:
+        self.build("""
+        def main [n] (xs: [n]i64) =
+          loop xs for _trip < 5 do tabulate n (\\i -> i64.sum xs[i + 1:])
+        """)
+        self.assertEqual(self.count("[50]i64")["waits"], 1)
+
+    def test_the_derivative_of_minima_needs_no_wait_of_its_own(self) -> None:
+        self.build("""
+        def distance p q = f32.sum (map2 (\\x y -> (x - y) * (x - y)) p q)
+        def main [d] (points: [][d]f32) (centres: [][d]f32) =
+          vjp (\\qs -> f32.sum (map (\\p -> f32.minimum (map (distance p) qs)) points)) centres 1
+        """)
+        self.assertEqual(self.count("[50][20]f32", "[7][20]f32")["waits"], 1)
+
     def test_rows_that_are_only_filled_stay_in_their_threads(self) -> None:
         self.build("""
         def main [n] (trips: i32) (rows: [][n]i32) =

@@ -38,7 +38,8 @@ class ReadDelayer {
   ReadDelayer(const ir::Program& program, ir::Context& context)
       : ownership_(program), context_(context) {}
 
-  ir::Body reorder(const ir::Body& body) const {
+  /// A body that `binds_globals` gives them to the functions that it calls, without naming them.
+  ir::Body reorder(const ir::Body& body, bool binds_globals = false) const {
     ir::Body reordered{{}, body.results};
     Delayed delayed;
     const auto catch_up = [&] {
@@ -48,7 +49,9 @@ class ReadDelayer {
     for (const Statement* statement : body.statements) {
       const bool is_scalar_code = statement->is<ir::Primitive>() ||
                                   (statement->is<ir::Alias>() && !statement->result()->is_array());
-      const bool needs_read = delayed.is_needed_by(*statement);
+      const bool needs_read =
+          delayed.is_needed_by(*statement) ||
+          (binds_globals && ir::contains({{statement}}, &Statement::is<ir::Call>));
       if (array_read_by(*statement) != nullptr || (needs_read && is_scalar_code)) {
         delayed.add(statement);
         continue;
@@ -57,10 +60,8 @@ class ReadDelayer {
       const bool may_allocate = !is_light(*statement);
       if (needs_read || (may_allocate && delayed.has_dependent_large_read)) {
         catch_up();
-      } else if (may_allocate) {
-        for (const std::size_t position : std::exchange(delayed.large_reads, {})) {
-          delayed.statements[position] = through_box(*delayed.statements[position], reordered);
-        }
+      } else if (may_allocate && !delayed.large_reads.empty()) {
+        reordered.statements.push_back(box_large_reads(delayed));
       }
       reordered.statements.push_back(with_inner_reads_delayed(*statement));
     }
@@ -77,17 +78,25 @@ class ReadDelayer {
     return is_lasting ? read->array : nullptr;
   }
 
-  /// Adds a GPU body that copies the element, and gives the read of that copy.
-  const Statement* through_box(const Statement& read, ir::Body& body) const {
+  /// Gives a GPU body that copies the elements, and makes the delayed reads take those copies.
+  const Statement* box_large_reads(Delayed& delayed) const {
+    const Statement& first = *delayed.statements[delayed.large_reads[0]];
     ir::Builder builder(context_);
-    const ir::Type type = read.result()->type.array_of(builder.i64(1));
-    const ir::Body copy = builder.body([&] {
-      const Operands element = ir::Rewriter(builder).inline_body({{&read}, read.results});
-      return Operands{builder.emit(ir::ArrayLiteral{element}, type)};
+    Operands boxes;
+    const ir::Body copies = builder.body([&] {
+      Operands filled;
+      for (const std::size_t position : std::exchange(delayed.large_reads, {})) {
+        const Statement& read = *delayed.statements[position];
+        const ir::Type type = read.result()->type.array_of(builder.i64(1));
+        const Operands element = ir::Rewriter(builder).inline_body({{&read}, read.results});
+        filled.push_back(builder.emit(ir::ArrayLiteral{element}, type));
+        boxes.push_back(context_.variable(type));
+        delayed.statements[position] =
+            context_.statement(ir::Index{boxes.back(), {builder.i64(0)}}, read.results, read);
+      }
+      return filled;
     });
-    const Operand box = context_.variable(type);
-    body.statements.push_back(context_.statement(ir::GpuBody{copy}, {box}, read));
-    return context_.statement(ir::Index{box, {builder.i64(0)}}, read.results, read);
+    return context_.statement(ir::GpuBody{copies}, boxes, {.location = first.location});
   }
 
   static bool is_light(const Statement& statement) {
@@ -111,6 +120,7 @@ class ReadDelayer {
 ir::Program delay_reads(const ir::Program& program, ir::Context& context) {
   const ReadDelayer delayer(program, context);
   ir::Program delayed = program;
+  delayed.constants = delayer.reorder(delayed.constants, true);
   for (ir::Function& function : delayed.functions) {
     function.body = delayer.reorder(function.body);
   }

@@ -82,24 +82,35 @@ class Fission {
     return rewriter.inline_body(work);
   }
 
-  /// Runs an inner SOAC of varying width as one flat SOAC, and records its results.
-  void emit_irregular(const Statement& inner) {
-    Operands inputs = ir::free_variables(inner);
-    std::erase_if(inputs, [&](Operand input) { return accumulators_.contains(input); });
+  /// Emits the description of the segments of an inner SOAC, which takes these inputs.
+  Segments describe(const ir::Soac& inner, const Operands& inputs) {
     // The checks that the width relies on must run even for a segment with no iterations.
-    Operands checked_width = {inner.as<ir::Soac>()->width};
+    Operands checked_width = {inner.width};
     std::ranges::copy_if(inputs, std::back_inserter(checked_width),
                          [](Operand input) { return input->type == ir::Type{}; });
-    const Segments segments = describe_segments(builder_, soac_.width, [&](Operand index) {
+    Segments segments = describe_segments(builder_, soac_.width, [&](Operand index) {
       const Operands given = iteration(index, {}, checked_width);
       const ir::Under under(builder_, OperandSpan(given).subspan(1));
       return builder_.alias(builder_.op(ir::Op::Max, {given[0], builder_.i64(0)}), {Scalar::I64});
     });
+    if (const Operand total = triangular_total(builder_, soac_, inner.width)) {
+      segments.total = total;
+    }
+    return segments;
+  }
+
+  /// Runs an inner SOAC of varying width as one flat SOAC, and records its results.
+  void emit_irregular(const Statement& inner) {
+    Operands inputs = ir::free_variables(inner);
+    std::erase_if(inputs, [&](Operand input) { return accumulators_.contains(input); });
+    const EnterSegment enter = [&](Operand index, ir::Rewriter& rewriter) {
+      rewriter.substitute(inputs, iteration(index, {}, inputs));
+    };
+    const bool is_optional = is_optional_update(*inner.as<ir::Soac>());
+    const Segments segments = is_optional ? Segments() : describe(*inner.as<ir::Soac>(), inputs);
     const ir::Body body = builder_.body([&] {
-      return emit_segments(builder_, segments, inner, accumulators_,
-                           [&](Operand index, ir::Rewriter& rewriter) {
-                             rewriter.substitute(inputs, iteration(index, {}, inputs));
-                           });
+      return is_optional ? emit_optional_updates(builder_, soac_.width, inner, accumulators_, enter)
+                         : emit_segments(builder_, segments, inner, accumulators_, enter);
     });
     builder_.splice({{body.statements.begin(), body.statements.end() - 1}});
     const Operands arrays = flatten(builder_, *body.statements.back(), true);

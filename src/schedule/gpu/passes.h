@@ -1,11 +1,19 @@
 #pragma once
 
 // The passes that decide how a program runs on a GPU, in the order in which they run. The first
-// three follow fusion, and the others follow unstreaming.
+// four follow fusion, and the others follow unstreaming.
 
 #include "schedule/planning.h"
 
 namespace raido::schedule::gpu {
+
+/// Fuses a filter with the SOACs that read its rows, so that the host need not wait for its count
+/// before it launches them. The filter computes a map of its rows itself. If only reductions,
+/// scatters, histograms and other filters are left to read it, they run over all its input instead.
+///
+///     let ys = filter p xs
+///     in sum (map f ys)      =>   sum (map (\x -> if p x then f x else 0) xs)
+ir::Program fuse_filters(const ir::Program& program, Workspace& workspace);
 
 /// Rewrites the SOACs that the host would start into nests that one kernel can run.
 ///

@@ -80,6 +80,41 @@ ir::Output flat_output(ir::Builder& builder, const Segments& segments, const ir:
   return flat;
 }
 
+/// `slope * index + start`, where `start` is the sum of some operands less that of others.
+struct Line {
+  int slope = 0;
+  Operands added;
+  Operands subtracted;
+
+  /// Adds or subtracts `term`, and says whether the sum is still a line in the SOAC's index.
+  bool take(Operand term, int sign, const ir::Soac& soac, const ir::OperandSet& varying,
+            int depth) {
+    if (term == soac.index) {
+      slope += sign;
+      return true;
+    }
+    if (!varying.contains(term)) {
+      (sign > 0 ? added : subtracted).push_back(term);
+      return true;
+    }
+    const auto* sum = ir::defined_by<ir::Primitive>(term);
+    return sum != nullptr && depth > 0 && (sum->op == Op::Add || sum->op == Op::Sub) &&
+           take(sum->operands[0], sign, soac, varying, depth - 1) &&
+           take(sum->operands[1], sum->op == Op::Add ? sign : -sign, soac, varying, depth - 1);
+  }
+
+  Operand emit_start(ir::Builder& builder) const {
+    Operand start = builder.i64(0);
+    for (const Operand term : added) {
+      start = builder.plus(start, term);
+    }
+    for (const Operand term : subtracted) {
+      start = builder.minus(start, term);
+    }
+    return start;
+  }
+};
+
 }  // namespace
 
 Operand Segments::start(ir::Builder& builder, Operand segment) const {
@@ -124,6 +159,24 @@ Segments describe_segments(ir::Builder& builder, Operand count,
       [&] { return Operands{builder.index(ends, {builder.minus(count, builder.i64(1))})}; },
       [&] { return Operands{builder.i64(0)}; });
   return {sizes, ends, total[0]};
+}
+
+Operand triangular_total(ir::Builder& builder, const ir::Soac& outer, Operand width) {
+  constexpr int deepest = 4;
+  Line line;
+  if (!line.take(width, 1, outer, variables_of(outer), deepest) || std::abs(line.slope) != 1) {
+    return nullptr;
+  }
+  const Operand one = builder.i64(1);
+  const Operand start = line.emit_start(builder);
+  const Operand widest =
+      line.slope > 0 ? builder.plus(start, builder.minus(outer.width, one)) : start;
+  // These are the rows that are not empty. Each is one narrower than the next wider one.
+  const Operand rows =
+      builder.op(Op::Max, {builder.op(Op::Min, {widest, outer.width}), builder.i64(0)});
+  const Operand missing =
+      builder.op(Op::Quot, {builder.times(rows, builder.minus(rows, one)), builder.i64(2)});
+  return builder.minus(builder.times(rows, widest), missing);
 }
 
 ir::Combiner restarting(ir::Builder& builder, const ir::Combiner& combiner) {
@@ -197,6 +250,37 @@ Operands emit_segments(ir::Builder& builder, const Segments& segments, const Sta
       }
     }
     return values;
+  });
+  return builder.soac(std::move(flat));
+}
+
+bool is_optional_update(const ir::Soac& inner) {
+  const ir::Primitive* width = ir::defined_by(Op::Convert, inner.width);
+  return width != nullptr && width->operands[0]->element() == Scalar::Bool &&
+         !ir::is_stream(inner) &&
+         std::ranges::count(inner.outputs, OutputKind::Accumulate, &ir::Output::kind) ==
+             std::ssize(inner.outputs);
+}
+
+Operands emit_optional_updates(ir::Builder& builder, Operand count, const Statement& inner,
+                               const ir::OperandMap<Operand>& accumulators,
+                               const EnterSegment& enter) {
+  const ir::Soac& soac = *inner.as<ir::Soac>();
+  ir::Soac flat{count, builder.context.variable({Scalar::I64}, Name("segment"))};
+  ir::Rewriter iteration(builder);
+  iteration.substitute(soac.index, builder.i64(0));
+  Operands unchanged;
+  for (const ir::Output& output : soac.outputs) {
+    flat.outputs.push_back(flat_output(builder, Segments(), output, accumulators));
+    iteration.substitute(output.parameters, flat.outputs.back().parameters);
+    ir::append(unchanged, flat.outputs.back().parameters);
+  }
+  flat.body = builder.body([&] {
+    enter(flat.index, iteration);
+    const Operand runs = builder.less(builder.i64(0), iteration.lookup(soac.width));
+    const ir::Under under(builder, iteration.lookup(inner.certificates));
+    return builder.branch(
+        runs, [&] { return iteration.inline_body(soac.body); }, [&] { return unchanged; });
   });
   return builder.soac(std::move(flat));
 }

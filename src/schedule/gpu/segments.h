@@ -28,6 +28,10 @@ struct Segments {
 Segments describe_segments(ir::Builder& builder, Operand count,
                            const std::function<Operand(Operand segment)>& size);
 
+/// Emits the sum of the widths above 0, if `width` rises or falls by one with each iteration of
+/// `outer`, as in a triangle. The host then need not wait for the total. Otherwise gives null.
+Operand triangular_total(ir::Builder& builder, const ir::Soac& outer, Operand width);
+
 /// Lifts an operator to that of a segmented scan, on a flag and the values. A set flag on the right
 /// marks the start of a segment, and discards the total on the left.
 ir::Combiner restarting(ir::Builder& builder, const ir::Combiner& combiner);
@@ -45,5 +49,15 @@ using EnterSegment = std::function<void(Operand segment, ir::Rewriter& rewriter)
 /// `accumulators` maps the inner SOAC's initial arrays to those to use.
 Operands emit_segments(ir::Builder& builder, const Segments& segments, const Statement& inner,
                        const ir::OperandMap<Operand>& accumulators, const EnterSegment& enter);
+
+/// Whether the SOAC only accumulates, and has one iteration or none, as in the derivative of a
+/// minimum.
+bool is_optional_update(const ir::Soac& inner);
+
+/// Emits the flat SOAC for such an `inner`, and gives the updated accumulators. It has an iteration
+/// for each of the `count` segments, even the empty ones, so the host need not wait for a total.
+Operands emit_optional_updates(ir::Builder& builder, Operand count, const Statement& inner,
+                               const ir::OperandMap<Operand>& accumulators,
+                               const EnterSegment& enter);
 
 }  // namespace raido::schedule::gpu
