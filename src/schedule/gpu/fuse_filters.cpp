@@ -124,6 +124,15 @@ class RowForwarder : public ir::Rewriter {
   OperandSpan values_;
 };
 
+/// Whether the SOAC may be given iterations that have no effect, by one branch around its body. A
+/// filter's kernel finds the flags ahead of the rest, so their branch must write to no accumulator.
+bool can_idle(const ir::Soac& soac) {
+  const auto has = [&](OutputKind kind) {
+    return std::ranges::count(soac.outputs, kind, &ir::Output::kind) != 0;
+  };
+  return !has(OutputKind::Collect) && !(has(OutputKind::Filter) && has(OutputKind::Accumulate));
+}
+
 /// What the SOAC's body must give for an iteration to have no effect.
 Operands idle_values(ir::Builder& builder, const Statement& soac) {
   Operands values;
@@ -263,13 +272,11 @@ class BodyFuser {
     constexpr std::size_t most_readers = 3;
     const Filter filter = Filter::of(*statements_[position], count);
     const std::vector<std::size_t> readers = uses_.users(filter.arrays());
-    const auto can_skip_rows = [&](std::size_t reader) {
-      return is_light_reader(reader, filter) &&
-             std::ranges::count(statements_[reader]->as<ir::Soac>()->outputs, OutputKind::Collect,
-                                &ir::Output::kind) == 0;
+    const auto can_take_all_rows = [&](std::size_t reader) {
+      return is_light_reader(reader, filter) && can_idle(*statements_[reader]->as<ir::Soac>());
     };
     if (readers.empty() || readers.size() > most_readers ||
-        !std::ranges::all_of(readers, can_skip_rows)) {
+        !std::ranges::all_of(readers, can_take_all_rows)) {
       return;
     }
     const bool recomputes = can_recompute(filter, position, readers);

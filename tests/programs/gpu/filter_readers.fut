@@ -42,6 +42,10 @@
 -- input { [4, 0, 5, 6, 0, 12] } output { [4, 6, 12] }
 
 -- ==
+-- entry: filters_and_counts
+-- input { [4, 0, 5, 6, 0, 12] } output { [4, 6, 12] [2, 1, 1] }
+
+-- ==
 -- entry: ranks
 -- input { [0, 5, 0, 7, 2] } output { 11 }
 
@@ -76,6 +80,12 @@ entry running (xs: []i32) = i32.sum (filter (\sum -> sum % 3 == 0 && sum < 15) (
 entry quotients (xs: []i32) = let kept = filter (!= 0) xs in (kept, map (12 /) kept)
 
 entry twice (xs: []i32) = filter (\x -> 12 % x == 0) (filter (!= 0) xs)
+
+entry filters_and_counts (xs: []i32) =
+  let bins = replicate 3 0i32
+  let kept = filter (!= 0) xs
+  in ( filter (\x -> 12 % x == 0) kept
+     , reduce_by_index bins (+) 0 (map (\x -> i64.i32 x % 3) kept) (map (const 1) kept) )
 
 -- These need a row's place among the kept ones, or how many there are.
 entry ranks (xs: []i32) =
