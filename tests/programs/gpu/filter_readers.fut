@@ -85,7 +85,8 @@ entry filters_and_counts (xs: []i32) =
   let bins = replicate 3 0i32
   let kept = filter (!= 0) xs
   in ( filter (\x -> 12 % x == 0) kept
-     , reduce_by_index bins (+) 0 (map (\x -> i64.i32 x % 3) kept) (map (const 1) kept) )
+     , reduce_by_index bins (+) 0 (map (\x -> i64.i32 x % 3) kept) (map (const 1) kept)
+     )
 
 -- These need a row's place among the kept ones, or how many there are.
 entry ranks (xs: []i32) =
