@@ -167,8 +167,9 @@ void build_javascript_module(const api::Generated& generated, const std::string&
   write_file(emscripten.path("exports"), exports.dump());
   Words settings = {"-sEXPORTED_FUNCTIONS=@" + emscripten.path("exports")};
   if (generated.javascript->has_threads) {
-    // The caller may never return to its event loop, which starting a thread would need.
-    settings.emplace_back("-sPTHREAD_POOL_SIZE=Module.threads-1");
+    // The caller may never return to its event loop, which starting a thread would need. Older
+    // releases of Emscripten wait for ever if there is none to start.
+    settings.emplace_back("-sPTHREAD_POOL_SIZE=Math.max(1,Module.threads-1)");
   }
   const std::string object = emscripten.path("library.o");
   emscripten.run(emscripten.compiler() + Words{"-c", as_argument(output + ".c"), "-o", object});

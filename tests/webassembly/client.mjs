@@ -103,6 +103,12 @@ test("threads share work, and their traces arrive", () => {
   assert.equal(traces.filter((line) => line.includes("99999")).length, 20);
 });
 
+test("one thread is enough", async () => {
+  const alone = new FutharkModule();
+  await alone.init(await Module({ threads: 1 }));
+  assert.equal(alone.entry.total(7_000_000), 14_000_000n);
+});
+
 test("a context has options", async () => {
   const tuned = new FutharkModule();
   await assert.rejects(tuned.init(module, { tuning: { size: 1 } }), /no tuning parameter "size"/);

@@ -52,7 +52,7 @@ class OneThread(CommandTest):
         for name in ("library.fut", "client.mjs", "client.mts"):
             shutil.copy(HERE / name, self.folder)
         self.raido(self.back_end, "--library", "library.fut")
-        self.assertIn("# pass 9\n", self.program("node", "--test-reporter=tap", "client.mjs"))
+        self.assertIn("# pass 10\n", self.program("node", "--test-reporter=tap", "client.mjs"))
         options = "--noEmit --strict --target es2022 --module node16 --lib es2022"
         self.assertEqual(self.program("tsc", *options.split(), "client.mts"), "")
 
