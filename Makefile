@@ -9,8 +9,8 @@ BUILD_PACKAGES = g++ cmake ninja-build ccache libfmt-dev libxxhash-dev zlib1g-de
 TEST_PACKAGES = python3 git libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-opencl-dev oclgrind \
                 dpkg-dev file ffmpeg gnuplot-nox neovim qemu-user glslang-tools libvulkan-dev spirv-cross \
                 emscripten node-typescript chromium
-# clang-tidy reads the tests too, so it needs their headers.
-LINT_PACKAGES = clang-format-19 clang-tidy-19 libgtest-dev libgmock-dev ocl-icd-opencl-dev
+# clang-tidy reads the tests and the code for WebAssembly too, so it needs their headers.
+LINT_PACKAGES = clang-format-19 clang-tidy-19 libgtest-dev libgmock-dev ocl-icd-opencl-dev emscripten
 
 # Installs those of the packages $(1) that are missing. Other systems are left to their owners.
 define install

@@ -34,7 +34,8 @@ RD_PRIVATE void rd_move_block(rd_block* block, rd_block** list) {
   rd_link_block(block, list);
 }
 
-// Whether a block has pages of its own. WebAssembly's memory is one piece, which `malloc` shares out.
+// Whether a block has pages of its own. WebAssembly's memory is one piece, which `malloc` shares
+// out.
 RD_PRIVATE bool rd_is_mapped(uint64_t capacity RD_UNUSED) {
 #ifdef __wasm__
   return false;

@@ -1,5 +1,5 @@
-// The parts of registers.h that WebAssembly has instructions for. Left to itself, Clang would go lane
-// by lane. The rest is in portable terms.
+// The parts of registers.h that WebAssembly has instructions for. Left to itself, Clang would go
+// lane by lane. The rest is in portable terms.
 #pragma once
 
 #include <wasm_simd128.h>

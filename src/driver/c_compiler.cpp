@@ -148,7 +148,7 @@ std::string CCompiler::hold_object(Inputs& inputs, const CacheEntry& entry,
     return as_argument(path);
   }
   const std::string copy = inputs.scratch->path(fmt::format("cached{}.o", inputs.entries.size()));
-  write_file(copy, entry.read().value_or(""));
+  write_file(copy, entry.read().value());
   return copy;
 }
 
@@ -225,7 +225,8 @@ void CCompiler::build_object(const api::Generated& generated, const std::string&
   const ScratchFolder scratch(output);
   const std::string joined = scratch.path("joined.o");
   with_objects(generated, source, [&](const Words& objects) {
-    // The flags are left out, since those for a final link, such as -s or -pie, would spoil this one.
+    // The flags are left out, since those for a final link, such as -s or -pie, would spoil this
+    // one.
     run(c_program() + Words{"-r", "-nostdlib"} + objects, joined);
   });
   const Words hide = {ask_compiler(c_program() + Words{"-print-prog-name=objcopy"}),

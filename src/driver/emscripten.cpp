@@ -141,9 +141,9 @@ void build_node_executable(const api::Generated& generated, const std::string& o
       .with_objects(generated, output + ".c",
                     [&](const Words& objects) { emscripten.link(objects, settings); });
   const std::string draft = emscripten.path("executable");
-  write_file(draft, fmt::format("{}{}{}", start_of_executable,
-                                emscripten.loader(nlohmann::json::object()),
-                                script("executable.js")));
+  write_file(draft,
+             fmt::format("{}{}{}", start_of_executable, emscripten.loader(nlohmann::json::object()),
+                         script("executable.js")));
   // Those who may read it may run it.
   namespace fs = std::filesystem;
   const auto mode = static_cast<unsigned>(fs::status(draft).permissions());

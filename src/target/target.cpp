@@ -5,7 +5,8 @@ namespace raido::target {
 using ir::Op;
 
 const Target* target_named(std::string_view name) {
-  for (const Target* each : {&c, &multicore, &wasm, &wasm_multicore, &opencl, &cuda, &hip, &vulkan}) {
+  for (const Target* each :
+       {&c, &multicore, &wasm, &wasm_multicore, &opencl, &cuda, &hip, &vulkan}) {
     if (each->name == name) {
       return each;
     }

@@ -67,7 +67,9 @@ class Files(CommandTest):
         self.write("p.fut", "entry next (x: i32) = x + 1")
 
     def test_a_library_may_have_any_name_and_prefix(self) -> None:
-        self.raido("wasm", "--library", "--prefix", "mine", "--api", "0.25", "p.fut", "-o", '@a "#%')
+        self.raido(
+            "wasm", "--library", "--prefix", "mine", "--api", "0.25", "p.fut", "-o", '@a "#%'
+        )
         (self.folder / '@a "#%.mjs').rename(self.folder / "module.mjs")
         self.write(
             "client.mjs",
