@@ -13,10 +13,14 @@ RD_PRIVATE void rd_run_on_module_crew(int seats, rd_job* job, void* argument) {
   rd_run_job(&rd_module_crew, seats, job, argument);
 }
 
+RD_PRIVATE void rd_do_nothing(void* argument RD_UNUSED, int seat RD_UNUSED) {}
+
+// It also starts the crew, while there is still memory for its stacks.
 EMSCRIPTEN_KEEPALIVE struct futhark_context_config* rd_new_config(int threads, bool profiling,
                                                                   bool logging) {
   struct futhark_context_config* config = futhark_context_config_new();
   rd_module_crew.stack_size = rd_stack_size(threads);
+  rd_run_on_module_crew(threads, rd_do_nothing, NULL);
   if (config) {
     config->threads = threads;
     config->profiling = profiling;
@@ -40,6 +44,23 @@ EMSCRIPTEN_KEEPALIVE bool rd_tune(struct futhark_context_config* config, const c
 // fill it in place. Gives null on failure.
 EMSCRIPTEN_KEEPALIVE rd_object* rd_give_memory(struct futhark_context* ctx, rd_object* array) {
   return rd_with_memory(ctx, array);
+}
+
+RD_PRIVATE void rd_copy_shared_leaves(rd_worker* worker, void* argument) {
+  rd_object* object = argument;
+  for (int leaf = 0; leaf < object->type->leaf_count; leaf++) {
+    const rd_leaf shared = object->leaves[leaf];
+    if (shared.block && shared.block->references > 1) {
+      rd_give_block(worker, &object->leaves[leaf], rd_leaf_bytes(object, leaf, 0));
+      rd_fill_leaf(object, leaf, shared.data);
+      rd_give_up_block(shared.block);
+    }
+  }
+}
+
+// Gives an object copies of the arrays that it shares with others. Gives the status.
+EMSCRIPTEN_KEEPALIVE int rd_unshare(struct futhark_context* ctx, rd_object* object) {
+  return rd_enter(ctx, rd_copy_shared_leaves, object);
 }
 
 EMSCRIPTEN_KEEPALIVE rd_f16 rd_bits_of_half(double number) {

@@ -26,11 +26,10 @@ export default async function Module({ threads, ...settings } = {}) {
   }
   settings.threads = program.hasThreads ? (threads ?? around.processors) : 1;
   settings.wasmBinary ??= await readBinary(around);
-  const workers = [];
-  const module = await instantiate(around, settings, (worker) => workers.push(worker));
+  const module = await instantiate(around, settings);
   // Idle threads should not keep Node running.
-  workers.forEach((worker) => worker.unref?.());
-  module.terminate = () => workers.forEach((worker) => worker.terminate());
+  module.workers.forEach((worker) => worker.unref?.());
+  module.terminate = () => module.workers.forEach((worker) => worker.terminate());
   return module;
 }
 
@@ -38,7 +37,12 @@ function entryFunction(context, name, { cfun, inputs, output }) {
   const type = context.types.get(output.type);
   const isTuple = output.type.startsWith("(") && type.description.record?.fields.length > 0;
   return (...values) => {
-    const result = context.result(output.type, cfun, ...context.encodeAll(name, inputs, values));
+    const encoded = context.encodeAll(name, inputs, values);
+    const consumed = values.filter((value, at) => inputs[at].unique && handles.has(value));
+    if (consumed.some((value) => values.indexOf(value) !== values.lastIndexOf(value))) {
+      throw new TypeError(`${name} consumes a value that it is given twice`);
+    }
+    const result = consuming(consumed, () => context.result(output.type, cfun, ...encoded));
     if (!isTuple) {
       return result;
     }

@@ -15,6 +15,8 @@ const threadOptions = {
   // Otherwise Node would open its own streams, which makes writes to a full pipe fail.
   stdout: true,
   stderr: true,
+  // Node refuses some of its own options in a thread, such as --input-type.
+  execArgv: [],
 };
 
 /** What Emscripten's scripts need from their surroundings. `file` is this file's path or URL. */
@@ -33,20 +35,40 @@ async function surroundings(file) {
   };
 }
 
-/** Gives a promise of Emscripten's module. `onThread` is called with each worker that it starts. */
-function instantiate(around, settings, onThread) {
+/** Gives Emscripten's module, with the `workers` that it has started. */
+async function instantiate(around, settings) {
+  const workers = [];
+  let isLoading = true;
+  let reject;
+  const failure = new Promise((_, fail) => (reject = fail));
   function Thread() {
     const worker = isNode
       ? new around.threads.Worker(around.file, { ...threadOptions, workerData: threadName })
       : new Worker(around.file, { type: "module", name: threadName });
-    onThread?.(worker);
+    // Emscripten's own handler comes next, and would throw where no one can catch it.
+    worker[isNode ? "on" : "addEventListener"]("error", (cause) => {
+      if (isLoading) {
+        worker.onerror = () => {};
+        reject(new Error(`cannot start a thread from ${around.file}`, { cause }));
+      }
+    });
+    workers.push(worker);
     return worker;
   }
-  const create = emscripten(around.require, around.file, around.folder, Thread);
-  return create({ ...settings, mainScriptUrlOrBlob: around.file });
+  // The last is in place of `global`, to which Emscripten would add Node's `Worker`.
+  const create = emscripten(around.require, around.file, around.folder, Thread, {});
+  try {
+    const loading = create({ ...settings, mainScriptUrlOrBlob: around.file });
+    const module = await Promise.race([loading, failure]);
+    isLoading = false;
+    return Object.assign(module, { workers });
+  } catch (error) {
+    workers.forEach((worker) => worker.terminate());
+    throw error;
+  }
 }
 
 /** Waits for work from Emscripten. */
 function serveAsThread({ require, file, folder }) {
-  emscriptenThread(require, file, emscripten(require, file, folder), () => {});
+  emscriptenThread(require, file, emscripten(require, file, folder, undefined, {}), () => {});
 }

@@ -94,9 +94,24 @@ const handles = new WeakMap();
 function handleOf(value) {
   const handle = handles.get(value);
   if (handle.address === 0) {
-    throw new FutharkError(`this ${handle.type.name} has been freed`);
+    throw new FutharkError(`this ${handle.type.name} has been ${handle.fate ?? "freed"}`);
   }
   return handle;
+}
+
+/** Makes a call that may change the values in place, and then frees them. No other value changes. */
+function consuming(values, call) {
+  for (const { type, address } of values.map(handleOf)) {
+    type.context.check(type.context.call("rd_unshare", address) !== 0);
+  }
+  try {
+    return call();
+  } finally {
+    for (const value of values) {
+      handles.get(value).fate = "consumed by an entry point";
+      value.free();
+    }
+  }
 }
 
 class FutharkValue {

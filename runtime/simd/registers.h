@@ -28,7 +28,7 @@
 #define RD_LANES 4
 #define RD_LOW_LANES 0, 1
 #define RD_HIGH_LANES 2, 3
-#define RD_PICK_HALF(p, at) p[at[0]], p[at[1]]
+#define RD_PICK_HALF(p, at) RD_ENTER(p[at[0]]), RD_ENTER(p[at[1]])
 #endif
 
 #define RD_UNROLL _Pragma("GCC unroll 16")
@@ -68,10 +68,40 @@ typedef union { rd_ru32 whole; rd_hu32 halves[2]; } rd_halves;
 #define RD_JOIN(x, y) (((rd_halves){.halves = {x, y}}).whole)
 #endif
 
+// Every scalar that enters a vector goes through this. For WebAssembly, older releases of Clang join
+// a load with the filling of the vector, and may then move it past a store to the same place.
+#if defined(RD_WASM) && __clang_major__ < 17
+#define RD_ENTER(scalar) __extension__({ \
+  __typeof__(+(scalar)) entering = (scalar); \
+  if (!__builtin_constant_p(entering)) { __asm__("" : "+r"(entering)); } \
+  entering; })
+#else
+#define RD_ENTER(scalar) (scalar)
+#endif
+
 // Lane i of the result is lane indices[i] of x and y laid end to end.
+#ifdef RD_WASM
+// Unless the indices are constants, Clang would pick the lanes from memory. A swizzle picks bytes, and
+// gives 0 for an index from 16 on.
+RD_VECTOR(rd_ri8, signed char, 16);
+RD_INLINE rd_ru32 rd_swizzle_u32(rd_ru32 x, rd_ru32 y, rd_ru32 indices) {
+  const rd_ru32 bytes = indices % 8 * 0x04040404 + 0x03020100;
+  return (rd_ru32)(__builtin_wasm_swizzle_i8x16((rd_ri8)x, (rd_ri8)bytes) |
+                   __builtin_wasm_swizzle_i8x16((rd_ri8)y, (rd_ri8)bytes ^ 16));
+}
+RD_INLINE rd_ru64 rd_swizzle_u64(rd_ru64 x, rd_ru64 y, rd_ru64 indices) {
+  const rd_ru32 twice = __builtin_shufflevector((rd_ru32)indices, (rd_ru32)indices, 0, 0, 2, 2);
+  return (rd_ru64)rd_swizzle_u32((rd_ru32)x, (rd_ru32)y, twice * 2 + (rd_ru32){0, 1, 0, 1});
+}
+#define RD_PERMUTE_BY_VARIABLE(T) \
+  if (!__builtin_constant_p(indices[0]) || !__builtin_constant_p(indices[1])) { return rd_swizzle_##T(x, y, indices); }
+#else
+#define RD_PERMUTE_BY_VARIABLE(T)
+#endif
 #ifdef __clang__
 #define RD_PERMUTE(T, count) \
   RD_INLINE rd_r##T rd_permute_##T(rd_r##T x, rd_r##T y, rd_r##T indices) { \
+    RD_PERMUTE_BY_VARIABLE(T) \
     rd_r##T result = x; \
     RD_UNROLL RD_EACH(count) { \
       result[lane] = (indices[lane] & (count) ? y : x)[indices[lane] % (count)]; } \
@@ -303,7 +333,8 @@ RD_INLINE void* rd_lane_or_spare(const void* p, size_t offset, bool on, const vo
   static inline RD_UNUSED V rd_load_lanes_##T(const void* p, M m) { \
     static const rd_##T zero = 0; rd_##T lanes[count]; V x; \
     RD_EACH(count) { __builtin_memcpy( \
-      &lanes[lane], rd_lane_or_spare(p, (size_t)lane * sizeof zero, m[lane], &zero), sizeof zero); } \
+      &lanes[lane], rd_lane_or_spare(p, (size_t)lane * sizeof zero, m[lane], &zero), sizeof zero); \
+      lanes[lane] = RD_ENTER(lanes[lane]); } \
     __builtin_memcpy(&x, lanes, sizeof x); \
     return x; } \
   static inline RD_UNUSED void rd_store_lanes_##T(void* p, V x, M m) { \

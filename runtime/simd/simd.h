@@ -63,7 +63,7 @@ RD_INLINE rd_bool rd_vlane_bool(rd_vbool m, int64_t lane) { return rd_bits(m) >>
 // i of rd_vpermute(x, scale, start) is lane (i * scale + start) mod RD_LANES of x.
 
 #define RD_VLANES_32(T) \
-  RD_INLINE rd_v##T rd_vsplat_##T(rd_##T x) { return x - (rd_r##T){0}; } \
+  RD_INLINE rd_v##T rd_vsplat_##T(rd_##T x) { return RD_ENTER(x) - (rd_r##T){0}; } \
   RD_INLINE rd_##T rd_vlane_##T(rd_v##T x, int64_t lane) { return x[lane]; } \
   RD_INLINE rd_v##T rd_vselect_##T(rd_vbool m, rd_v##T x, rd_v##T y) { \
     return RD_BLEND_##T(RD_MASK_WORDS(m), x, y); } \
@@ -76,7 +76,8 @@ RD_INLINE rd_bool rd_vlane_bool(rd_vbool m, int64_t lane) { return rd_bits(m) >>
                                    (RD_IOTA_32 * scale + start) % RD_LANES); }
 #define RD_VLANES_64(T, E) \
   RD_INLINE rd_v##T rd_vsplat_##T(rd_##T x) { \
-    return (rd_v##T){(E)x - (rd_r##T){0}, (E)x - (rd_r##T){0}}; } \
+    const rd_r##T all = (E)RD_ENTER(x) - (rd_r##T){0}; \
+    return (rd_v##T){all, all}; } \
   RD_INLINE rd_##T rd_vlane_##T(rd_v##T x, int64_t lane) { \
     return (lane < RD_LANES / 2 ? x.low : x.high)[lane % (RD_LANES / 2)]; } \
   RD_INLINE rd_v##T rd_vselect_##T(rd_vbool m, rd_v##T x, rd_v##T y) { \
@@ -132,10 +133,10 @@ RD_INLINE rd_vu32 rd_vmul_hi_u32(rd_vu32 x, rd_vu32 y) {
 
 // Lane i is first + i * stride.
 RD_INLINE rd_vu32 rd_vlinear_u32(rd_u32 first, rd_i64 stride) {
-  return RD_IOTA_32 * (rd_u32)stride + first;
+  return RD_IOTA_32 * RD_ENTER((rd_u32)stride) + RD_ENTER(first);
 }
 RD_INLINE rd_vu64 rd_vlinear_u64(rd_u64 first, rd_u64 stride) {
-  const rd_ru64 low = RD_IOTA_64 * stride + first;
+  const rd_ru64 low = RD_IOTA_64 * RD_ENTER(stride) + RD_ENTER(first);
   return (rd_vu64){low, low + stride * (RD_LANES / 2)};
 }
 

@@ -16,6 +16,7 @@ RD_INLINE rd_ri64 rd_as_signed(rd_ru64 x) {
   __asm__("" : "+r"(sign));
   return (rd_ri64)(x ^ sign);
 }
+// Of the comparisons, only == and != give the same when their operands are swapped.
 #define RD_IS_ORDERING(op) ((0 op 1) != (1 op 0))
 #define RD_COMPARE_u64(x, y, op, i, f) \
   (RD_IS_ORDERING(op) ? (rd_hbool)(rd_as_signed(x) op rd_as_signed(y)) : (rd_hbool)((x) op (y)))
@@ -48,8 +49,8 @@ RD_INLINE rd_u32 rd_pinned(rd_u32 amount) {
 
 // A register whose first bytes are those of `x`.
 #define RD_FROM_HALF(x) (v128_t)__builtin_shufflevector(x, x, 0, 1, -1, -1)
-#define RD_FROM_BYTES(x) wasm_i32x4_splat((rd_i32)(x))
-#define RD_FROM_SHORTS(x) wasm_i64x2_splat((rd_i64)(x))
+#define RD_FROM_BYTES(x) wasm_i32x4_splat(RD_ENTER((rd_i32)(x)))
+#define RD_FROM_SHORTS(x) wasm_i64x2_splat(RD_ENTER((rd_i64)(x)))
 RD_CONVERT(rd_widen_i32, hi32, ri64, (rd_ri64)wasm_i64x2_extend_low_i32x4(RD_FROM_HALF(x)))
 RD_CONVERT(rd_widen_u32, hu32, ru64, (rd_ru64)wasm_u64x2_extend_low_u32x4(RD_FROM_HALF(x)))
 RD_CONVERT(rd_widen_f32, hf32, rf64, (rd_rf64)wasm_f64x2_promote_low_f32x4(RD_FROM_HALF(x)))
@@ -72,5 +73,6 @@ RD_INLINE rd_ru32 rd_compress_register(rd_ru32 x, unsigned bits) {
   return (rd_ru32)wasm_i8x16_swizzle((v128_t)x, (v128_t)picks[bits]);
 }
 #define RD_COMPRESS_u32(x, bits) rd_compress_register((rd_ru32)(x), bits)
+// Each of the two bits is doubled, since its lane has two words: 01 gives 0011, and 10 gives 1100.
 #define RD_COMPRESS_u64(x, bits) (rd_ru64)rd_compress_register((rd_ru32)(x), ((bits) + ((bits) & 2)) * 3)
 // clang-format on

@@ -107,6 +107,15 @@ RD_CREW void* rd_serve_in_crew(void* argument) {
 
 RD_CREW bool rd_start_thread(pthread_t* thread, size_t stack_size, void* (*work)(void*),
                              void* argument) {
+#ifdef __EMSCRIPTEN__
+  // Emscripten does not check that it gets the memory for a thread. The pointer is volatile so that
+  // the C compiler keeps the attempt.
+  void* volatile room = malloc(stack_size + (1 << 16));
+  if (!room) {
+    return false;
+  }
+  free(room);
+#endif
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_size);

@@ -15,10 +15,12 @@
 namespace raido::driver {
 namespace {
 
-/// The second line is a command to the shell, and a comment to Node. Without the flag, the engine
-/// would first compile quickly and badly, and it cannot replace a loop that is running.
-constexpr std::string_view start_of_executable =
-    "#!/bin/sh\n\":\" //; exec node --no-liftoff -- \"$0\" \"$@\"\n";
+/// After the first, each line is a command to the shell and a comment to Node. Without the flag,
+/// the engine would first compile quickly and badly, and it cannot replace a loop that is running.
+constexpr std::string_view start_of_executable = R"(#!/bin/sh
+":" //; command -v node > /dev/null && exec node --no-liftoff -- "$0" "$@"
+":" //; echo "Error: This program needs Node; install nodejs, or see https://nodejs.org." >&2; exit 1
+)";
 
 std::string_view script(const std::string& name) {
   return find_embedded_file("runtime/javascript/" + name).value();
@@ -93,8 +95,8 @@ class Emscripten {
     // Later releases of Emscripten have no script of their own for threads.
     const std::string thread = path("linked.worker.js");
     return fmt::format(
-        "{}\nfunction emscripten(require, __filename, __dirname, Worker, module, exports, define) "
-        "{{\n{}\nreturn createModule;\n}}\n\n"
+        "{}\nfunction emscripten(require, __filename, __dirname, Worker, global, module, exports, "
+        "define) {{\n{}\nreturn createModule;\n}}\n\n"
         "function emscriptenThread(require, __filename, createModule, importScripts) {{\n{}\n}}\n\n"
         "const program = JSON.parse({});\n\n{}\n",
         api::generated_mark, read_file(path("linked.js")),

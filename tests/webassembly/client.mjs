@@ -87,6 +87,29 @@ test("wrong arguments are refused", async () => {
   assert.throws(() => fut.entry.double(xs), /this \[\]i32 has been freed/);
 });
 
+test("a consumed value is gone, and no other changes", () => {
+  const [xs, ys] = [[1, 2], [9]].map((each) => fut.i32_1d.from_jsarray(each));
+  const alias = fut.entry.shared(xs);
+  assert.throws(() => fut.entry.mark(xs, xs), /mark consumes a value that it is given twice/);
+  assert.deepEqual(fut.entry.mark(xs, ys).toArray(), [9, 2]);
+  assert.deepEqual(alias.toArray(), [1, 2]);
+  assert.throws(() => xs.toArray(), /has been consumed by an entry point/);
+  xs.free();
+});
+
+test("a first parallel call works when memory is full", async () => {
+  const full = new FutharkModule();
+  await full.init(await Module({ threads: 4 }));
+  for (const size of [2 ** 28, 2 ** 24, 2 ** 20]) {
+    assert.throws(() => {
+      for (;;) full.entry.blank(size);
+    }, /Out of memory/);
+  }
+  assert.equal(full.entry.total(7_000_000), 14_000_000n);
+});
+
+test("loading defines no global", () => assert.equal(globalThis.Worker, undefined));
+
 test("values outlast the memory's growth, and freed memory is used again", () => {
   const small = fut.i32_1d.from_jsarray([7]);
   for (let turn = 0; turn < 30; turn++) {

@@ -10,6 +10,9 @@ entry negate (flags: []bool) (flag: bool) = (map not flags, not flag)
 entry halve (xs: []f16) (x: f16) = (map (/ 2) xs, x / 2)
 entry same (a: i8) (b: u8) (c: i16) (d: u16) (e: u32) (f: i64) (g: u64) = (a, b, c, d, e, f, g)
 entry at (xs: []i32) (index: i64) = xs[index]
+entry mark (xs: *[]i32) (ys: []i32) = xs with [0] = ys[0]
+entry shared (xs: []i32) = xs
+entry blank (n: i64) = replicate n 0u8
 entry count (n: i64) = iota n
 entry total (n: i64) = i64.sum (map (\i -> i * i % 7) (iota n))
 entry traced (n: i64) = i64.sum (map (\i -> if i % 100000 == 99999 then #[trace] i else i) (iota n))

@@ -47,12 +47,14 @@ class OneThread(CommandTest):
         self.write("package.json", '{"type": "module"}')
         (self.folder / "link").symlink_to("p")
         self.assertEqual(self.program("./link", stdin="[1]"), "[2i32]\n")
+        self.environment["PATH"] = str(self.folder)
+        self.assertIn("install nodejs", self.program("./p", status=1))
 
     def test_a_library_serves_javascript_and_typescript(self) -> None:
         for name in ("library.fut", "client.mjs", "client.mts"):
             shutil.copy(HERE / name, self.folder)
         self.raido(self.back_end, "--library", "library.fut")
-        self.assertIn("# pass 10\n", self.program("node", "--test-reporter=tap", "client.mjs"))
+        self.assertIn("# pass 13\n", self.program("node", "--test-reporter=tap", "client.mjs"))
         options = "--noEmit --strict --target es2022 --module node16 --lib es2022"
         self.assertEqual(self.program("tsc", *options.split(), "client.mts"), "")
 
@@ -77,6 +79,17 @@ class Files(CommandTest):
             "console.log((await newFutharkContext()).next(1));",
         )
         self.assertEqual(self.program("node", "client.mjs"), "2\n")
+
+    def test_a_thread_that_cannot_start_is_an_exception(self) -> None:
+        self.raido("wasm-multicore", "--library", "p.fut")
+        client = """
+            import Module from "./p.mjs";
+            import { rmSync } from "node:fs";
+            console.log((await Module({ threads: 3 })).threads);
+            rmSync("p.mjs");
+            await Module({ threads: 3 }).catch((error) => console.log(error.message));"""
+        printed = self.program("node", "--input-type=module", "-e", client)
+        self.assertRegex(printed, r"^3\ncannot start a thread from .*p.mjs\n$")
 
     def test_a_module_that_someone_wrote_is_kept(self) -> None:
         mine = self.write("p.mjs", "console.log(1);")
