@@ -120,9 +120,9 @@ RD_PRIVATE void rd_print_help(const rd_session* session, int option_count) {
   for (int index = 0; index < option_count; index++) {
     const int code = rd_options[index].code;
     const char* argument = rd_options[index].argument;
-    const int width = printf(code < 256 ? "  -%c, " : "      ", code) +
-                      printf("--%s %s", rd_options[index].name, argument ? argument : "");
-    printf("%*s%s\n", 40 - width, "", rd_options[index].help);
+    printf(code < 256 ? "  -%c, " : "      ", code);
+    const int width = printf("--%s %s", rd_options[index].name, argument ? argument : "");
+    printf("%*s  %s\n", 34 - width, "", rd_options[index].help);
   }
 }
 

@@ -72,7 +72,8 @@ class OtherProcessors(ProductTest):
     def test_a_gpu_programs_host_is_built_for_the_baseline(self) -> None:
         self.environment["CFLAGS"] = "-O0 -march=haswell"
         self.compile(SOURCE, "--portable", backend="opencl")
-        self.assertIn("--device", self.on(OLDEST, "./p", "--help"))
+        usage = self.on(OLDEST, "./p", "--help")
+        self.assertIn("--default-thread-block-size NUMBER  Threads in a block.", usage)
 
 
 class Options(ProductTest):
