@@ -34,32 +34,38 @@
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint RD_POOL_BYTES = 8;
 
+// An array that is laid out in memory has elements of a type of its own. Otherwise glslang would give
+// its layout to a kernel's array of the same length, which may not have one.
+struct Argument { uint64_t word; };
+struct Reported { int64_t word; };
+struct Lock { uint word; };
+
 // runtime/vulkan/commands.h describes the arguments. The first four are those of `rd_launch`.
-layout(push_constant) uniform Pushed { uint64_t arguments[16]; };
+layout(push_constant) uniform Pushed { Argument arguments[16]; };
 layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Others { uint64_t arguments[]; };
-#define RD_PUSHED(number) arguments[number]
-#define RD_OTHER(number) Others(arguments[15]).arguments[number - 15]
+#define RD_PUSHED(number) arguments[number].word
+#define RD_OTHER(number) Others(RD_PUSHED(15)).arguments[number - 15]
 
 // This is the `rd_status` of runtime/gpu/status.h.
 layout(buffer_reference, std430, buffer_reference_align = 8) coherent buffer Status {
   uint failure;
   uint zero;
-  int64_t values[30];
-  uint locks[4096];
+  Reported values[30];
+  Lock locks[4096];
 };
 Status status;
-#define RD_START status = Status(arguments[0])
-#define RD_HEAP arguments[1]
-#define RD_SLOTS int64_t(arguments[2])
-#define RD_BLOCK int64_t(uint(arguments[3]) + gl_WorkGroupID.x)
-#define RD_BLOCKS int64_t(arguments[3] >> 32)
+#define RD_START status = Status(RD_PUSHED(0))
+#define RD_HEAP RD_PUSHED(1)
+#define RD_SLOTS int64_t(RD_PUSHED(2))
+#define RD_BLOCK int64_t(uint(RD_PUSHED(3)) + gl_WorkGroupID.x)
+#define RD_BLOCKS int64_t(RD_PUSHED(3) >> 32)
 #define RD_LANE int(gl_LocalInvocationID.x)
 #define RD_LAUNCHED int(gl_WorkGroupSize.x)
 
 // Where all of a subgroup's threads have the same address, lavapipe loads from it even if none of them
 // has come there, and the address is nonsense. So this adds a zero that seems to differ between them.
 #if defined(RD_ON_LAVAPIPE) && RD_ON_LAVAPIPE
-#define RD_LOADED(block) (block + (uint64_t(gl_SubgroupInvocationID) & arguments[2] >> 63))
+#define RD_LOADED(block) (block + (uint64_t(gl_SubgroupInvocationID) & RD_PUSHED(2) >> 63))
 #else
 #define RD_LOADED(block) block
 #endif

@@ -58,6 +58,10 @@ bool rd_load_bool(uint64_t block, int64_t index) { return rd_load_u8(block, inde
 
 void rd_store_bool(uint64_t block, int64_t index, bool value) { rd_store_u8(block, index, uint(value)); }
 
+// GLSL refuses a constant index outside its array, even in code that never runs. The result of a call
+// does not count as constant.
+int rd_index(int index) { return index; }
+
 void rd_barrier() {
   groupMemoryBarrier();
   barrier();
@@ -75,21 +79,21 @@ bool rd_has_failed() { return atomicOr(status.failure, 0u) != 0u; }
 
 bool rd_claim_failure(int64_t check) { return atomicCompSwap(status.failure, 0u, uint(check)) == 0u; }
 
-void rd_report_value(int64_t position, int64_t value) { status.values[int(position)] = value; }
+void rd_report_value(int64_t position, int64_t value) { status.values[int(position)].word = value; }
 
 void rd_ask_for_slots(int64_t needed) {
   if (rd_claim_failure(0xffffffffl)) rd_report_value(0, needed);
 }
 
 bool rd_try_lock(int64_t place) {
-  const bool taken = atomicCompSwap(status.locks[int(place & 4095)], 0u, 1u) == 0u;
+  const bool taken = atomicCompSwap(status.locks[int(place & 4095)].word, 0u, 1u) == 0u;
   memoryBarrier();
   return taken;
 }
 
 void rd_release_lock(int64_t place) {
   memoryBarrier();
-  atomicExchange(status.locks[int(place & 4095)], 0u);
+  atomicExchange(status.locks[int(place & 4095)].word, 0u);
 }
 
 bool rd_tries_again(bool had_lock) { return uint(had_lock) == atomicOr(status.zero, 0u); }

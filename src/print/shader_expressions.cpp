@@ -163,7 +163,7 @@ Code ShaderSpeller::in_memory(std::string_view action, Expression element, const
 Code ShaderSpeller::in_array(Expression element) {
   const Expression buffer = element->operands[0];
   const Expression index = element->operands[1];
-  return fmt::format("{}[{}]",
+  return fmt::format("{}[rd_index({})]",
                      buffer->form == loops::Form::Contents ? Code(shader_pool) : names_(buffer),
                      (*this)(loops::convert(index, Scalar::I32)));
 }

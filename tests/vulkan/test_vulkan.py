@@ -126,6 +126,25 @@ class Tools(VulkanTest):
                     )
 
 
+class Shaders(VulkanTest):
+    def test_a_constant_index_may_be_out_of_range_in_code_that_never_runs(self) -> None:
+        self.build(
+            "def main [m] (xs: [][m]i64) (ys: [m]i64) ="
+            " map (\\x -> scatter (map (+ 1) x) (replicate m (-1)) (map2 (+) x ys)) xs"
+        )
+        self.program("./p", "--dump-spirv", "binary")
+        printed = self.program("./p", "--default-threshold=2", stdin="[[1, 2]] [3, 4]")
+        self.assertEqual(printed, "[[2i64, 3i64]]\n")
+
+    def test_a_threads_array_may_have_the_type_of_the_arguments(self) -> None:
+        """Each thread of this tiled product has 16 sums, and 16 words are pushed."""
+        self.build(
+            "def main (n: i64) = let a = #[opaque] replicate n (replicate n 1u64) in"
+            " u64.sum (flatten (#[opaque] map (\\r -> map (\\c -> u64.sum (map2 (*) r c)) a) a))"
+        )
+        self.assertEqual(self.program("./p", "--default-threshold=0", stdin="20"), "8000u64\n")
+
+
 class PoorerDevices(VulkanTest):
     def lack(self, what: str) -> None:
         real = self.program("cc", "-print-file-name=libvulkan.so.1").strip()
