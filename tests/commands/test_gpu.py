@@ -17,6 +17,12 @@ FACTORIALS = """
 def factorial (n: i32) : i32 = if n == 0 then 1 else n * factorial (n - 1)
 def main = map factorial
 """
+STAMPS = """
+def stamp (n: i64) (m: i64) (trips: i64) =
+  loop page = replicate n (replicate m 0) for i < trips do
+    let line = map (+ i) page[(i + 1) % n] in page with [i % n] = line
+def main (trips: []i64) (n: i64) (m: i64) = map (stamp n m) trips
+"""
 
 
 def nvrtc_compile(source: bytes, architecture: str) -> tuple[int, str]:
@@ -49,6 +55,12 @@ class GpuTest(CommandTest):
         status, log = nvrtc_compile((self.folder / "kernels.cu").read_bytes(), architecture)
         self.assertEqual(status, 0, log)
         return log
+
+    def test_a_loop_that_changes_little_of_a_large_array_is_not_lifted(self) -> None:
+        self.build("opencl", STAMPS)
+        for rows, verdict in (2, "<= 4: false"), (2000, "<= 4000: true"):
+            printed = self.program("./prog", "-Ln", stdin=f"[1i64, 2i64] {rows} 128")
+            self.assertIn(f"Compared suff_lifted_par_0 {verdict}", printed)
 
     @unittest.skipUnless(NVRTC.exists(), "needs the CUDA toolkit")
     def test_nvrtc_accepts_the_kernels(self) -> None:

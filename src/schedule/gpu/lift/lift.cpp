@@ -7,6 +7,7 @@
 
 #include "schedule/gpu/host.h"
 #include "schedule/gpu/lift/lifter.h"
+#include "schedule/gpu/lift/waste.h"
 #include "schedule/gpu/passes.h"
 
 namespace raido::schedule::gpu {
@@ -83,8 +84,9 @@ class NestLifter : public ir::Rewriter {
   }
 
   /// Emits the test for giving each row to one thread. It takes enough rows to fill the device, or
-  /// far fewer if lifting would launch and wait in each trip of a loop. Where the host knows the
-  /// inner widths, short rows pass too.
+  /// far fewer if lifting would launch and wait in each trip of a loop. A row counts as many times
+  /// as lifting would multiply its work. Where the host knows the inner widths, short rows pass
+  /// too.
   Operand suits_threads(const Statements& nest) {
     constexpr std::int64_t loop_discount = 16;
     constexpr std::int64_t short_row = 128;
@@ -95,7 +97,8 @@ class NestLifter : public ir::Rewriter {
       usual = builder.op(ir::Op::Quot, {usual, builder.i64(loop_discount)});
     }
     const Name name(fmt::format("suff_lifted_par_{}", thresholds_++));
-    const Operand rows = capped_product(builder, widths_of(nest));
+    const Operand rows = capped_product(
+        builder, ir::joined(widths_of(nest), Operands{waste_of_lifting(builder, survey_, nest)}));
     const Operand enough = builder.emit(
         ir::Tuning{.name = name, .otherwise = usual, .compared = rows}, {Scalar::Bool});
     const ir::OperandSet outside = free_set(*nest[0]);
