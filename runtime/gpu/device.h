@@ -267,4 +267,10 @@ RD_IN_BOTH_SPACES(RD_INTEGER_ATOMICS, u64, u64)
 RD_IN_BOTH_SPACES(RD_FLOAT_ATOMICS, f64, u64)
 #endif
 #endif
+
+// This kernel never runs. Its name tells the host the block size of a binary.
+#define RD_JOINED(first, second) first##second
+#define RD_MARK_FOR(threads) RD_JOINED(rd_block_size_, threads)
+#define RD_BLOCK_SIZE_MARK RD_MARK_FOR(RD_BLOCK_SIZE)
+RD_KERNEL RD_BLOCK_SIZE_MARK(RD_KERNEL_PARAMETERS) {}
 // clang-format on

@@ -53,6 +53,8 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
                                            bool wants_binary);
 // Loads compiled kernels. Gives false if the driver refuses the binary.
 RD_PRIVATE bool rd_driver_load(rd_worker* worker, rd_bytes_read binary);
+// Whether the loaded kernels were compiled for the device's block size.
+RD_PRIVATE bool rd_driver_has_block_size(const struct rd_device* device);
 RD_PRIVATE void* rd_driver_kernel(rd_worker* worker, const char* name);
 // A kernel that needs many registers may allow fewer threads in a block than the device does.
 RD_PRIVATE int64_t rd_driver_most_threads(rd_worker* worker, void* kernel);
@@ -83,6 +85,11 @@ RD_PRIVATE void rd_driver_read(rd_worker* worker, uint64_t buffer, size_t offset
                                size_t bytes) {
   rd_driver_queue_read(worker, buffer, offset, data, bytes);
   rd_driver_wait(worker);
+}
+
+// The name of the kernel with which device.h marks a binary for the device's block size.
+RD_PRIVATE void rd_block_size_mark(const struct rd_device* device, char name[40]) {
+  snprintf(name, 40, "rd_block_size_%" PRId64, device->block_size);
 }
 
 // Gives zeroed host memory with one byte to spare, or fails.

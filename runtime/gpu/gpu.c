@@ -171,16 +171,28 @@ RD_PRIVATE bool rd_load_cached(rd_worker* worker, const char* path, uint64_t key
   return loaded;
 }
 
+// Kernels for another block size would run, and give wrong results.
+RD_PRIVATE void rd_load_binary(rd_worker* worker, const struct rd_device* device,
+                               const char* path) {
+  const rd_bytes_read binary = rd_read_file(path);
+  const bool loaded = binary.size > 0 && rd_driver_load(worker, binary);
+  free(binary.bytes);
+  if (!loaded) {
+    rd_fail(worker, "Cannot load kernels from %s.\n", path);
+  }
+  if (!rd_driver_has_block_size(device)) {
+    rd_fail(worker,
+            "The kernels in %s are not for blocks of %d threads. Dump and load them with the same "
+            "--default-thread-block-size.\n",
+            path, device->block_size);
+  }
+}
+
 // Loads the kernels from the user's binary or from the cache, or else compiles and caches them.
 RD_PRIVATE void rd_build_kernels(rd_worker* worker, struct rd_device* device) {
   const rd_device_config* config = &worker->context->config->device;
   if (config->binary_from) {
-    const rd_bytes_read binary = rd_read_file(config->binary_from);
-    const bool loaded = binary.size > 0 && rd_driver_load(worker, binary);
-    free(binary.bytes);
-    if (!loaded) {
-      rd_fail(worker, "Cannot load kernels from %s.\n", config->binary_from);
-    }
+    rd_load_binary(worker, device, config->binary_from);
     return;
   }
   const char* source = futhark_context_config_get_program(worker->context->config);

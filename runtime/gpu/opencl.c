@@ -188,6 +188,17 @@ RD_PRIVATE bool rd_driver_load(rd_worker* worker, rd_bytes_read binary) {
   return cl->program != NULL;
 }
 
+RD_PRIVATE bool rd_driver_has_block_size(const struct rd_device* device) {
+  struct rd_driver* cl = device->driver;
+  char name[40];
+  rd_block_size_mark(device, name);
+  void* mark = cl->CreateKernel(cl->program, name, NULL);
+  if (mark) {
+    cl->ReleaseKernel(mark);
+  }
+  return mark != NULL;
+}
+
 RD_PRIVATE void* rd_driver_kernel(rd_worker* worker, const char* name) {
   struct rd_driver* cl = worker->context->device->driver;
   void* kernel;

@@ -110,6 +110,15 @@ RD_PRIVATE bool rd_driver_load(rd_worker* worker, rd_bytes_read binary) {
   return RD_TRY_ON_DEVICE(status, load_module, &driver->module, binary.bytes) == 0;
 }
 
+RD_PRIVATE bool rd_driver_has_block_size(const struct rd_device* device) {
+  struct rd_driver* driver = device->driver;
+  char name[40];
+  rd_block_size_mark(device, name);
+  void* mark;
+  int status;
+  return RD_TRY_ON_DEVICE(status, get_function, &mark, driver->module, name) == 0;
+}
+
 RD_PRIVATE void* rd_driver_kernel(rd_worker* worker, const char* name) {
   struct rd_driver* driver = worker->context->device->driver;
   void* kernel = NULL;

@@ -143,6 +143,10 @@ RD_PRIVATE rd_bytes_read rd_driver_compile(rd_worker* worker, const char* source
                       : (rd_bytes_read){NULL, 0};
 }
 
+RD_PRIVATE bool rd_driver_has_block_size(const struct rd_device* device) {
+  return device->driver->shaders.loaded_block_size == device->block_size;
+}
+
 RD_PRIVATE void* rd_driver_kernel(rd_worker* worker, const char* name) {
   return rd_shader_named(worker, &worker->context->device->driver->shaders, name);
 }

@@ -14,7 +14,7 @@ typedef struct rd_pipeline {
 } rd_pipeline;
 
 typedef struct rd_shader {
-  char name[60];
+  char name[56];
   rd_bytes_read spirv;  // Null until it is needed.
   rd_vk_handle module;
   rd_pipeline* pipelines;
@@ -27,6 +27,7 @@ typedef struct {
   char* cache_path;
   uint64_t cache_key;
   bool has_new_pipelines;
+  int64_t loaded_block_size;  // That of the binary, if the shaders came from one.
 } rd_shaders;
 
 // Adds a shader if there is none of this name.
@@ -51,8 +52,8 @@ RD_PRIVATE void rd_need_spirv(rd_worker* worker, const rd_vulkan* vulkan, rd_sha
 // ---- A *binary* has a record for each shader, followed by its SPIR-V.
 
 typedef struct {
-  char name[60];
-  uint32_t bytes;
+  char name[56];
+  uint32_t block_size, bytes;
 } rd_shader_record;
 
 RD_PRIVATE rd_bytes_read rd_dump_shaders(rd_worker* worker, const rd_vulkan* vulkan,
@@ -66,7 +67,8 @@ RD_PRIVATE rd_bytes_read rd_dump_shaders(rd_worker* worker, const rd_vulkan* vul
     rd_out_of_memory(worker, BUFSIZ);
   }
   for (const rd_shader* shader = shaders->first; shader; shader = shader->next) {
-    rd_shader_record record = {.bytes = (uint32_t)shader->spirv.size};
+    rd_shader_record record = {.block_size = (uint32_t)rd_block_size(worker),
+                               .bytes = (uint32_t)shader->spirv.size};
     memcpy(record.name, shader->name, sizeof record.name);
     fwrite(&record, sizeof record, 1, file);
     fwrite(shader->spirv.bytes, 1, record.bytes, file);
@@ -90,6 +92,7 @@ RD_PRIVATE bool rd_load_shaders(rd_worker* worker, rd_shaders* shaders, rd_bytes
         memcmp(spirv, &spirv_mark, sizeof spirv_mark) != 0) {
       return false;
     }
+    shaders->loaded_block_size = record.block_size;
     rd_shader* shader = rd_shader_named(worker, shaders, record.name);
     if (!shader->spirv.bytes) {
       shader->spirv = (rd_bytes_read){

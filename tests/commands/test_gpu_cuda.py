@@ -97,6 +97,13 @@ class Devices(CudaTest):
         self.environment["SIMULATED_DRIVER"] = "12040"
         self.doubles("--load-ptx=ptx")
 
+    def test_ptx_for_another_block_size_is_refused(self) -> None:
+        self.build(DOUBLED)
+        self.program("./p", "--dump-ptx=ptx", "--default-group-size=64")
+        self.doubles("--load-ptx=ptx", "--default-group-size=64")
+        refusal = self.doubles("--load-ptx=ptx", "--default-group-size=32", status=1)
+        self.assertIn("not for blocks of 32 threads", refusal)
+
     def test_a_device_without_atomic_addition_of_f64(self) -> None:
         self.build("def main (xs: []f64) = hist (+) 0 1 (map (const 0) xs) xs")
         self.environment["SIMULATED_ARCHITECTURE"] = "52"

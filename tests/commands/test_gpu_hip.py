@@ -60,6 +60,8 @@ class Hip(CommandTest):
         self.add_up("--load-hip", "source")
         self.program("./p", "--dump-hip-binary", "binary")
         self.add_up("--load-hip-binary", "binary")
+        refusal = self.add_up("--load-hip-binary", "binary", "--default-group-size=64", status=1)
+        self.assertIn("not for blocks of 64 threads", refusal)
         self.write("source", "not a kernel")
         self.assertIn("hiprtc", self.add_up("--load-hip", "source", status=1))
 

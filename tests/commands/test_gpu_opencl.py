@@ -113,6 +113,16 @@ class Resources(OpenCLTest):
         self.program("./p", "--dump-opencl", "kernels.cl")
         self.assertEqual((self.folder / "kernels.cl").read_text().count("\nRD_CONSTANT "), 1)
 
+    def test_a_binary_for_another_block_size_is_refused(self) -> None:
+        self.build("def main (n: i64) = map (* 2) (iota n)")
+        self.program("./p", "--dump-opencl-binary=binary", "--default-group-size=16")
+        load = ["./p", "--load-opencl-binary=binary"]
+        self.assertEqual(
+            self.program(*load, "--default-group-size=16", stdin="2"), "[0i64, 2i64]\n"
+        )
+        refusal = self.program(*load, "--default-group-size=8", stdin="2", status=1)
+        self.assertIn("not for blocks of 8 threads", refusal)
+
     def test_folds_fit_the_least_local_memory(self) -> None:
         self.build((PROGRAMS / "wide_elements.fut").read_text())
         command = ["./p", "-e", "reduced", "--default-group-size=1024"]

@@ -138,7 +138,9 @@ struct Signature<void(Parameters...)> {
       __stop_shared_##owner[];
 SIMULATED_BOUNDS(functions)
 
-#define SIMULATED_KERNEL(name)                                    \
+// A kernel's name may be a macro, which this expands.
+#define SIMULATED_KERNEL(name) SIMULATED_KERNEL_NAMED(name)
+#define SIMULATED_KERNEL_NAMED(name)                              \
   SIMULATED_BOUNDS(name)                                          \
   SIMULATED_EXPORT const simulator::Kernel simulated_##name = {   \
       #name,                                                      \

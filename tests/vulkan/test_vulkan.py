@@ -70,6 +70,14 @@ class Tools(VulkanTest):
             cached.write_bytes(cached.read_bytes()[:-8])
         self.assertEqual(self.program("./p", stdin="[1, 2]"), "3i32\n")
 
+    def test_shaders_for_another_block_size_are_refused(self) -> None:
+        self.build(SUM)
+        self.program("./p", "--dump-spirv=binary", "--default-group-size=64")
+        load = ["./p", "--load-spirv=binary"]
+        self.assertEqual(self.program(*load, "--default-group-size=64", stdin="[1, 2]"), "3i32\n")
+        refusal = self.program(*load, "--default-group-size=32", stdin="[1]", status=1)
+        self.assertIn("not for blocks of 32 threads", refusal)
+
     def test_dumped_source_loads_again(self) -> None:
         self.build(SUM)
         self.program("./p", "--dump-glsl", "source")
@@ -114,7 +122,7 @@ class Tools(VulkanTest):
             self.program("./p", "--dump-spirv", "binary")
             binary = (self.folder / "binary").read_bytes()
             while binary:
-                name, size = struct.unpack_from("<60sI", binary)
+                name, _block_size, size = struct.unpack_from("<56sII", binary)
                 self.write("shader.spv", binary[64 : 64 + size])
                 binary = binary[64 + size :]
                 with self.subTest(f"{program.name} {name.rstrip(bytes(1))}"):
