@@ -71,8 +71,7 @@ bool is_fixed_by(const Soac& soac, const OperandSet& outside) {
     append(used, output.combiner.neutral);
     append(used, free_variables(output.combiner.lambda.body, output.combiner.lambda.parameters));
   }
-  return std::ranges::all_of(used,
-                             [&](Operand x) { return x->is_constant() || outside.contains(x); });
+  return std::ranges::all_of(used, [&](Operand x) { return is_from(outside, x); });
 }
 
 bool is_light(const Statement* statement) {

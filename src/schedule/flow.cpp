@@ -169,4 +169,8 @@ OperandSet free_set(const Statement& statement) {
   return {free.begin(), free.end()};
 }
 
+bool is_from(const OperandSet& outside, Operand operand) {
+  return operand->is_constant() || outside.contains(operand);
+}
+
 }  // namespace raido::schedule

@@ -40,8 +40,7 @@ class InteriorFinder {
 
   /// Whether it is an integer that is the same in every iteration.
   bool is_fixed(Operand operand) const {
-    return is_integer(operand->element()) && !operand->is_array() &&
-           (operand->is_constant() || fixed_.contains(operand));
+    return is_integer(operand->element()) && !operand->is_array() && is_from(fixed_, operand);
   }
 
   static FixedSum sum_of(Operand operand) {

@@ -146,7 +146,7 @@ class StagingFinder {
 
  private:
   void consider(const Index& access, const Operands& trips) {
-    const auto is_outside = [&](Operand x) { return x->is_constant() || outside_.contains(x); };
+    const auto is_outside = [&](Operand x) { return is_from(outside_, x); };
     const int place = position_of(lanes_.index, access.indices);
     const int last = access.array->rank() - 1;
     if (place < 0 || place == last || !is_outside(access.array) || lanes_.stage_of(access) >= 0 ||

@@ -36,7 +36,7 @@ class InteriorSplitter {
  private:
   /// Computes a fixed operand ahead of the SOAC, if it is bound inside.
   Operand lift(Operand operand) {
-    if (operand->is_constant() || outside_.contains(operand)) {
+    if (is_from(outside_, operand)) {
       return operand;
     }
     if (const auto* alias = defined_by<Alias>(operand)) {

@@ -58,9 +58,7 @@ class Triangles {
   }
 
  private:
-  bool is_fixed(Operand operand) const {
-    return operand->is_constant() || outside_.contains(operand);
-  }
+  bool is_fixed(Operand operand) const { return is_from(outside_, operand); }
 
   OperandMap<Operand> bounds_;
   const OperandSet& outside_;

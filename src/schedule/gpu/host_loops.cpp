@@ -46,7 +46,7 @@ class HostLoopHoister {
 
   /// Computes an operand ahead of the loop as well, if that is possible; otherwise gives null.
   Operand lift(Operand operand) {
-    if (operand->is_constant() || outside_.contains(operand)) {
+    if (is_from(outside_, operand)) {
       return operand;
     }
     const auto found = lifted_.find(operand);

@@ -68,9 +68,7 @@ void Packs::find_reads() {
   const Operand index = nest_.last().index;
   const ir::OperandSet outside = schedule::free_set(*nest_.levels[0]);
   const ir::OperandSet outside_last = schedule::free_set(*nest_.levels.back());
-  const auto is_fixed = [&](Operand operand) {
-    return operand->is_constant() || outside_last.contains(operand);
-  };
+  const auto is_fixed = [&](Operand operand) { return schedule::is_from(outside_last, operand); };
   for (const ir::Statement* statement : nest_.last().body.statements) {
     const auto* read = statement->as<ir::Index>();
     if (read == nullptr || statement->result()->is_array() ||
@@ -85,7 +83,7 @@ void Packs::find_reads() {
     const Operand shift = at >= 0 ? sum->operands[1 - at] : nullptr;
     if (read->indices.back() == index) {
       reads_.push_back({statement, 0});
-    } else if (shift != nullptr && (shift->is_constant() || outside.contains(shift))) {
+    } else if (shift != nullptr && schedule::is_from(outside, shift)) {
       reads_.push_back({statement, lowering_.scalar(shift)});
     }
   }

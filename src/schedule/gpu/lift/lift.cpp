@@ -104,7 +104,7 @@ class NestLifter : public ir::Rewriter {
     const ir::OperandSet outside = free_set(*nest[0]);
     Operand are_short = context.boolean(true);
     for (const Operand width : survey_.widths_in(body)) {
-      const bool is_known = width->is_constant() || outside.contains(width);
+      const bool is_known = is_from(outside, width);
       are_short = builder.both(are_short, is_known ? builder.less(width, builder.i64(short_row))
                                                    : context.boolean(false));
     }

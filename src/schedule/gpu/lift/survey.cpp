@@ -109,7 +109,7 @@ std::int64_t Survey::expanded_size(const ir::Body& body, std::int64_t most) cons
 
 bool Survey::can_lift(const Statement& soac) const {
   const ir::OperandSet outside = free_set(soac);
-  const auto is_fixed = [&](Operand used) { return used->is_constant() || outside.contains(used); };
+  const auto is_fixed = [&](Operand used) { return is_from(outside, used); };
   const auto is_shareable = [&](const ir::Output& output) {
     const ir::Combiner& combiner = output.combiner;
     const Operands used = ir::free_variables(combiner.lambda.body, combiner.lambda.parameters);

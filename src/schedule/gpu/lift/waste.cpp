@@ -47,9 +47,7 @@ class Estimator {
   }
 
   Operand product(const Operands& sizes) {
-    const auto is_known = [&](Operand size) {
-      return size->is_constant() || outside_.contains(size);
-    };
+    const auto is_known = [&](Operand size) { return is_from(outside_, size); };
     return std::ranges::all_of(sizes, is_known) ? capped_product(builder_, sizes) : nullptr;
   }
 
