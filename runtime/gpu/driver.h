@@ -25,6 +25,7 @@ struct rd_device {
   char name[256];              // With whatever else decides how kernels are compiled.
   int64_t block_size, blocks;  // Threads in a block, and the blocks that fill the device.
   int64_t most_blocks;         // The most in a launch; with more work, each thread loops.
+  int64_t merged_blocks;       // If over 1, a block of a large grid does the work of this many.
   int64_t most_threads;        // In a block.
   int64_t most_grid_threads;   // In a launch; 0 if there is no limit.
   int64_t memory;              // In bytes.

@@ -268,6 +268,7 @@ RD_PRIVATE void rd_choose_grids(struct rd_device* device, const rd_device_config
   if (rd_the_device_program.threads > 0) {
     device->block_size = rd_the_device_program.threads;
     device->most_blocks = INT32_MAX;
+    device->merged_blocks = 1;
   }
   if (device->most_grid_threads > 0) {
     device->most_blocks =

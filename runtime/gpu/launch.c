@@ -116,6 +116,13 @@ RD_PRIVATE rd_grid rd_fit_heap(rd_worker* worker, rd_grid grid) {
   return grid;
 }
 
+// Kernels stride over their work, so a large grid can be thinned where blocks are slow to start. An
+// odd stride keeps a thread's trips in different sets of the cache.
+RD_PRIVATE int64_t rd_blocks_to_start(const struct rd_device* device, int64_t wanted) {
+  const int64_t merged = device->merged_blocks > 1 ? wanted / device->merged_blocks | 1 : wanted;
+  return rd_min_i64(merged > 16 * device->blocks ? merged : wanted, device->most_blocks);
+}
+
 RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments) {
   enum { RD_OWN_ARGUMENTS = 4 };
   if (grid.blocks <= 0) {
@@ -128,7 +135,7 @@ RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argu
     rd_fail(worker, "A grid of these blocks can have at most %d of them on this device.\n",
             device->most_blocks);
   }
-  grid.blocks = rd_min_i64(grid.blocks, device->most_blocks);
+  grid.blocks = rd_blocks_to_start(device, grid.blocks);
   grid = grid.slots + grid.mailboxes > 0 ? rd_fit_heap(worker, grid) : grid;
   const int64_t block_slots = rd_elements(grid.slots + grid.mailboxes, grid.threads);
   rd_memory heap = block_slots > 0

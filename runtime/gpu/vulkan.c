@@ -60,14 +60,18 @@ RD_PRIVATE void rd_measure_device(struct rd_device* device, const rd_vulkan_trai
            traits->basic.driver_version);
   device->memory = (int64_t)traits->memory_bytes;
   device->most_threads = rd_vulkan_most_threads(traits);
-  const int64_t usual_threads = is_processor ? 4 * traits->subgroup_size : 256;
+  // A processor runs a block's subgroups in turn, so each would fetch the same lines of memory
+  // again.
+  const int64_t usual_threads = is_processor ? traits->subgroup_size : 256;
   device->block_size = rd_min_i64(wanted_threads > 0 ? wanted_threads : usual_threads,
                                   rd_min_i64(device->most_threads, traits->basic.most_shared_bytes /
                                                                        RD_SHARED_BYTES_PER_THREAD));
   device->processors = is_processor ? rd_available_processors() : RD_USUAL_PROCESSORS;
-  device->blocks = 8 * device->processors;
-  // A processor runs each thread's loop to its end in turn, so striding would defeat its cache.
+  device->blocks = (is_processor ? 1 : 8) * device->processors;
+  // A processor runs each thread's loop to its end in turn, so long strides would defeat its cache.
+  // A few trips pay for starting the block, and its prefetcher can follow that many streams.
   device->most_blocks = is_processor ? INT32_MAX / device->block_size : 0;
+  device->merged_blocks = is_processor ? 12 : 1;
   // Half of shared memory is left for the arrays that reductions and scans declare.
   device->pool_limit = rd_min_i64(traits->basic.most_shared_bytes, 1 << 16) / 2;
 }

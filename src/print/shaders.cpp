@@ -200,12 +200,23 @@ class ShaderPrinter {
     line("}}");
   }
 
+  /// A loop over a thread's share of the work has few trips, and gets its test at the end. With the
+  /// test at the start, lavapipe would go through the body once more, with no thread active.
   void print(const For& loop) {
-    block(fmt::format("{0}for ({1} {2} = {3}; {2} < ({4}); {2} += {5})",
-                      loop.unrolling == Unrolling::Fully ? "[[unroll]] " : "",
-                      type_of_variable(loop.index), names_(loop.index), spell_(loop.begin),
-                      spell_(loop.end), spell_(loop.step)),
-          loop.body);
+    const Code index = names_(loop.index);
+    const Code begin = spell_(loop.begin);
+    const Code end = spell_(loop.end);
+    const Code start = fmt::format("{} {} = {}", type_of_variable(loop.index), index, begin);
+    const Code step = fmt::format("{} += {}", index, spell_(loop.step));
+    const std::string_view hint = loop.unrolling == Unrolling::Fully ? "[[unroll]] " : "";
+    if (loop.step->is(1) || !hint.empty()) {
+      block(fmt::format("{}for ({}; {} < ({}); {})", hint, start, index, end, step), loop.body);
+      return;
+    }
+    line("if (({}) < ({})) for ({};;) {{", begin, end, start);
+    print(loop.body);
+    line("  if (({}) >= ({})) break;", step, end);
+    line("}}");
   }
 
   void print(const While& loop) {

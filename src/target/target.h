@@ -132,6 +132,8 @@ struct Gpu {
   int tile_registers = 4;
   int tile_steps = 16;
   int largest_tiled_block = 256;
+  /// Where the usual block is smaller than this, a tiled kernel has this many threads instead.
+  int smallest_tiled_block = 0;
 
   int shared_size(Scalar element) const {
     return std::max(size_in_bytes(element), narrowest_shared);
@@ -195,7 +197,9 @@ inline constexpr Target vulkan{.name = "vulkan",
                                           // A driver may copy a table for each thread.
                                           .most_constant_bytes = 1 << 10,
                                           .has_pointers = false,
-                                          .narrowest_shared = 4}};
+                                          .narrowest_shared = 4,
+                                          // Every device allows blocks of 128.
+                                          .smallest_tiled_block = 64}};
 
 /// Null if there is none.
 const Target* target_named(std::string_view name);

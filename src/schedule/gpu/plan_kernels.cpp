@@ -112,7 +112,8 @@ class KernelPlanner {
   Operand suits_tiles() {
     const Beside beside(builder_, top_);
     const Operand side = number(gpu_.tile_threads);
-    const Operand threads = block_size();
+    const int smallest = gpu_.smallest_tiled_block;
+    const Operand threads = smallest > 0 ? most(block_size(), number(smallest)) : block_size();
     const Operand has_whole_rows = builder_.equal(builder_.op(Op::Rem, {threads, side}), number(0));
     const Operand fits = builder_.at_most(threads, number(gpu_.largest_tiled_block));
     return builder_.both(builder_.both(has_whole_rows, fits),

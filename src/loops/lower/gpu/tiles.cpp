@@ -11,6 +11,12 @@
 namespace raido::loops::gpu {
 namespace {
 
+/// The threads in a tiled kernel's block, given the usual number.
+Expression tiled_block(const target::Gpu& gpu, Expression usual) {
+  const int smallest = gpu.smallest_tiled_block;
+  return smallest > 0 ? maximum(usual, smallest) : usual;
+}
+
 class TileKernel {
  public:
   TileKernel(Kernel& kernel, const Nest& nest, const schedule::Contraction& contraction,
@@ -22,13 +28,13 @@ class TileKernel {
         builder_(kernel.builder),
         contraction_(contraction),
         steps_(*contraction.reduction->as<ir::Soac>()),
-        rows_per_thread_(rows_per_thread) {
+        rows_per_thread_(rows_per_thread),
+        threads_(tiled_block(gpu_, call(intrinsics::usual_threads))) {
     // A tiled kernel is never launched with a block size outside these bounds, but must still
     // compile.
-    const Expression threads = kernel.threads;
     const Expression is_unused =
-        either(less(threads, gpu_.tile_threads), less(gpu_.largest_tiled_block, threads));
-    rows_of_threads_ = select(is_unused, 1, threads / gpu_.tile_threads);
+        either(less(threads_, gpu_.tile_threads), less(gpu_.largest_tiled_block, threads_));
+    rows_of_threads_ = select(is_unused, 1, threads_ / gpu_.tile_threads);
     sides_[0].size = rows_of_threads_ * rows_per_thread;
     sides_[1].size = Expression(Scalar::I32, std::int64_t{gpu_.tile_threads} * gpu_.tile_registers);
     for (int which = 0; which < 2; ++which) {
@@ -78,7 +84,7 @@ class TileKernel {
   using EmitRegister = std::function<void(Expression row, Expression column, const Values& sums)>;
 
   Expression loads_of(const Side& side) const {
-    return divide_up(side.size * gpu_.tile_steps, kernel_.threads);
+    return divide_up(side.size * gpu_.tile_steps, threads_);
   }
 
   void declare(Side& side, const schedule::Contraction::Side& inputs) {
@@ -109,11 +115,11 @@ class TileKernel {
     const Expression count = side.size * gpu_.tile_steps;
     kernel_.for_items(loads_of(side), true, [&](Expression item) {
       const Expression at =
-          builder_.let("at", convert(item * kernel_.threads + kernel_.lane, Scalar::U32));
+          builder_.let("at", convert(item * threads_ + kernel_.lane, Scalar::U32));
       const Expression near = convert(at % across, Scalar::I32);
       const Expression far = convert(at / across, Scalar::I32);
       // The device's compiler drops the test where the block's threads divide the count evenly.
-      builder_.branch(either(equal(count % kernel_.threads, 0), less(at, count)), [&] {
+      builder_.branch(either(equal(count % threads_, 0), less(at, count)), [&] {
         contents(item, steps_are_near ? near : far, steps_are_near ? far : near);
       });
     });
@@ -221,6 +227,7 @@ class TileKernel {
   const schedule::Contraction& contraction_;
   const ir::Soac& steps_;
   int rows_per_thread_;
+  Expression threads_;  ///< In a block, as a constant that can size arrays.
   Expression rows_of_threads_;
   std::array<Side, 2> sides_;
   Expressions batch_;
@@ -240,12 +247,13 @@ void launch_tiles(Host& host, const Nest& nest) {
   const target::Gpu& gpu = *nest.lowering.target.gpu;
   const int rows_per_thread =
       gpu.tile_registers * (nest.plan().strategy == ir::Strategy::TallTiles ? 2 : 1);
-  const Expression height = call(intrinsics::block_size) / gpu.tile_threads * rows_per_thread;
+  const Expression threads = tiled_block(gpu, call(intrinsics::block_size));
+  const Expression height = threads / gpu.tile_threads * rows_per_thread;
   Expressions grid = nest.widths;
   grid.end()[-2] = builder.let("tiles", divide_up(grid.end()[-2], height));
   grid.back() = builder.let("tiles", divide_up(grid.back(), gpu.tile_threads * gpu.tile_registers));
   const Expression count = builder.let("count", element_count(grid));
-  host.launch({"tiles", count}, [&](Kernel& kernel) {
+  host.launch({"tiles", count, gpu.smallest_tiled_block > 0 ? threads : 0}, [&](Kernel& kernel) {
     TileKernel tiles(kernel, nest, *contraction, rows_per_thread);
     kernel.for_each_block(
         count, [&](Expression block) { tiles.compute_tile(kernel.unflatten(block, grid)); });
