@@ -119,7 +119,7 @@ RD_PRIVATE rd_grid rd_fit_heap(rd_worker* worker, rd_grid grid) {
 // Kernels stride over their work, so a large grid can be thinned where blocks are slow to start. An
 // odd stride keeps a thread's trips in different sets of the cache.
 RD_PRIVATE int64_t rd_blocks_to_start(const struct rd_device* device, int64_t wanted) {
-  const int64_t merged = device->merged_blocks > 1 ? wanted / device->merged_blocks | 1 : wanted;
+  const int64_t merged = device->merged_blocks > 1 ? (wanted / device->merged_blocks) | 1 : wanted;
   return rd_min_i64(merged > 16 * device->blocks ? merged : wanted, device->most_blocks);
 }
 

@@ -60,8 +60,7 @@ RD_PRIVATE void rd_measure_device(struct rd_device* device, const rd_vulkan_trai
            traits->basic.driver_version);
   device->memory = (int64_t)traits->memory_bytes;
   device->most_threads = rd_vulkan_most_threads(traits);
-  // A processor runs a block's subgroups in turn, so each would fetch the same lines of memory
-  // again.
+  // A processor runs a block's subgroups in turn, so each would fetch the same memory again.
   const int64_t usual_threads = is_processor ? traits->subgroup_size : 256;
   device->block_size = rd_min_i64(wanted_threads > 0 ? wanted_threads : usual_threads,
                                   rd_min_i64(device->most_threads, traits->basic.most_shared_bytes /

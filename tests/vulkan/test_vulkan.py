@@ -152,6 +152,19 @@ class Shaders(VulkanTest):
         )
         self.assertEqual(self.program("./p", "--default-threshold=0", stdin="20"), "8000u64\n")
 
+    def test_indices_are_divided_alike_on_lavapipe_and_elsewhere(self) -> None:
+        """The grid is large enough for each thread to take several trips."""
+        self.build(
+            "def main n m = let grid = #[opaque] tabulate_2d n m (\\i j -> i * 7 + j * j) in"
+            " i64.sum (map2 (*) (flatten grid) (iota (n * m)))"
+        )
+        for rows, columns in (1, 70001), (70001, 1), (301, 257):
+            places = ((i, j) for i in range(rows) for j in range(columns))
+            total = sum((i * 7 + j * j) * at for at, (i, j) in enumerate(places))
+            for options in [], ["--build-option=-URD_ON_LAVAPIPE"]:
+                printed = self.program("./p", *options, stdin=f"{rows} {columns}")
+                self.assertEqual(printed, f"{total}i64\n")
+
 
 class PoorerDevices(VulkanTest):
     def lack(self, what: str) -> None:
