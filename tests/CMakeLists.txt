@@ -49,8 +49,9 @@ endfunction()
 
 raido_vulkan_test(gpu/vulkan ${on_gpu} --backend=vulkan ${programs}/gpu)
 # On lavapipe the usual block is one subgroup, which would not show a missing barrier.
+# A GPU has blocks of this size.
 raido_vulkan_test(gpu/vulkan-large-blocks ${on_gpu} --backend=vulkan
-                  --pass-option=--default-thread-block-size=64 ${programs}/gpu)
+                  --pass-option=--default-thread-block-size=256 ${programs}/gpu)
 raido_vulkan_test(vulkan/commands python3 -m unittest vulkan/test_vulkan.py)
 raido_vulkan_test(vulkan/maths ${PROJECT_BINARY_DIR}/python/bin/python
                   ${PROJECT_SOURCE_DIR}/benchmarks/shader_maths.py --raido $<TARGET_FILE:raido>

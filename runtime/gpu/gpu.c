@@ -182,8 +182,8 @@ RD_PRIVATE void rd_load_binary(rd_worker* worker, const struct rd_device* device
   }
   if (!rd_driver_has_block_size(device)) {
     rd_fail(worker,
-            "The kernels in %s are not for blocks of %d threads. Dump and load them with the same "
-            "--default-thread-block-size.\n",
+            "The kernels in %s are not for blocks of %d threads. Set "
+            "--default-thread-block-size to the size that -L reports when they are dumped.\n",
             path, device->block_size);
   }
 }
@@ -261,10 +261,13 @@ RD_PRIVATE void rd_clear_status(rd_worker* worker) {
   rd_driver_clear(worker, worker->context->device->status->buffer, sizeof(rd_status));
 }
 
+// A grid is never cut to less than would fill the device this many times.
+enum { RD_WAVES = 16 };
+
 // An explicit kernel has the blocks that its caller asks for. Any other strides over its work.
 RD_PRIVATE void rd_choose_grids(struct rd_device* device, const rd_device_config* config) {
   device->blocks = config->blocks > 0 ? config->blocks : device->blocks;
-  device->most_blocks = rd_max_i64(device->most_blocks, 16 * device->blocks);
+  device->most_blocks = rd_max_i64(device->most_blocks, RD_WAVES * device->blocks);
   if (rd_the_device_program.threads > 0) {
     device->block_size = rd_the_device_program.threads;
     device->most_blocks = INT32_MAX;

@@ -50,7 +50,11 @@ RD_API int64_t rd_histogram_passes(rd_worker* worker, int64_t bins, int64_t bin_
   return passes <= (may_repeat ? 3 : 1) && 4 * bins * passes <= updates ? passes : 0;
 }
 
-// More copies than a warp has threads gain nothing, and each must be cleared and merged.
+// More copies than a warp or a block has threads gain nothing, and each must be cleared and merged.
+RD_PRIVATE int64_t rd_useful_copies(rd_worker* worker, int64_t copies) {
+  return rd_max_i64(1, rd_min_i64(copies, rd_min_i64(32, rd_block_size(worker))));
+}
+
 RD_API int64_t rd_shared_copies(rd_worker* worker, int64_t bins, int64_t bin_bytes,
                                 int64_t updates) {
   if (bins == 0 || rd_pool_limit(worker) < 0) {
@@ -59,7 +63,7 @@ RD_API int64_t rd_shared_copies(rd_worker* worker, int64_t bins, int64_t bin_byt
   const int64_t per_block = updates / rd_max_i64(1, rd_histogram_blocks(worker, bins, updates));
   const int64_t copies =
       rd_min_i64(RD_SMALL_HISTOGRAM_BYTES / (bins * bin_bytes), per_block / (8 * bins));
-  return rd_max_i64(1, rd_min_i64(copies, 32));
+  return rd_useful_copies(worker, copies);
 }
 
 // The copies should stay in the cache together, where atomic updates happen.
@@ -69,7 +73,7 @@ RD_API int64_t rd_global_copies(rd_worker* worker, int64_t bins, int64_t bin_byt
   const int64_t room =
       rd_min_i64(device->processors * RD_CACHE_BYTES_PER_PROCESSOR, device->memory / 256);
   const int64_t copies = rd_min_i64(room / bin_bytes, updates / 8) / rd_max_i64(bins, 1);
-  return rd_max_i64(1, rd_min_i64(copies, 32));
+  return rd_useful_copies(worker, copies);
 }
 
 // Each block must clear and merge its own copy of the bins, so the blocks are few enough for each
@@ -120,7 +124,7 @@ RD_PRIVATE rd_grid rd_fit_heap(rd_worker* worker, rd_grid grid) {
 // odd stride keeps a thread's trips in different sets of the cache.
 RD_PRIVATE int64_t rd_blocks_to_start(const struct rd_device* device, int64_t wanted) {
   const int64_t merged = device->merged_blocks > 1 ? (wanted / device->merged_blocks) | 1 : wanted;
-  return rd_min_i64(merged > 16 * device->blocks ? merged : wanted, device->most_blocks);
+  return rd_min_i64(merged > RD_WAVES * device->blocks ? merged : wanted, device->most_blocks);
 }
 
 RD_API void rd_launch(rd_worker* worker, int kernel, rd_grid grid, const rd_argument* arguments) {

@@ -66,6 +66,7 @@ RD_PRIVATE void rd_measure_device(struct rd_device* device, const rd_vulkan_trai
                                   rd_min_i64(device->most_threads, traits->basic.most_shared_bytes /
                                                                        RD_SHARED_BYTES_PER_THREAD));
   device->processors = is_processor ? rd_available_processors() : RD_USUAL_PROCESSORS;
+  // A processor runs one block at a time, and a GPU's multiprocessor several.
   device->blocks = (is_processor ? 1 : 8) * device->processors;
   // A processor runs each thread's loop to its end in turn, so long strides would defeat its cache.
   // A few trips pay for starting the block, and its prefetcher can follow that many streams.

@@ -27,6 +27,13 @@
 #undef RD_STORES_SHORTS
 #endif
 
+// In a small block, a thread's share of the work has too many trips to unroll.
+#if RD_BLOCK_SIZE < 64
+#define RD_UNROLL_SHARE
+#else
+#define RD_UNROLL_SHARE [[unroll]]
+#endif
+
 // The execution modes SignedZeroInfNanPreserve and DenormPreserve, with their capabilities.
 #define RD_KEEP_SPECIAL(bits) spirv_execution_mode(capabilities = [4466], 4461, bits);
 #define RD_KEEP_SUBNORMAL(bits) spirv_execution_mode(capabilities = [4464], 4459, bits);

@@ -67,14 +67,15 @@ void rd_barrier() {
   barrier();
 }
 
-// Most indices fit in 32 bits, where division is several times faster. lavapipe would compute both
-// quotients, a lane at a time, but finds a reciprocal once for all lanes. The estimate from that is at
-// most one too small.
+// The index is not negative, and the size is positive.
 int64_t rd_divide_index(int64_t index, int64_t size) {
 #if defined(RD_ON_LAVAPIPE) && RD_ON_LAVAPIPE
+  // lavapipe divides a lane at a time, and on both sides of a short branch, but finds this
+  // reciprocal once for all lanes. The estimate is at most one too small.
   const int64_t estimate = int64_t(rd_mul_hi_u64(uint64_t(index), ~0ul / uint64_t(size)));
   return estimate + int64_t(index - estimate * size >= size);
 #else
+  // Most indices fit in 32 bits, where division is several times faster.
   if ((index | size) >> 32 == 0) return int64_t(uint(index) / uint(size));
   return index / size;
 #endif

@@ -24,6 +24,14 @@ std::string_view type_of_variable(Expression variable) {
   return shader_type(variable->type.sort == Sort::Block ? Scalar::U64 : variable->element());
 }
 
+/// The trips of an unrolled loop are constant, or follow from the size of a block.
+std::string_view unrolling_hint(const For& loop) {
+  if (loop.unrolling != Unrolling::Fully) {
+    return "";
+  }
+  return loop.end->form == Form::Constant ? "[[unroll]] " : "RD_UNROLL_SHARE ";
+}
+
 class ShaderPrinter {
  public:
   ShaderPrinter(const Program& program, const Function& kernel, Names& names)
@@ -208,9 +216,9 @@ class ShaderPrinter {
     const Code end = spell_(loop.end);
     const Code start = fmt::format("{} {} = {}", type_of_variable(loop.index), index, begin);
     const Code step = fmt::format("{} += {}", index, spell_(loop.step));
-    const std::string_view hint = loop.unrolling == Unrolling::Fully ? "[[unroll]] " : "";
-    if (loop.step->is(1) || !hint.empty()) {
-      block(fmt::format("{}for ({}; {} < ({}); {})", hint, start, index, end, step), loop.body);
+    if (loop.step->is(1)) {
+      block(fmt::format("{}for ({}; {} < ({}); {})", unrolling_hint(loop), start, index, end, step),
+            loop.body);
       return;
     }
     line("if (({}) < ({})) for ({};;) {{", begin, end, start);

@@ -169,8 +169,8 @@ OperandSet free_set(const Statement& statement) {
   return {free.begin(), free.end()};
 }
 
-bool is_from(const OperandSet& outside, Operand operand) {
-  return operand->is_constant() || outside.contains(operand);
+bool is_from(const OperandSet& variables, Operand operand) {
+  return operand->is_constant() || variables.contains(operand);
 }
 
 }  // namespace raido::schedule

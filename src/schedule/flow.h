@@ -70,8 +70,7 @@ bool has_loops(const ir::Body& body);
 /// The variables that a statement takes from outside.
 ir::OperandSet free_set(const ir::Statement& statement);
 
-/// Whether the operand is a constant or one of the `outside` variables, and so the same throughout
-/// the statement that takes those.
-bool is_from(const ir::OperandSet& outside, ir::Operand operand);
+/// Whether the operand is a constant or one of these variables, such as those of a `free_set`.
+bool is_from(const ir::OperandSet& variables, ir::Operand operand);
 
 }  // namespace raido::schedule

@@ -198,7 +198,7 @@ inline constexpr Target vulkan{.name = "vulkan",
                                           .most_constant_bytes = 1 << 10,
                                           .has_pointers = false,
                                           .narrowest_shared = 4,
-                                          // Every device allows blocks of 128.
+                                          // A processor's usual block holds no tile.
                                           .smallest_tiled_block = 64}};
 
 /// Null if there is none.

@@ -84,6 +84,14 @@ class Resources(OpenCLTest):
         self.build("def main n = last (opaque (scan (+) 0 (iota n)))")
         self.assertEqual(self.on_device("KERNEL_THREADS=24", "./p", stdin="1000"), "499500i64\n")
 
+    def test_the_log_gives_the_block_size_to_load_a_binary_with(self) -> None:
+        self.build("def main n = last (opaque (scan (+) 0 (iota n)))")
+        limited = ["KERNEL_THREADS=24", "./p"]
+        log = self.on_device(*limited, "-L", "--dump-opencl-binary=binary")
+        self.assertIn("blocks of 16 threads", log)
+        options = ["--load-opencl-binary=binary", "--default-group-size=16"]
+        self.assertEqual(self.on_device(*limited, *options, stdin="1000"), "499500i64\n")
+
     def test_cached_buffers_make_room_when_memory_is_found_lazily(self) -> None:
         # The first array is cached when the second is made, and is too small to be reused.
         self.build(

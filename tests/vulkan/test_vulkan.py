@@ -162,7 +162,8 @@ class Shaders(VulkanTest):
             places = ((i, j) for i in range(rows) for j in range(columns))
             total = sum((i * 7 + j * j) * at for at, (i, j) in enumerate(places))
             for options in [], ["--build-option=-URD_ON_LAVAPIPE"]:
-                printed = self.program("./p", *options, stdin=f"{rows} {columns}")
+                command = ["./p", "--default-num-thread-blocks=2", *options]
+                printed = self.program(*command, stdin=f"{rows} {columns}")
                 self.assertEqual(printed, f"{total}i64\n")
 
 

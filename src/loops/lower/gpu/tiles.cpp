@@ -253,7 +253,8 @@ void launch_tiles(Host& host, const Nest& nest) {
   grid.end()[-2] = builder.let("tiles", divide_up(grid.end()[-2], height));
   grid.back() = builder.let("tiles", divide_up(grid.back(), gpu.tile_threads * gpu.tile_registers));
   const Expression count = builder.let("count", element_count(grid));
-  host.launch({"tiles", count, gpu.smallest_tiled_block > 0 ? threads : 0}, [&](Kernel& kernel) {
+  const bool has_usual_size = gpu.smallest_tiled_block == 0;
+  host.launch({"tiles", count, has_usual_size ? 0 : threads}, [&](Kernel& kernel) {
     TileKernel tiles(kernel, nest, *contraction, rows_per_thread);
     kernel.for_each_block(
         count, [&](Expression block) { tiles.compute_tile(kernel.unflatten(block, grid)); });
