@@ -28,7 +28,7 @@ endef
 
 .PHONY: all set-up demo embedding test test-torch \
         test-wheel test-deb test-portability test-gpu-benchmarks test-hip test-vulkan test-wasm \
-        test-sanitised benchmarks reference lint format clean
+        test-emscripten-4 test-sanitised benchmarks reference lint format clean
 
 all: set-up
 	@[ -f $(BUILD)/CMakeCache.txt ] || cmake -S . -B $(BUILD) -G Ninja
@@ -102,6 +102,13 @@ test-wasm: all
 	$(call install,emscripten)
 	$(BUILD)/raido test --backend=wasm tests/programs
 	$(BUILD)/raido test --backend=wasm-multicore tests/programs
+
+# Emscripten 4 starts threads differently from Debian's release. micromamba installs it, with its Node.
+test-emscripten-4: embedding $(BUILD)/clients/installed
+	[ -d $(BUILD)/emscripten ] || micromamba create -q -y -p $(abspath $(BUILD))/emscripten \
+	  -c conda-forge emscripten=4
+	PATH=$(abspath $(BUILD))/emscripten/bin:$$PATH \
+	  ctest --test-dir $(BUILD) -R 'wasm|webassembly' --output-on-failure --no-tests=error
 
 # Needs no GPU. micromamba installs conda-forge's build of AMD's compiler.
 test-hip: all

@@ -70,5 +70,7 @@ async function instantiate(around, settings) {
 
 /** Waits for work from Emscripten. */
 function serveAsThread({ require, file, folder }) {
-  emscriptenThread(require, file, emscripten(require, file, folder, undefined, {}), () => {});
+  // Emscripten 4 defines a thread's functions on `global`, and no caller's code shares this one.
+  const create = emscripten(require, file, folder, undefined, globalThis);
+  emscriptenThread(require, file, create, () => {});
 }
